@@ -1,0 +1,20 @@
+"""What schedules need to know about a device."""
+
+from typing import Literal, NamedTuple
+
+Family = Literal["cpu", "gpu"]
+
+
+class Hardware(NamedTuple):
+    family: Family
+    """Which family of schedules runs here."""
+    is_cpu: bool
+    compute_units: int
+    max_items: int
+    """Work-items that one group may hold."""
+    local_bytes: int
+    """Local memory that one group may use."""
+    vector_bytes: int
+    has_float64: bool
+    forced: bool = False
+    """Whether SYCLTEN_SCHEDULE asks for the tuned kernels whatever the input's size."""

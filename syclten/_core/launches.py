@@ -1,0 +1,75 @@
+"""A kernel launch as plain data, with slots where the arrays will go.
+
+Kernel arguments are ints, the four leaf types below, and tuples or named tuples of those.
+A kernel receives the same structure; a driver receives it flattened.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from syclten._core.dtypes import DType
+
+
+class Index(tuple[int, ...]):
+    """One integer for each axis. In a kernel, its arithmetic is element by element."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """Global memory, `offset` bytes after the first element of the array in `slot`."""
+
+    slot: int
+    offset: int
+
+
+@dataclass(frozen=True)
+class Local:
+    """A local accessor."""
+
+    nbytes: int
+
+
+class Scalar(NamedTuple):
+    """The bits of one value of any dtype."""
+
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, value: Any, dtype: DType) -> "Scalar":
+        bits = np.array(value, dtype).tobytes().ljust(16, b"\0")
+        return cls(*np.frombuffer(bits, np.int64).tolist())
+
+
+class Spec(Protocol):
+    """All that a kernel is specialised on. It is hashable, and its repr identifies it."""
+
+    factory: ClassVar[str]
+    """The function that builds the kernel, as "module.function" in `syclten._kernels`."""
+
+
+class Launch(NamedTuple):
+    spec: Spec
+    groups: int
+    items: int
+    arguments: tuple[Any, ...]
+
+
+class Plan(NamedTuple):
+    """Launches in order, and the scratch arrays that fill the slots after the result's."""
+
+    launches: tuple[Launch, ...]
+    scratch_bytes: tuple[int, ...] = ()
+
+
+def flatten(argument: Any) -> Iterator[int | Pointer | Local]:
+    if isinstance(argument, tuple):
+        for member in argument:
+            yield from flatten(member)
+    else:
+        yield argument

@@ -1,0 +1,103 @@
+"""Strided views, and the changes of index that bring an operation to its normal form."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.launches import Index, Pointer
+from syclten._core.specs.access import ArrayArguments, ArraySpec
+
+Shape = tuple[int, ...]
+
+
+class Axis(NamedTuple):
+    """An axis of a remapped view: each step along it is `step` steps along the axis `source`."""
+
+    extent: int
+    source: int | None = None
+    step: int = 1
+
+
+class View(NamedTuple):
+    """The layout of the array in a plan's `slot`. Strides and offset count elements."""
+
+    slot: int
+    dtype: DType
+    shape: Shape
+    strides: Shape
+    offset: int = 0
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "View":
+        """Transpose, slice, flip, broadcast or merge: the view along `axes` from index `start`."""
+        return self._replace(
+            shape=tuple(axis.extent for axis in axes),
+            strides=tuple(
+                0 if axis.source is None else axis.step * self.strides[axis.source] for axis in axes
+            ),
+            offset=self.offset + sum(i * s for i, s in zip(start, self.strides, strict=False)),
+        )
+
+    def can_merge(self, outer: int, inner: int) -> bool:
+        """Whether running off the end of axis `inner` is one step along axis `outer`."""
+        return self.strides[outer] == self.strides[inner] * self.shape[inner]
+
+    def byte_bounds(self) -> tuple[int, int]:
+        """The half-open range of bytes that the view spans, from its array's first element."""
+        reaches = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
+        first = self.offset + sum(reach for reach in reaches if reach < 0)
+        last = self.offset + sum(reach for reach in reaches if reach > 0)
+        return first * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
+
+    def spec(self) -> ArraySpec:
+        return ArraySpec(self.dtype, contiguous=self.strides[-1] == 1 or self.shape[-1] == 1)
+
+    def arguments(self) -> ArrayArguments:
+        pointer = Pointer(self.slot, self.offset * self.dtype.itemsize)
+        return ArrayArguments(pointer, Index(self.strides))
+
+
+def flipped(view: View) -> View:
+    axes = [Axis(n, axis, -1) for axis, n in enumerate(view.shape)]
+    return view.remap(axes, start=[n - 1 for n in view.shape])
+
+
+def memory_order(view: View) -> Shape:
+    """The axes from slowest to fastest in memory, with C order for whatever strides leave open."""
+    axes = range(len(view.shape))
+    telling = [axis for axis in axes if view.shape[axis] > 1 and view.strides[axis] != 0]
+    by_stride = sorted(telling, key=lambda axis: -abs(view.strides[axis]))
+    if len(telling) > 1 and by_stride == telling[::-1]:
+        return tuple(reversed(axes))
+    placed = iter(by_stride)
+    return tuple(next(placed) if axis in telling else axis for axis in axes)
+
+
+def dense_strides(shape: Shape, order: Shape) -> Shape:
+    strides, step = [0] * len(shape), 1
+    for axis in reversed(order):
+        strides[axis] = step
+        step *= max(shape[axis], 1)
+    return tuple(strides)
+
+
+def merged(axes: Iterable[int], views: Sequence[View]) -> list[Axis]:
+    """`axes`, slowest first, without those of length 1 and joined wherever all `views` allow."""
+    runs: list[Axis] = []
+    for axis in axes:
+        extent = views[0].shape[axis]
+        if extent == 1:
+            continue
+        outer = runs[-1].source if runs else None
+        if outer is not None and all(view.can_merge(outer, axis) for view in views):
+            extent *= runs.pop().extent
+        runs.append(Axis(extent, axis))
+    return runs
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
