@@ -1,0 +1,1 @@
+"""Devices: where arrays live, and how kernels are compiled, cached and launched there."""

@@ -1,0 +1,132 @@
+"""Gets a launch's kernel from the cache, or else from a compiler in a child process.
+
+The child starts at the first miss, serves later ones, and ends when its pipe closes.
+"""
+
+import atexit
+import contextlib
+import functools
+import importlib.metadata
+import os
+import pickle
+import select
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from typing import IO, Any
+
+from syclten._backends import cache
+from syclten._backends.cache import Binary
+from syclten._core.errors import CompileError
+from syclten._core.launches import Launch
+
+TIME_LIMIT_SECONDS = 600
+
+# The child's path is set before its first import, so that the working directory shadows nothing.
+_START = "import sys; sys.path[:] = sys.argv[1:]; import syclten._kernels.server as s; s.serve()"
+
+
+class Compiler:
+    def __init__(
+        self,
+        dialect: str,
+        target: str,
+        packages: Sequence[str],
+        why_absent: Callable[[], str | None],
+    ) -> None:
+        self.dialect, self.target = dialect, target
+        self.packages, self.why_absent = packages, why_absent
+        self._lock = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._log: IO[bytes] | None = None
+        atexit.register(self.stop)
+        os.register_at_fork(after_in_child=self._disown)
+
+    @functools.cached_property
+    def versions(self) -> dict[str, str | None]:
+        return {package: installed_version(package) for package in self.packages}
+
+    def binary(self, launch: Launch) -> Binary:
+        name = cache.key(self.dialect, self.target, repr(self.versions), repr(launch.spec))
+        with self._lock:
+            binary = cache.read(name)
+            if binary is None:
+                binary = self._compile(launch)
+                cache.write(name, binary)
+            return binary
+
+    def stop(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.kill()
+            with contextlib.suppress(BrokenPipeError):
+                child.communicate()
+
+    def _compile(self, launch: Launch) -> Binary:
+        request = pickle.dumps(launch)
+        reply = self._ask(request) or self._ask(request)  # it may have been killed from outside
+        if reply is None:
+            raise CompileError(f"the kernel compiler died twice. Its last words:\n{self._tail()}")
+        if isinstance(reply, str):
+            raise CompileError(reply)
+        return Binary(*reply)
+
+    def _ask(self, request: bytes) -> Any:
+        """The child's reply, or None if it died."""
+        child = self._child = self._child or self._start()
+        assert child.stdin
+        assert child.stdout
+        try:
+            pickle.dump(request, child.stdin)
+            child.stdin.flush()
+            waiting = select.poll()
+            waiting.register(child.stdout, select.POLLIN)
+            if not waiting.poll(1000 * TIME_LIMIT_SECONDS):
+                raise CompileError(f"a kernel took over {TIME_LIMIT_SECONDS} s to compile")
+            return pickle.load(child.stdout)
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            self.stop()
+            return None
+        except BaseException:
+            self.stop()  # after Ctrl-C, its reply would be taken for the next kernel's
+            raise
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        if cause := self.why_absent():
+            raise CompileError(f"there is no kernel compiler: {cause}")
+        if self._log:
+            self._log.close()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        # The user's settings for their own numba code, NUMBA_DISABLE_JIT say, are not for us.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
+        return subprocess.Popen(
+            [sys.executable, "-W", "ignore", "-c", _START, *map(os.path.abspath, _search_path())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env={**environment, "_SYCLTEN_DIALECT": self.dialect, "_SYCLTEN_TARGET": self.target},
+            start_new_session=True,  # Ctrl-C is for the parent to handle
+        )
+
+    def _tail(self) -> str:
+        assert self._log
+        self._log.seek(0)
+        return "\n".join(self._log.read().decode(errors="replace").splitlines()[-12:])
+
+    def _disown(self) -> None:
+        self._lock, self._child = threading.Lock(), None
+
+
+def installed_version(package: str) -> str | None:
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return None
+
+
+def _search_path() -> list[str]:
+    """The parent's, less the working directory, and then wherever this package was found."""
+    here = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    return [*filter(None, sys.path), here]

@@ -1,0 +1,91 @@
+"""What an operation needs of a back end."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from syclten._backends.compiler import Compiler
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch
+from syclten._core.views import Shape
+
+Array = Any
+"""A dpnp or NumPy array."""
+
+
+class Buffer(NamedTuple):
+    """An array as a kernel sees it. Strides count elements."""
+
+    array: Array
+    dtype: DType
+    shape: Shape
+    strides: Shape
+    address: int
+    """Of the first element."""
+    allocation: Any = None
+    """What the driver knows the memory by, if not its address."""
+
+
+Runnable = Callable[[Any, Sequence[Buffer]], None]
+"""A loaded launch. It takes a placement and the buffers for its slots, and does not wait."""
+
+
+class Engine(Hashable, Protocol):
+    """A device with its loaded kernels. There is one for each device and family of schedules."""
+
+    hardware: Hardware
+    compiler: Compiler
+
+    def load(self, launch: Launch) -> Runnable: ...
+
+
+class Placement(Protocol):
+    """Where one call runs, and where its new arrays go."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    def describe(self, array: Array) -> Buffer:
+        """The buffer of a device array, or of a NumPy array that the device can use in place."""
+
+    def is_writable(self, array: Array) -> bool: ...
+
+    def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
+        """Make a NumPy array readable, without waiting. Its owner may change it afterwards."""
+
+    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
+        """A new array with these dense strides."""
+
+    def download(self, array: Array) -> np.ndarray[Any, Any]: ...
+
+    def finish(self) -> None:
+        """End a call, by waiting if its result is a NumPy array."""
+
+
+@dataclass(frozen=True)
+class Device:
+    """A device that syclten can use."""
+
+    name: str
+    backend: Literal["sycl", "cuda"]
+    kind: Literal["cpu", "gpu"]
+    _handle: Hashable = field(repr=False)
+    _upload: Callable[[Any, Any], Array] = field(repr=False, compare=False)
+
+    def asarray(self, host_array: Any) -> Array:
+        """A copy of `host_array` on this device."""
+        return self._upload(self._handle, host_array)
+
+
+def describe_host(array: np.ndarray[Any, Any]) -> Buffer:
+    strides = tuple(stride // array.itemsize for stride in array.strides)
+    return Buffer(array, array.dtype, array.shape, strides, array.__array_interface__["data"][0])
+
+
+def is_plain(array: np.ndarray[Any, Any]) -> bool:
+    """Whether kernels can address a NumPy array's elements."""
+    whole = all(stride % array.itemsize == 0 for stride in array.strides)
+    return whole and array.flags.aligned and array.dtype.isnative

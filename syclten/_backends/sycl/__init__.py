@@ -1,0 +1,1 @@
+"""SYCL devices, reached through dpctl, with dpnp's arrays."""

@@ -1,0 +1,129 @@
+"""Loads SPIR-V kernels on a SYCL device and launches them in dpnp's order."""
+
+import os
+import threading
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import dpctl
+import dpctl.memory
+import dpctl.program
+from dpctl.utils import SequentialOrderManager
+
+from syclten._backends.compiler import Compiler
+from syclten._backends.protocol import Buffer, Runnable
+from syclten._backends.sycl.discovery import COMPILER_PACKAGES, why_no_compiler
+from syclten._core.errors import CompileError
+from syclten._core.hardware import Family, Hardware
+from syclten._core.launches import Launch, Local, Pointer, Spec, flatten
+from syclten._core.views import ceil_div
+
+COMPILER = Compiler("sycl", "spir64", COMPILER_PACKAGES, why_no_compiler)
+
+# The least that Intel's GPUs offer. A CPU keeps to them when it stands in for one.
+GPU_ITEMS, GPU_LOCAL_BYTES = 256, 64 * 1024
+
+# dpctl's record of a queue's events is shared between threads, but not safe for them.
+_ordering = threading.Lock()
+
+
+class SyclEngine:
+    compiler = COMPILER
+
+    def __init__(self, queue: dpctl.SyclQueue, forced: Family | None) -> None:
+        device = queue.sycl_device
+        self.hardware = describe_device(device, forced)
+        self.reaches_host = bool(device.is_cpu and device.has_aspect_usm_system_allocations)
+        self._queue = queue
+        self._kernels: dict[Spec, Any] = {}
+        # A kernel takes USM pointers only, so NumPy's memory is given as a distance from this one.
+        anchor = dpctl.memory.MemoryUSMDevice(8, queue=queue)
+        self._anchor = anchor, anchor._pointer
+
+    def load(self, launch: Launch) -> Runnable:
+        kernel = self._kernel(launch)
+        handles, integers, pointers = _template(launch)
+        global_size, local_size = [launch.groups * launch.items], [launch.items]
+
+        def run(placement: Any, buffers: Sequence[Buffer]) -> None:
+            arguments, block = handles.copy(), integers[:]
+            for pointer, handle_at, offset_at in pointers:
+                buffer = buffers[pointer.slot]
+                arguments[handle_at], base = buffer.allocation or self._anchor
+                block[offset_at] = buffer.address + pointer.offset - base
+            arguments.append(dpctl.RawKernelArg(block.tobytes()))
+            submit = placement.queue.submit_async
+            in_order(
+                placement.queue,
+                lambda earlier: submit(kernel, arguments, global_size, local_size, earlier),
+                keep_alive=(kernel, buffers),
+            )
+
+        return run
+
+    def _kernel(self, launch: Launch) -> Any:
+        if launch.spec not in self._kernels:
+            binary = self.compiler.binary(launch)
+            try:
+                program = _create_program(self._queue, binary.code, "")
+            except Exception as error:
+                device = self._queue.sycl_device.name
+                raise CompileError(f"the driver of {device} rejected {launch.spec}") from error
+            self._kernels[launch.spec] = program.get_sycl_kernel(binary.entry)
+        return self._kernels[launch.spec]
+
+
+def in_order(queue: dpctl.SyclQueue, submit: Any, keep_alive: Any) -> None:
+    """Run `submit(earlier_events)` as dpnp runs its own work: the queue itself is out of order."""
+    with _ordering:
+        order = SequentialOrderManager[queue]
+        event = submit(order.submitted_events)
+        order.add_event_pair(queue._submit_keep_args_alive(keep_alive, [event]), event)
+
+
+def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware:
+    family: Family = forced or ("cpu" if device.is_cpu else "gpu")
+    items, local_bytes = device.max_work_group_size, device.local_mem_size
+    if family == "gpu" and device.is_cpu:
+        items, local_bytes = min(items, GPU_ITEMS), min(local_bytes, GPU_LOCAL_BYTES)
+    return Hardware(
+        family,
+        is_cpu=device.is_cpu,
+        compute_units=device.max_compute_units,
+        max_items=items,
+        local_bytes=local_bytes,
+        vector_bytes=max(16, 4 * device.native_vector_width_float),
+        has_float64=device.has_aspect_fp64,
+        forced=forced is not None,
+    )
+
+
+def forced_family() -> Family | None:
+    name = os.environ.get("SYCLTEN_SCHEDULE") or None
+    if name not in (None, "cpu", "gpu"):
+        raise ValueError(f"SYCLTEN_SCHEDULE must be 'cpu' or 'gpu', not {name!r}")
+    return name  # type: ignore[return-value]
+
+
+def _template(launch: Launch) -> tuple[list[Any], "array[int]", list[tuple[Pointer, int, int]]]:
+    """The entry point's memory handles and integers, and the gap in each for every pointer."""
+    handles: list[Any] = []
+    integers, pointers = array("q"), []
+    for leaf in flatten(launch.arguments):
+        if isinstance(leaf, Pointer):
+            pointers.append((leaf, len(handles), len(integers)))
+            handles.append(None)
+            integers.append(0)
+        elif isinstance(leaf, Local):
+            words = max(1, ceil_div(leaf.nbytes, 8))
+            handles.append(dpctl.LocalAccessor("u8", (words,)))
+            integers.extend([words, 8, words, 8])  # numba-dpex's size, item size, shape and stride
+        else:
+            integers.append(leaf)
+    return handles, integers, pointers
+
+
+_create_program = getattr(dpctl.program, "create_kernel_bundle_from_spirv", None) or (
+    dpctl.program.create_program_from_spirv
+)

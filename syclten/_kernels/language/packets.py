@@ -1,0 +1,86 @@
+"""Packets as kernels see them."""
+
+import operator
+
+import numpy as np
+from llvmlite import ir
+
+from syclten._kernels.dialect import types
+from syclten._kernels.language.casts import cast
+from syclten._kernels.language.primitives import implements, primitive
+from syclten._kernels.language.types import PacketType
+from syclten._kernels.language.vectors import Vector, part_dtype
+
+INT64 = np.dtype(np.int64)
+
+
+@primitive
+def splat(builder: ir.IRBuilder, packet: PacketType, value: Vector | ir.Value) -> Vector:
+    """A packet with an int, or a one-lane packet, in every lane."""
+    if isinstance(value, ir.Constant):
+        return Vector.full(builder, packet.element, packet.lanes, value.constant)
+    if not isinstance(value, Vector):
+        value = Vector(builder, INT64, 1, (value,))
+    return cast(value, packet.element).splat(packet.lanes)
+
+
+@primitive
+def constant(builder: ir.IRBuilder, packet: PacketType, scalar: tuple[ir.Value, ...]) -> Vector:
+    """A packet with a launch's `Scalar` in every lane."""
+    dtype, part = packet.element, part_dtype(packet.element)
+    low, high = (Vector(builder, INT64, 1, (word,)) for word in scalar)
+    words = [low, high if part.itemsize == 8 else low >> 32][: 1 + (dtype.kind == "c")]
+    parts = tuple(cast(word, f"i{part.itemsize}").view(part).parts[0] for word in words)
+    return Vector(builder, dtype, 1, parts).splat(packet.lanes)
+
+
+@primitive
+def convert(builder: ir.IRBuilder, packet: PacketType, value: Vector) -> Vector:
+    """`value` in the dtype of `packet`. It keeps its own lanes."""
+    return cast(value, packet.element)
+
+
+@primitive
+def integer(builder: ir.IRBuilder, value: Vector) -> ir.Value:
+    """A one-lane packet as an int, to index with."""
+    return cast(value, INT64).parts[0]
+
+
+@primitive
+def shifted(builder: ir.IRBuilder, low: Vector, high: Vector, count: ir.Value) -> Vector:
+    """The packet `count` lanes into `low` and `high`. Unrolling must make `count` a constant."""
+    result, wanted = low, Vector(builder, INT64, 1, (count,))
+    for by in range(1, low.lanes):
+        result = wanted.compare("==", by).select(
+            low.shuffle(high, range(by, by + low.lanes)), result
+        )
+    return result
+
+
+@primitive
+def conjugate(builder: ir.IRBuilder, value: Vector) -> Vector:
+    return value.conjugate()
+
+
+@primitive
+def fma(builder: ir.IRBuilder, a: Vector, b: Vector, c: Vector) -> Vector:
+    """`a * b + c`, rounded once."""
+    return a.fma(b, c)
+
+
+@primitive
+def is_finite(builder: ir.IRBuilder, value: Vector) -> ir.Value:
+    """Whether a one-lane packet is neither infinite nor NaN."""
+    zero = value * 0
+    return (zero.real.compare("==", 0) & zero.imag.compare("==", 0)).condition()
+
+
+@implements(operator.add, PacketType, PacketType)
+@implements(operator.iadd, PacketType, PacketType)
+def _add(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
+    return a + b
+
+
+@implements(operator.getitem, PacketType, types.Integer)
+def _lane(builder: ir.IRBuilder, value: Vector, lane: ir.Value) -> Vector:
+    return value.lane(lane)
