@@ -1,0 +1,55 @@
+"""Filter a large image on the best device, and check the result against NumPy."""
+
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from syclten._backends.placement import devices, place
+from syclten._backends.sycl.discovery import why_no_cpu_device
+from syclten._core.errors import DeviceError
+from syclten._ops.convolution import correlate
+
+SIDE, TAPS = 4096, 7
+
+
+def run() -> int:
+    found = devices()
+    if not found:
+        raise DeviceError(f"there is no device: {why_no_cpu_device()}")
+    device, rng = found[0], np.random.default_rng(0)
+    image, weights = rng.random((SIDE, SIDE), np.float32), rng.random((TAPS, TAPS), np.float32)
+    on_device = device.asarray(image)
+    print(f"Correlating a {SIDE}x{SIDE} float32 image with a {TAPS}x{TAPS} filter on {device.name}")
+
+    def ours(out: Any = None) -> Any:
+        result = correlate(on_device, weights, out=out)
+        float(result[0, 0])  # waits for the device
+        return result
+
+    result, first = _timed(ours)
+    print(f"  first call  {first:8.1f} ms  (compiles the kernel, or loads it from the cache)")
+    warm = statistics.median(_timed(lambda: ours(result))[1] for _ in range(15))
+    print(f"  syclten     {warm:8.1f} ms")
+    expected, slow = _timed(lambda: _with_numpy(image, weights))
+    print(f"  NumPy       {slow:8.1f} ms  ({slow / warm:.0f} times as long)")
+
+    error = np.abs(place({"result": result}).download(result) / expected - 1).max()
+    agrees = error < 1e-5
+    print(f"The results {'agree' if agrees else 'DIFFER'}: largest relative error {error:.1e}")
+    return 0 if agrees else 1
+
+
+def _with_numpy(image: Any, weights: Any) -> Any:
+    side = SIDE - TAPS + 1
+    total = np.zeros((side, side), np.float32)
+    for (y, x), weight in np.ndenumerate(weights):
+        total += weight * image[y : y + side, x : x + side]
+    return total
+
+
+def _timed(call: Callable[[], Any]) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return call(), 1e3 * (time.perf_counter() - began)

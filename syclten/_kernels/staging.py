@@ -1,0 +1,134 @@
+"""Copies a box of the source, halo included, into a work-group's local memory."""
+
+from functools import cache
+
+from syclten._core.specs.access import ArrayArguments, ArraySpec, Border
+from syclten._kernels.access import fetcher
+from syclten._kernels.borders import border_reader, steps_before
+from syclten._kernels.language import (
+    Index,
+    Kernel,
+    Memory,
+    PacketType,
+    device_func,
+    divide,
+    moved,
+    replace,
+    steps,
+    store,
+    uniform,
+    unravel,
+    unrolled,
+    volume,
+)
+
+
+@cache
+def stager(
+    spec: ArraySpec,
+    packet: PacketType,
+    conjugated: bool,
+    rank: int,
+    pitch: int,
+    items: tuple[int, int, int],
+) -> Kernel:
+    """Puts `source[corner + cell*step]` at `tile[z*plane + y*pitch + x]`, for each cell of a box.
+
+    The box's extent is 1 on all but the last three axes, over which the work-items are spread.
+    """
+    lanes, group_size = packet.lanes, items[0] * items[1] * items[2]
+    items_z, items_y, items_x = items
+    scalar = PacketType(packet.element)
+    fetch = fetcher(spec, packet, conjugated)
+    read_packet = border_reader(spec, packet, conjugated, rank)
+    read_scalar = border_reader(spec, scalar, conjugated, rank)
+    has_packets, alone = lanes > 1, group_size == 1
+    rounds = -(-pitch // (items_x * lanes))
+
+    @device_func
+    def copy_interior(
+        source: ArrayArguments,
+        first: Index,
+        step: Index,
+        size: Index,
+        tile: Memory,
+        at: int,
+        plane: int,
+        worker: int,
+    ) -> None:
+        worker_z, worker_y = divide(worker, items_y * items_x), divide(worker, items_x) % items_y
+        start, width = (worker % items_x) * lanes, size[-1]
+        for z in steps(worker_z, size[-3], items_z):
+            for y in steps(worker_y, size[-2], items_y):
+                row, row_at = (
+                    moved(first, z * step[-3], y * step[-2], 0),
+                    at + z * plane + y * pitch,
+                )
+                if alone:
+                    for next_x in steps(0, width, lanes):
+                        x = min(next_x, width - lanes)  # the last packet overlaps the one before
+                        fetch(source, moved(row, x * step[-1]), tile, row_at + x)
+                else:
+                    for turn in unrolled(rounds):
+                        x = start + turn * items_x
+                        if x < width:
+                            fetch(source, moved(row, x * step[-1]), tile, row_at + x)
+
+    @device_func
+    def fill_slab(
+        source: ArrayArguments,
+        border: Border,
+        corner: Index,
+        step: Index,
+        low: Index,
+        high: Index,
+        tile: Memory,
+        plane: int,
+        worker: int,
+    ) -> None:
+        packets = replace(high - low, -1, divide(high[-1] - low[-1] + lanes - 1, lanes))
+        for n in steps(worker, volume(packets), group_size):
+            cell = low + unravel(n, packets) * moved(uniform(rank, 1), lanes - 1)
+            index, count = corner + cell * step, min(lanes, high[-1] - cell[-1])
+            at = cell[-3] * plane + cell[-2] * pitch + cell[-1]
+            if has_packets and count == lanes and 0 <= index[-1] <= border.shape[-1] - lanes:
+                store(tile, at, read_packet(source, border, index))
+            else:
+                for lane in steps(count):
+                    store(tile, at + lane, read_scalar(source, border, moved(index, lane)))
+
+    @device_func
+    def stage(
+        source: ArrayArguments,
+        border: Border,
+        corner: Index,
+        step: Index,
+        extent: Index,
+        tile: Memory,
+        plane: int,
+        worker: int,
+    ) -> None:
+        # The cells from low to high lie inside the source, and need no checks.
+        origin = uniform(rank, 0)
+        low = steps_before(origin - corner, step, extent)
+        high = steps_before(border.shape - corner, step, extent)
+        if volume(high - low) == 0 or high[-1] - low[-1] < lanes:
+            low = high = origin
+        at = low[-3] * plane + low[-2] * pitch + low[-1]
+        copy_interior(source, corner + low * step, step, high - low, tile, at, plane, worker)
+
+        # Peel what is left off the box, in a slab for each of its six sides.
+        if volume(high - low) < volume(extent):
+            start, stop = origin, extent
+            for side in steps(6):
+                axis = rank - 3 + (side >> 1)
+                slab_start, slab_stop = start, stop
+                if side & 1:
+                    slab_start = replace(start, axis, high[axis])
+                    stop = replace(stop, axis, high[axis])
+                else:
+                    slab_stop = replace(stop, axis, low[axis])
+                    start = replace(start, axis, low[axis])
+                fill_slab(source, border, corner, step, slab_start, slab_stop, tile, plane, worker)
+
+    return stage

@@ -1,0 +1,86 @@
+"""A short 1-D filter along contiguous memory, on a CPU with wide vectors.
+
+Such a filter leaves no time to stage a tile, nor for loads that straddle cache lines. So each
+packet is read once, straight from the source, and the taps reach it by shifting its lanes.
+"""
+
+from syclten._core.dtypes import working
+from syclten._core.specs.access import ArrayArguments, Border
+from syclten._core.specs.correlation import Columns, StreamedSpec, Window
+from syclten._kernels.access import fetcher, reader
+from syclten._kernels.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    PacketType,
+    fma,
+    inside,
+    kernel,
+    load,
+    moved,
+    registers,
+    shifted,
+    splat,
+    steps,
+    uniform,
+    unravel,
+    unrolled,
+)
+from syclten._kernels.register_blocks import block_writer
+from syclten._kernels.staging import stager
+
+
+def streamed(spec: StreamedSpec) -> Kernel:
+    operands, tiling, dtype = spec.operands, spec.tiling, working(spec.operands.result)
+    rank, lanes, rows, length = operands.rank, tiling.lanes, tiling.rows, tiling.outputs[2]
+    packet, scalar, span = PacketType(dtype, lanes), PacketType(dtype), rows + 1
+    read = reader(operands.source, packet, operands.conjugate_source)
+    stage = stager(operands.source, packet, operands.conjugate_source, rank, 0, tiling.items)
+    fetch_weight = fetcher(operands.weights, scalar, operands.conjugate_weights)
+    write_block = block_writer(tiling, operands.target, operands.result)
+
+    @kernel
+    def correlate_stream(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        weights: ArrayArguments,
+        target: ArrayArguments,
+        window: Window,
+        tiles: Index,
+        tile: Memory,
+        columns: Columns,
+    ) -> None:
+        ones, taps = uniform(rank, 1), window.taps[-1]
+        corner = unravel(item.get_group().get_group_id(0), tiles) * moved(ones, length - 1)
+        size = window.outputs - corner
+        for tap in steps(taps):
+            fetch_weight(weights, moved(corner * window.follows, tap), columns.weights, tap)
+
+        sums, values = registers(packet, rows), registers(packet, span)
+        for x in steps(0, min(length, size[-1]), rows * lanes):
+            for r in unrolled(rows):
+                sums[r] = splat(packet, 0)
+            for tap in steps(0, taps, lanes):
+                first = moved(corner + window.origin, x + tap)
+                last = moved(first, span * lanes - 1)
+                if inside(first, border.shape) and inside(last, border.shape):
+                    for r in unrolled(span):
+                        values[r] = read(source, moved(first, r * lanes))
+                else:
+                    extent = moved(ones, min(rows * lanes, size[-1] - x) + lanes - 1)
+                    stage(source, border, first, ones, extent, tile, 0, 0)
+                    for r in unrolled(span):
+                        values[r] = load(packet, tile, r * lanes)
+
+                present = (1 << min(lanes, taps - tap)) - 1
+                for j in unrolled(lanes):
+                    if not present & (1 << j):
+                        break
+                    weight = splat(packet, load(scalar, columns.weights, tap + j))
+                    for r in unrolled(rows):
+                        sums[r] = fma(shifted(values[r], values[r + 1], j), weight, sums[r])
+            write_block(target, corner, size, (0, 0, x), sums, 0)
+
+    return correlate_stream

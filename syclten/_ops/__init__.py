@@ -1,0 +1,1 @@
+"""The operations: check arguments, settle shape and dtype, pick a schedule, launch."""

@@ -1,0 +1,75 @@
+"""Checks of arguments that several operations share."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from syclten._core.dtypes import DType
+
+T = TypeVar("T")
+
+# Kernels index in 64 bits, and multiply such lengths by small numbers.
+MAX_LENGTH = 2**56
+
+
+def integers(value: Any, name: str) -> int | tuple[int, ...]:
+    """An int or a sequence of ints, in a form that can key a cache."""
+    if type(value) is int:
+        return value
+    try:
+        if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
+            return tuple(map(operator.index, value))
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an int or a sequence of ints, not {value!r}") from None
+
+
+def positive_per_axis(value: int | tuple[int, ...], count: int, name: str) -> tuple[int, ...]:
+    values = (value,) * count if isinstance(value, int) else value
+    if len(values) != count:
+        raise ValueError(f"{name} must be an int or have {count} entries, not {len(values)}")
+    if any(not 1 <= entry <= MAX_LENGTH for entry in values):
+        raise ValueError(f"{name} must be between 1 and 2**56, not {value}")
+    return values
+
+
+def normalized_axes(axes: int | tuple[int, ...], ndim: int, name: str) -> tuple[int, ...]:
+    given = (axes,) if isinstance(axes, int) else axes
+    for axis in given:
+        if not -ndim <= axis < ndim:
+            raise np.exceptions.AxisError(axis, ndim, name)
+    normalized = tuple(axis % ndim for axis in given)
+    if len(set(normalized)) < len(normalized):
+        raise ValueError(f"{name} names an axis twice: {axes}")
+    return normalized
+
+
+def choice(value: Any, options: Mapping[str, T], name: str) -> T:
+    if not isinstance(value, str) or value not in options:
+        error = ValueError if isinstance(value, str) else TypeError
+        raise error(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return options[value]
+
+
+def scalar(value: Any, dtype: DType, name: str) -> Any:
+    """`value` in `dtype`, which may round it but not change it otherwise."""
+    given = (
+        np.asarray(value)
+        if isinstance(value, int | float | complex | np.generic | np.ndarray)
+        else None
+    )
+    if given is None or given.ndim or not (given.dtype.kind in "biufc" or isinstance(value, int)):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    number = given.item()
+    if dtype.kind != "c" and number.imag == 0:
+        number = number.real
+    try:
+        with np.errstate(over="ignore"):
+            converted = dtype.type(number)
+        if dtype.kind in "fc" or converted == number:
+            return converted
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"{name}={value!r} cannot be represented in the result's dtype, {dtype}")

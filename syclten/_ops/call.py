@@ -1,0 +1,131 @@
+"""What every operation does around its kernels: place the operands, check `out`, run a plan."""
+
+import functools
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from syclten._backends.placement import is_on_host, place
+from syclten._backends.protocol import Array, Buffer, Engine, Runnable, is_plain
+from syclten._core import dtypes
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Plan
+from syclten._core.views import Shape, View, dense_strides
+from syclten._ops.copying import plan_copy
+
+Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
+"""Takes the inputs, the target and the operation's own settings. It sees layouts, never data."""
+
+BYTE = np.dtype(np.uint8)
+
+
+class Call:
+    """The operands of one call, as buffers on the device where it runs."""
+
+    def __init__(self, out: Array | None, **operands: Any) -> None:
+        self.out = out
+        self.placement = place(operands if out is None else {**operands, "out": out})
+        self.hardware = self.placement.engine.hardware
+        self.all_on_host = all(map(is_on_host, operands.values())) and (
+            out is None or is_on_host(out)
+        )
+        self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
+        self.inputs = tuple(map(_view, range(len(operands)), self.buffers))
+
+    def narrowed(self, dtype: DType) -> DType:
+        return dtypes.narrowed(dtype, self.hardware.has_float64)
+
+    def run(
+        self, planner: Planner, settings: Hashable, shape: Shape, dtype: DType, order: Shape
+    ) -> Array:
+        """Fill `out`, or a new array whose axes lie in memory in `order`, and return it."""
+        placement, out = self.placement, self.out
+        target = None if out is None else self._target(shape, dtype)
+        if target is not None and not any(_overlap(target, buffer) for buffer in self.buffers):
+            self._launch(planner, settings, self.buffers, self.inputs, target)
+        else:
+            result = placement.allocate(shape, dtype, dense_strides(shape, order))
+            self._launch(planner, settings, self.buffers, self.inputs, result)
+            if target is not None:
+                self._launch(plan_copy, None, [result], (_view(0, result),), target)
+        placement.finish()
+        if out is None:
+            return result.array
+        if target is None:
+            np.copyto(out, placement.download(result.array), casting="unsafe")
+        return out
+
+    def _buffer(self, operand: Any, name: str) -> Buffer:
+        if not is_on_host(operand):
+            return self.placement.describe(operand)
+        host = np.asarray(operand)
+        native = host.dtype.newbyteorder("=")
+        dtypes.check_supported(native, name)
+        return self.placement.upload(host.astype(self.narrowed(native), copy=False))
+
+    def _target(self, shape: Shape, dtype: DType) -> Buffer | None:
+        """The checked buffer of `out`, or None for a NumPy array that kernels cannot write."""
+        out: Any = self.out
+        if not hasattr(out, "flags") or isinstance(out, np.generic):
+            raise TypeError(f"out must be an array, not {type(out).__name__}")
+        if out.shape != shape:
+            raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+        dtypes.check_supported(out.dtype.newbyteorder("="), "out")
+        if out.dtype != dtype and not np.can_cast(dtype, out.dtype, "same_kind"):
+            raise TypeError(f"out: cannot cast the {dtype} result to {out.dtype} as 'same_kind'")
+        on_host = is_on_host(out)
+        if not (out.flags.writeable if on_host else self.placement.is_writable(out)):
+            raise ValueError("out is read-only")
+        reachable = not on_host or (self.all_on_host and is_plain(out))
+        target = self.placement.describe(out) if reachable else None
+        strides = out.strides if target is None else target.strides
+        if (
+            0 in strides
+            and all(shape)
+            and any(n > 1 and not s for n, s in zip(shape, strides, strict=True))
+        ):
+            raise ValueError("out is broadcast: several of its elements share one place in memory")
+        return target
+
+    def _launch(
+        self,
+        planner: Planner,
+        settings: Hashable,
+        buffers: Sequence[Buffer],
+        inputs: tuple[View, ...],
+        target: Buffer,
+    ) -> None:
+        if 0 in target.shape:
+            return
+        placement = self.placement
+        runnables, scratch_bytes = _load(
+            placement.engine, planner, settings, inputs, _view(len(inputs), target)
+        )
+        scratch = [placement.allocate((nbytes,), BYTE, (1,)) for nbytes in scratch_bytes]
+        slots = [*buffers, target, *scratch]
+        for runnable in runnables:
+            runnable(placement, slots)
+
+
+@functools.lru_cache(maxsize=1024)
+def _load(
+    engine: Engine, planner: Planner, settings: Hashable, inputs: tuple[View, ...], target: View
+) -> tuple[list[Runnable], tuple[int, ...]]:
+    """Every kernel of a plan is loaded before any runs, so a failure leaves `out` untouched."""
+    plan = planner(engine.hardware, inputs, target, settings)
+    return [engine.load(launch) for launch in plan.launches], plan.scratch_bytes
+
+
+def _view(slot: int, buffer: Buffer) -> View:
+    return View(slot, buffer.dtype, buffer.shape, buffer.strides)
+
+
+def _overlap(a: Buffer, b: Buffer) -> bool:
+    (a_start, a_stop), (b_start, b_stop) = _bounds(_view(0, a)), _bounds(_view(0, b))
+    distance = b.address - a.address
+    return a_start < b_stop + distance and b_start + distance < a_stop
+
+
+_bounds = functools.lru_cache(maxsize=1024)(View.byte_bounds)

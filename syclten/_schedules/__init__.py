@@ -1,0 +1,1 @@
+"""Schedules: the shapes of work-groups, tiles and register blocks. They change speed only."""

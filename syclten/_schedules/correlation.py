@@ -1,0 +1,197 @@
+"""Tilings for correlation, and an estimate of what each costs on a given problem."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Local
+from syclten._core.specs.correlation import Columns, Passes, Tiling, Window
+from syclten._core.views import ceil_div
+from syclten._schedules.packets import cpu_lanes, group_size
+
+
+class Costs(NamedTuple):
+    """Rough cycles of one work-item, enough to rank the ways of running a problem."""
+
+    multiply_add: float
+    shifted_multiply_add: float
+    local_load: float
+    staged_packet: float
+    staged_row: float
+    group: float
+    direct_term: float
+    groups_per_unit: int
+    """Work-groups that keep a compute unit busy."""
+
+
+COSTS = {
+    "cpu": Costs(0.5, 0.8, 1.2, 3, 20, 400, 20, 1),
+    "gpu": Costs(1, 1, 3, 6, 0, 200, 40, 4),
+}
+
+# More would leave room for too few groups on a compute unit to hide the latency of memory.
+GPU_TILE_BYTES = 48 * 1024
+
+
+def tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    return (_cpu_tilings if hardware.family == "cpu" else _gpu_tilings)(hardware, dtype)
+
+
+def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    lanes = cpu_lanes(hardware, dtype)
+    # A block's sums and its sliding column share the registers: 32 with AVX-512, otherwise 16.
+    rows = (12 if hardware.vector_bytes >= 64 else 6) // (2 if dtype.kind == "c" else 1)
+    run = 16 if dtype.kind == "f" else 4
+    narrow = 2 if dtype.kind == "c" else 1
+    # Rows of an odd number of cache lines keep a column of the tile out of one cache set.
+    common = Tiling((1, 1, 1), (1, 1, 1), lanes, rows, run, halo=3 * 16, prefetch=hardware.is_cpu)
+    line = replace(common, tile=(1, 32 * rows, lanes), halo=1024, folded=True)
+    # Narrower vectors seldom straddle a cache line, and take two instructions to shift.
+    shifts_well = lanes * dtype.itemsize == 64 and dtype.kind == "f"
+    stream = replace(line, tile=(1, 2048, lanes), rows=8, halo=3 * lanes, streamed=True)
+    return [
+        *([stream] if shifts_well else []),
+        line,
+        replace(common, tile=(1, rows, 64 * lanes // narrow)),
+        replace(common, tile=(1, 2 * rows, 32 * lanes // narrow)),
+        replace(common, tile=(8, rows, 16 * lanes // narrow), halo=16),
+    ]
+
+
+def _gpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    items = group_size(hardware)
+    rows = 64 // max(4, dtype.itemsize)
+    run = 16 if dtype.kind == "f" else 4
+    wide, warp = min(items, 128), min(items, 32)
+
+    def tiling(shape: tuple[int, int, int], rows: int, halo: int, folded: bool = False) -> Tiling:
+        z, y, x = shape
+        return Tiling((z, y * rows, x), shape, 1, rows, run, halo, folded)
+
+    return [
+        # With an odd number of rows, the folded blocks of a warp lie in different banks.
+        tiling((1, items // min(items, 8), min(items, 8)), rows + 1, halo=256, folded=True),
+        tiling((1, items // wide, wide), rows, halo=32),
+        tiling((items // warp, 1, warp), rows, halo=8),
+    ]
+
+
+class Schedule(NamedTuple):
+    tiling: Tiling
+    tiles: Index
+    passes: Passes
+    tile: Local
+    columns: Columns
+    column_count: int
+
+
+def fit(hardware: Hardware, dtype: DType, tiling: Tiling, window: Window) -> Schedule | None:
+    """Deal the filter into passes that fit local memory. None if not even one tap does."""
+    rank = len(window.taps)
+    shape = _tile_shape(tiling, rank)
+    common = list(map(math.gcd, window.stride, window.dilation))
+    period = [stride // factor for stride, factor in zip(window.stride, common, strict=True)]
+    spacing = [step // factor for step, factor in zip(window.dilation, common, strict=True)]
+    per_phase = list(map(ceil_div, window.taps, period))
+
+    tiled_axes = range(rank - (1 if tiling.folded else 3), rank)
+    taps = [n if axis in tiled_axes else 1 for axis, n in enumerate(per_phase)]
+    taps[-1] = min(taps[-1], tiling.halo // spacing[-1] + 1)
+    budget = hardware.local_bytes - 1024  # drivers keep some for themselves
+    if hardware.family == "gpu":
+        budget = min(budget, GPU_TILE_BYTES)
+
+    while True:
+        halo_z, halo_y = ((taps[axis] - 1) * spacing[axis] for axis in (-3, -2))
+        planes = min(shape[-3], window.outputs[-3]) + halo_z
+        rows = min(shape[-2], window.outputs[-2]) + halo_y
+        # A ragged block still loads all its rows, and then throws their sums away.
+        spare = 0 if tiling.folded else -window.outputs[-2] % tiling.rows
+        tile_bytes = (planes * rows + spare) * tiling.pitch * dtype.itemsize
+        columns, column_count = _columns(tiling, dtype, taps, spacing)
+        if tile_bytes + columns.weights.nbytes + columns.table.nbytes <= budget:
+            break
+        if not halo_z and not halo_y:
+            return None
+        axis = -3 if halo_z * rows >= halo_y * planes else -2
+        taps[axis] -= max(1, taps[axis] // 8)
+
+    chunks = list(map(ceil_div, per_phase, taps))
+    passes = Passes(
+        period=Index(period),
+        phases=Index(map(min, period, window.taps)),
+        chunks=Index(chunks),
+        taps=Index(map(ceil_div, per_phase, chunks)),
+        spacing=Index(spacing),
+    )
+    tiles = Index(map(ceil_div, window.outputs, shape))
+    return Schedule(tiling, tiles, passes, Local(tile_bytes), columns, column_count)
+
+
+def _columns(
+    tiling: Tiling, dtype: DType, taps: Sequence[int], spacing: Sequence[int]
+) -> tuple[Columns, int]:
+    """Taps share a column only if they lie exactly one row apart, which dilation can prevent."""
+    depth, down, across = taps[-3:]
+    width = tiling.tile[2]
+    if tiling.folded and not tiling.streamed and width % spacing[-1] == 0:
+        across = min(across, width // spacing[-1])
+        down = ceil_div(taps[-1], across)
+    runs = ceil_div(down, tiling.run) if spacing[-2] == 1 or tiling.folded else down
+    height, count = ceil_div(down, runs), depth * runs * across
+    return Columns(height, across, Local(count * height * dtype.itemsize), Local(8 * count)), count
+
+
+def tiled_cost(
+    hardware: Hardware, schedule: Schedule, outputs: Index, packed_in: bool, packed_out: bool
+) -> float:
+    """`packed_in` and `packed_out` say whether source and target move in whole packets."""
+    tiling, tiles, passes = schedule[:3]
+    costs, lanes, rows = COSTS[hardware.family], tiling.lanes, tiling.rows
+    taps, spacing = passes.taps, passes.spacing
+    pass_count, tile_count = math.prod(passes.phases) * math.prod(passes.chunks), math.prod(tiles)
+
+    z, y, x = tiling.items
+    grain = (1, 1, y * rows * x * lanes) if tiling.folded else (z, y * rows, x * lanes)
+    blocks = math.prod(outputs[:-3]) * math.prod(map(ceil_div, outputs[-3:], grain))
+    loads = schedule.column_count * rows + math.prod(taps)
+    summing = max(math.prod(taps) * rows * costs.multiply_add, loads * costs.local_load)
+
+    if tiling.streamed:
+        work = blocks * taps[-1] * rows * costs.shifted_multiply_add + 5 * tile_count * costs.group
+        return work / min(tile_count, hardware.compute_units)
+
+    extent = [n / t + (k - 1) * s for n, t, k, s in zip(outputs, tiles, taps, spacing, strict=True)]
+    packets = extent[-1] / (lanes if packed_in and extent[-1] >= lanes else 1)
+    if not tiling.folded:
+        packets = ceil_div(math.ceil(packets), x) * x
+    # Scattered elements waste most of each cache line.
+    row = packets * costs.staged_packet * (1 if packed_in or lanes > 1 else 3) + costs.staged_row
+    staging = math.prod(extent[:-1]) * row / tiling.group_size
+    writing = 0 if packed_out and outputs[-1] >= lanes else math.prod(outputs) / tiling.group_size
+
+    work = pass_count * (blocks * summing + tile_count * (staging + costs.group)) + 4 * writing
+    return work / min(tile_count, hardware.compute_units * costs.groups_per_unit)
+
+
+def direct_cost(hardware: Hardware, outputs: int, terms: int) -> float:
+    costs, items = COSTS[hardware.family], group_size(hardware)
+    busy = min(outputs * direct_team(hardware, outputs, terms), resident_items(hardware))
+    return outputs * (terms + 4) * costs.direct_term / max(busy, min(items, terms))
+
+
+def resident_items(hardware: Hardware) -> int:
+    return hardware.compute_units * COSTS[hardware.family].groups_per_unit * group_size(hardware)
+
+
+def direct_team(hardware: Hardware, outputs: int, line: int) -> int:
+    """Work-items for each output: more than one when outputs alone cannot fill the device."""
+    useful = max(1, min(resident_items(hardware) // outputs, line // 8, group_size(hardware)))
+    return 1 << (useful.bit_length() - 1)
+
+
+def _tile_shape(tiling: Tiling, rank: int) -> tuple[int, ...]:
+    return (1,) * (rank - 3) + tiling.outputs

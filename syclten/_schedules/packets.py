@@ -1,0 +1,19 @@
+"""How wide a packet is."""
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+
+MAX_LANES = 16  # SPIR-V's widest vector
+
+
+def cpu_lanes(hardware: Hardware, dtype: DType) -> int:
+    """Lanes that fill a register. Complex packets take two, for real and imaginary parts."""
+    part_bytes = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize
+    return min(MAX_LANES, hardware.vector_bytes // part_bytes)
+
+
+def group_size(hardware: Hardware, wanted: int = 256) -> int:
+    """A power of two on a GPU. On a CPU it is 1, as packets do what work-items would."""
+    if hardware.family == "cpu":
+        return 1
+    return min(wanted, 1 << (hardware.max_items.bit_length() - 1))
