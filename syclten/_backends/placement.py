@@ -1,30 +1,45 @@
 """Decides where a call runs, from the arrays that it was given."""
 
+import functools
+import importlib
 import sys
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from syclten._backends.cuda import discovery as cuda
 from syclten._backends.protocol import Device, Placement
+from syclten._backends.sycl import discovery as sycl
 
 _HOST_TYPES = (np.ndarray, np.generic, list, tuple, bool, int, float, complex)
 
 
 def place(operands: Mapping[str, Any]) -> Placement:
     """The placement for these operands and `out`, by their names in the call."""
-    # If dpnp has not been imported, no operand can be its array.
+    # If a library has not been imported, no operand can be its array.
     dpnp_array = getattr(sys.modules.get("dpnp"), "ndarray", ())
-    on_sycl = []
+    cupy_array = getattr(sys.modules.get("cupy"), "ndarray", ())
+    on_sycl, on_cuda = [], []
     for name, operand in operands.items():
         if isinstance(operand, dpnp_array):
             on_sycl.append(operand)
+        elif isinstance(operand, cupy_array):
+            on_cuda.append(operand)
         else:
             _check_host_operand(operand, name)
+    if on_sycl and on_cuda:
+        raise TypeError("dpnp and CuPy arrays cannot be mixed; copy them to one device first")
+    if on_cuda:
+        return _backend("cuda").StreamPlacement(on_cuda)
+    return _backend("sycl").beside(on_sycl) if on_sycl else _backend("sycl").on_host()
 
-    from syclten._backends.sycl import placement as sycl
 
-    return sycl.beside(on_sycl) if on_sycl else sycl.on_host()
+@functools.cache
+def _backend(name: str) -> ModuleType:
+    """Imported at first use, so that neither back end needs the other's packages."""
+    return importlib.import_module(f"syclten._backends.{name}.placement")
 
 
 def is_on_host(operand: Any) -> bool:
@@ -35,7 +50,7 @@ def _check_host_operand(operand: Any, name: str) -> None:
     if not is_on_host(operand):
         kind = type(operand)
         raise TypeError(
-            f"{name} must be a dpnp or NumPy array, a list or a scalar, "
+            f"{name} must be a dpnp, CuPy or NumPy array, a list or a scalar, "
             f"not {kind.__module__.partition('.')[0]}.{kind.__qualname__}"
         )
     if isinstance(operand, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
@@ -51,8 +66,8 @@ def devices() -> list[Device]:
     Returns
     -------
     list of records
-        Each has a ``name``, a ``backend`` (``"sycl"``), a ``kind`` (``"cpu"`` or ``"gpu"``) and
-        ``asarray(host_array)``, which copies an array to that device. GPUs come first.
+        Each has a ``name``, a ``backend`` (``"sycl"`` or ``"cuda"``), a ``kind`` (``"cpu"`` or
+        ``"gpu"``) and ``asarray(host_array)``, which copies an array there. GPUs come first.
 
     Examples
     --------
@@ -60,6 +75,4 @@ def devices() -> list[Device]:
     >>> device.asarray([1, 2, 3]).shape
     (3,)
     """
-    from syclten._backends.sycl import discovery
-
-    return sorted(discovery.devices(), key=lambda device: device.kind != "gpu")
+    return sorted(cuda.devices() + sycl.devices(), key=lambda device: device.kind != "gpu")

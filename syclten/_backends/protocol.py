@@ -1,5 +1,6 @@
 """What an operation needs of a back end."""
 
+import os
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -8,12 +9,12 @@ import numpy as np
 
 from syclten._backends.compiler import Compiler
 from syclten._core.dtypes import DType
-from syclten._core.hardware import Hardware
+from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch
 from syclten._core.views import Shape
 
 Array = Any
-"""A dpnp or NumPy array."""
+"""A dpnp, CuPy or NumPy array."""
 
 
 class Buffer(NamedTuple):
@@ -78,6 +79,13 @@ class Device:
     def asarray(self, host_array: Any) -> Array:
         """A copy of `host_array` on this device."""
         return self._upload(self._handle, host_array)
+
+
+def forced_family() -> Family | None:
+    name = os.environ.get("SYCLTEN_SCHEDULE") or None
+    if name not in (None, "cpu", "gpu"):
+        raise ValueError(f"SYCLTEN_SCHEDULE must be 'cpu' or 'gpu', not {name!r}")
+    return name  # type: ignore[return-value]
 
 
 def describe_host(array: np.ndarray[Any, Any]) -> Buffer:

@@ -4,22 +4,29 @@ import platform
 
 from syclten._backends import cache
 from syclten._backends.compiler import installed_version
+from syclten._backends.cuda import discovery as cuda
 from syclten._backends.placement import devices
 from syclten._backends.sycl import discovery as sycl
 
-PACKAGES = ("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", *sycl.COMPILER_PACKAGES)
+BACKENDS = {"sycl": sycl, "cuda": cuda}
+PACKAGES = (
+    *("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x"),
+    *dict.fromkeys(sycl.COMPILER_PACKAGES + cuda.COMPILER_PACKAGES),
+)
 
 
 def run() -> int:
     found = devices()
+    no_compiler = {name: backend.why_no_compiler() for name, backend in BACKENDS.items()}
     print("Devices")
     for device in found:
         print(f"  {device.backend} {device.kind}: {device.name}")
+        if no_compiler[device.backend]:
+            print(f"    has no compiler: {no_compiler[device.backend]}")
     if not any(device.kind == "cpu" for device in found):
         print(f"  no CPU device, which NumPy arrays need: {sycl.why_no_cpu_device()}")
-    no_compiler = sycl.why_no_compiler()
-    if no_compiler and any(device.backend == "sycl" for device in found):
-        print(f"  no SYCL compiler: {no_compiler}")
+    if cause := cuda.why_no_device():
+        print(f"  no NVIDIA GPU: {cause}")
 
     print(f"Versions\n  Python {platform.python_version()} on {platform.machine()}")
     for package in PACKAGES:
@@ -33,5 +40,4 @@ def run() -> int:
     else:
         sizes = [entry.stat().st_size for entry in folder.iterdir()]
         print(f"  {len(sizes)} kernels, {sum(sizes) / 1e6:.1f} MB; safe to delete")
-    usable = [device for device in found if device.backend != "sycl" or not no_compiler]
-    return 0 if usable else 1
+    return 0 if any(not no_compiler[device.backend] for device in found) else 1

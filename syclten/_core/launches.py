@@ -52,6 +52,10 @@ class Spec(Protocol):
     factory: ClassVar[str]
     """The function that builds the kernel, as "module.function" in `syclten._kernels`."""
 
+    @property
+    def resident(self) -> int:
+        """Work-groups that should fit on a compute unit at once, which caps their registers."""
+
 
 class Launch(NamedTuple):
     spec: Spec

@@ -47,7 +47,7 @@ def block_finder(tiling: Tiling) -> Kernel:
 @cache
 def block_writer(tiling: Tiling, spec: ArraySpec, result: DType) -> Kernel:
     write = writer(spec, result, tiling.lanes)
-    rows, folded, width = tiling.rows, tiling.folded, tiling.tile[2]
+    rows, lanes, folded, width = tiling.rows, tiling.lanes, tiling.folded, tiling.tile[2]
 
     @device_func
     def write_block(
@@ -59,12 +59,19 @@ def block_writer(tiling: Tiling, spec: ArraySpec, result: DType) -> Kernel:
         first: int,
     ) -> None:
         z, y, x = place
-        for r in unrolled(rows):
-            if folded:
-                along = (y + r) * width + x
-                write(target, moved(corner, along), sums[first + r], size[-1] - along)
-            elif y + r < size[-2]:
-                write(target, moved(corner, z, y + r, x), sums[first + r], size[-1] - x)
+        if folded:
+            start, count = moved(corner, y * width + x), size[-1] - y * width - x
+            whole, down = count >= (rows - 1) * width + lanes, moved(corner * 0, width)
+        else:
+            start, count = moved(corner, z, y, x), size[-1] - x
+            whole, down = count >= lanes and y + rows <= size[-2], moved(corner * 0, 1, 0)
+        if whole:
+            for r in unrolled(rows):
+                write(target, start + down * r, sums[first + r], lanes)
+        else:
+            for r in unrolled(rows):
+                if folded or y + r < size[-2]:
+                    write(target, start + down * r, sums[first + r], count - down[-1] * r)
 
     return write_block
 

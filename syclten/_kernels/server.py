@@ -34,9 +34,8 @@ def build(launch: Launch) -> tuple[str, bytes]:
 
     module, factory = launch.spec.factory.split(".")
     kernel = getattr(importlib.import_module(f"syclten._kernels.{module}"), factory)(launch.spec)
-    return compile_kernel(
-        kernel, [argument_type(argument) for argument in launch.arguments], launch.items
-    )
+    argument_types = [argument_type(argument) for argument in launch.arguments]
+    return compile_kernel(kernel, argument_types, launch.items, launch.spec.resident)
 
 
 def explain(error: Exception) -> str:

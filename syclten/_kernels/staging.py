@@ -10,15 +10,16 @@ from syclten._kernels.language import (
     Kernel,
     Memory,
     PacketType,
+    batched,
     device_func,
     divide,
     moved,
     replace,
+    small,
     steps,
     store,
     uniform,
     unravel,
-    unrolled,
     volume,
 )
 
@@ -31,19 +32,20 @@ def stager(
     rank: int,
     pitch: int,
     items: tuple[int, int, int],
+    by_rows: bool,
 ) -> Kernel:
     """Puts `source[corner + cell*step]` at `tile[z*plane + y*pitch + x]`, for each cell of a box.
 
     The box's extent is 1 on all but the last three axes, over which the work-items are spread.
+    Each works along the rows, or else down the columns.
     """
-    lanes, group_size = packet.lanes, items[0] * items[1] * items[2]
     items_z, items_y, items_x = items
+    lanes, group_size = packet.lanes, items_z * items_y * items_x
     scalar = PacketType(packet.element)
     fetch = fetcher(spec, packet, conjugated)
     read_packet = border_reader(spec, packet, conjugated, rank)
     read_scalar = border_reader(spec, scalar, conjugated, rank)
-    has_packets, alone = lanes > 1, group_size == 1
-    rounds = -(-pitch // (items_x * lanes))
+    has_packets, turns = lanes > 1, steps if lanes > 1 else batched
 
     @device_func
     def copy_interior(
@@ -56,23 +58,29 @@ def stager(
         plane: int,
         worker: int,
     ) -> None:
-        worker_z, worker_y = divide(worker, items_y * items_x), divide(worker, items_x) % items_y
-        start, width = (worker % items_x) * lanes, size[-1]
-        for z in steps(worker_z, size[-3], items_z):
-            for y in steps(worker_y, size[-2], items_y):
-                row, row_at = (
-                    moved(first, z * step[-3], y * step[-2], 0),
-                    at + z * plane + y * pitch,
-                )
-                if alone:
-                    for next_x in steps(0, width, lanes):
-                        x = min(next_x, width - lanes)  # the last packet overlaps the one before
-                        fetch(source, moved(row, x * step[-1]), tile, row_at + x)
-                else:
-                    for turn in unrolled(rounds):
-                        x = start + turn * items_x
-                        if x < width:
-                            fetch(source, moved(row, x * step[-1]), tile, row_at + x)
+        my_y, my_x, width = divide(worker, items_x) % items_y, worker % items_x, size[-1]
+        for z in steps(divide(worker, items_x * items_y), size[-3], items_z):
+            if by_rows:
+                for y in steps(my_y, size[-2], items_y):
+                    row = moved(first, z * step[-3], y * step[-2], 0)
+                    for turn in turns(divide(width - my_x + items_x * lanes - 1, items_x * lanes)):
+                        x = my_x + turn * items_x * lanes
+                        if has_packets:
+                            x = min(x, width - lanes)  # the last packet overlaps the one before
+                        fetch(
+                            source, moved(row, x * step[-1]), tile, at + z * plane + y * pitch + x
+                        )
+            else:
+                for x in steps(my_x, width, items_x):
+                    top = moved(first, z * step[-3], 0, x * step[-1])
+                    for turn in turns(divide(size[-2] - my_y + items_y - 1, items_y)):
+                        y = my_y + turn * items_y
+                        fetch(
+                            source,
+                            moved(top, y * step[-2], 0),
+                            tile,
+                            at + z * plane + y * pitch + x,
+                        )
 
     @device_func
     def fill_slab(
@@ -86,9 +94,9 @@ def stager(
         plane: int,
         worker: int,
     ) -> None:
-        packets = replace(high - low, -1, divide(high[-1] - low[-1] + lanes - 1, lanes))
+        packets = small(replace(high - low, -1, divide(high[-1] - low[-1] + lanes - 1, lanes)))
         for n in steps(worker, volume(packets), group_size):
-            cell = low + unravel(n, packets) * moved(uniform(rank, 1), lanes - 1)
+            cell = small(low + unravel(small(n), packets) * moved(uniform(rank, 1), lanes - 1))
             index, count = corner + cell * step, min(lanes, high[-1] - cell[-1])
             at = cell[-3] * plane + cell[-2] * pitch + cell[-1]
             if has_packets and count == lanes and 0 <= index[-1] <= border.shape[-1] - lanes:
@@ -110,12 +118,12 @@ def stager(
     ) -> None:
         # The cells from low to high lie inside the source, and need no checks.
         origin = uniform(rank, 0)
-        low = steps_before(origin - corner, step, extent)
-        high = steps_before(border.shape - corner, step, extent)
+        low = small(steps_before(origin - corner, step, extent))
+        high = small(steps_before(border.shape - corner, step, extent))
         if volume(high - low) == 0 or high[-1] - low[-1] < lanes:
             low = high = origin
         at = low[-3] * plane + low[-2] * pitch + low[-1]
-        copy_interior(source, corner + low * step, step, high - low, tile, at, plane, worker)
+        copy_interior(source, corner + low * step, step, small(high - low), tile, at, plane, worker)
 
         # Peel what is left off the box, in a slab for each of its six sides.
         if volume(high - low) < volume(extent):

@@ -36,7 +36,7 @@ def streamed(spec: StreamedSpec) -> Kernel:
     rank, lanes, rows, length = operands.rank, tiling.lanes, tiling.rows, tiling.outputs[2]
     packet, scalar, span = PacketType(dtype, lanes), PacketType(dtype), rows + 1
     read = reader(operands.source, packet, operands.conjugate_source)
-    stage = stager(operands.source, packet, operands.conjugate_source, rank, 0, tiling.items)
+    stage = stager(operands.source, packet, operands.conjugate_source, rank, 0, (1, 1, 1), True)
     fetch_weight = fetcher(operands.weights, scalar, operands.conjugate_weights)
     write_block = block_writer(tiling, operands.target, operands.result)
 

@@ -23,6 +23,7 @@ from syclten._kernels.language import (
     load,
     moved,
     registers,
+    small,
     splat,
     steps,
     store,
@@ -49,12 +50,12 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
         columns: Columns,
         worker: int,
     ) -> int:
-        across, down = count[-1], count[-2]
+        across, down = small(count[-1]), small(count[-2])
         if folded:
             across, down = min(count[-1], columns.period), divide(count[-1] - 1, columns.period) + 1
         runs = divide(down - 1, columns.height) + 1
         for column in steps(worker, count[-3] * runs * across, group_size):
-            row = divide(column, across)
+            row = small(divide(small(column), across))
             z = divide(row, runs)
             y, x = (row - z * runs) * columns.height, column - row * across
             if folded:
@@ -69,7 +70,7 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
                 else:
                     tap = moved(first, z * step[-3], (y + j) * step[-2], x * step[-1])
                 fetch(weights, tap, columns.weights, column * columns.height + j)
-        return count[-3] * runs * across
+        return small(count[-3] * runs * across)
 
     return stage_columns
 

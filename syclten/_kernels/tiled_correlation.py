@@ -21,6 +21,7 @@ from syclten._kernels.language import (
     moved,
     registers,
     replace,
+    small,
     splat,
     steps,
     uniform,
@@ -42,9 +43,8 @@ def _stage_tile(spec: OnePassSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
     lanes = tiling.lanes if spec.unit_step and operands.source.contiguous else 1
     packet = PacketType(working(operands.result), lanes)
-    items = (1, 1, tiling.group_size) if tiling.folded else tiling.items
-    conjugated = operands.conjugate_source
-    return stager(operands.source, packet, conjugated, operands.rank, tiling.pitch, items)
+    shape = operands.rank, tiling.pitch, tiling.stagers, tiling.folded or tiling.group_size == 1
+    return stager(operands.source, packet, operands.conjugate_source, *shape)
 
 
 def _stage_columns(spec: OnePassSpec) -> Kernel:
@@ -78,11 +78,12 @@ def one_pass(spec: OnePassSpec) -> Kernel:
         group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
         shape = moved(ones, depth - 1, height - 1, width - 1)
         corner = unravel(group.get_group_id(0), tiles) * shape
-        size = clip(window.outputs - corner, 0, shape)
+        size = small(clip(window.outputs - corner, 0, shape))
         halo = (window.taps - 1) * window.dilation
-        plane = (size[-2] + halo[-2]) * pitch
+        extent = small(size + halo)
+        plane = small(extent[-2] * pitch)
 
-        stage_tile(source, border, corner + window.origin, ones, size + halo, tile, plane, worker)
+        stage_tile(source, border, corner + window.origin, ones, extent, tile, plane, worker)
         first = corner * window.follows
         count = stage_columns(
             weights, first, ones, window.taps, window.dilation, plane, columns, worker
@@ -112,7 +113,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
     write_block = block_writer(tiling, operands.target, operands.result)
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)
     rank, pitch, (depth, height, width) = operands.rank, tiling.pitch, tiling.outputs
-    each_block, packets = unrolled if blocks == 1 else steps, blocks * rows
+    each_block, packets = unrolled if tiling.group_size > 1 else steps, blocks * rows
     unit_step = spec.unit_step
 
     @kernel
@@ -131,7 +132,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
         group, worker = item.get_group(), item.get_local_id(0)
         shape = moved(uniform(rank, 1), depth - 1, height - 1, width - 1)
         corner = unravel(group.get_group_id(0), tiles) * shape
-        size = clip(window.outputs - corner, 0, shape)
+        size = small(clip(window.outputs - corner, 0, shape))
         step = replace(window.stride, -1, 1) if unit_step else window.stride
 
         sums, totals = registers(packet, rows), registers(packet, packets)
@@ -144,7 +145,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
             chunk = divide(which, passes.phases)
             first = which - chunk * passes.phases + chunk * passes.taps * passes.period
             taps = steps_before(window.taps - first, passes.period, passes.taps)
-            extent = size + (taps - 1) * passes.spacing
+            extent = small(size + (taps - 1) * passes.spacing)
             start = window.origin + corner * step + first * window.dilation
             overlap = clip(start + extent * step, 0, border.shape) - clip(start, 0, border.shape)
             if volume(taps) == 0 or (window.leaves_out and volume(overlap) == 0):

@@ -31,6 +31,7 @@ class Call:
         self.all_on_host = all(map(is_on_host, operands.values())) and (
             out is None or is_on_host(out)
         )
+        self.hosts: dict[str, np.ndarray[Any, Any]] = {}
         self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
         self.inputs = tuple(map(_view, range(len(operands)), self.buffers))
 
@@ -63,7 +64,8 @@ class Call:
         host = np.asarray(operand)
         native = host.dtype.newbyteorder("=")
         dtypes.check_supported(native, name)
-        return self.placement.upload(host.astype(self.narrowed(native), copy=False))
+        self.hosts[name] = host.astype(self.narrowed(native), copy=False)
+        return self.placement.upload(self.hosts[name])
 
     def _target(self, shape: Shape, dtype: DType) -> Buffer | None:
         """The checked buffer of `out`, or None for a NumPy array that kernels cannot write."""

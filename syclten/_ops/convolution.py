@@ -151,10 +151,8 @@ def _filter(
         value = arguments.scalar(fill_value, dtype, "fill_value")
         fill = Scalar.of(value, working(dtype)) if value != 0 else None
     # A filter on the device cannot be inspected without waiting.
-    weights = call.buffers[1].array
-    finite = (
-        options.mode != "valid" and isinstance(weights, np.ndarray) and np.isfinite(weights).all()
-    )
+    weights = call.hosts.get("v")
+    finite = options.mode != "valid" and weights is not None and np.isfinite(weights).all()
     correlation, shape, order = _settle(*call.inputs, dtype, options, fill, bool(finite))
     return call.run(plan_correlation, correlation, shape, dtype, order)
 

@@ -12,7 +12,7 @@ from syclten._core.specs.correlation import Operands, Window
 from syclten._core.views import Axis, View, ceil_div, flipped, memory_order
 
 # Lower ranks are padded to this one, so that they share their kernels.
-MIN_RANK = 4
+MIN_RANK = 3
 
 
 class Slide(NamedTuple):

@@ -36,6 +36,16 @@ COSTS = {
 GPU_TILE_BYTES = 48 * 1024
 
 
+# For float32, from `python -m benchmarks.tune` on an H100.
+# With an odd number of rows, the folded blocks of a warp lie in different banks.
+GPU_TILINGS = [
+    Tiling((1, 528, 8), (1, 8, 8), 1, rows=33, run=16, halo=256, folded=True, resident=10),
+    Tiling((1, 32, 128), (1, 1, 128), 1, rows=32, run=16, halo=32, resident=5),
+    Tiling((1, 64, 64), (1, 2, 64), 1, rows=32, run=16, halo=32, resident=5),
+    Tiling((8, 20, 32), (4, 1, 32), 1, rows=20, run=16, halo=8, resident=5),
+]
+
+
 def tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     return (_cpu_tilings if hardware.family == "cpu" else _gpu_tilings)(hardware, dtype)
 
@@ -62,21 +72,21 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
 
 
 def _gpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
-    items = group_size(hardware)
-    rows = 64 // max(4, dtype.itemsize)
-    run = 16 if dtype.kind == "f" else 4
-    wide, warp = min(items, 128), min(items, 32)
+    return [_adapted(tiling, hardware, dtype) for tiling in GPU_TILINGS]
 
-    def tiling(shape: tuple[int, int, int], rows: int, halo: int, folded: bool = False) -> Tiling:
-        z, y, x = shape
-        return Tiling((z, y * rows, x), shape, 1, rows, run, halo, folded)
 
-    return [
-        # With an odd number of rows, the folded blocks of a warp lie in different banks.
-        tiling((1, items // min(items, 8), min(items, 8)), rows + 1, halo=256, folded=True),
-        tiling((1, items // wide, wide), rows, halo=32),
-        tiling((items // warp, 1, warp), rows, halo=8),
-    ]
+def _adapted(tiling: Tiling, hardware: Hardware, dtype: DType) -> Tiling:
+    """The same registers and local memory in a wider dtype, and no more items than allowed."""
+    rows = tiling.rows * 4 // max(4, dtype.itemsize) | tiling.rows % 2
+    tile, items = list(tiling.tile), list(tiling.items)
+    tile[1] = tile[1] // tiling.rows * rows
+    while math.prod(items) > hardware.max_items:
+        axis = next(axis for axis, count in enumerate(items) if count > 1)
+        tile[axis] //= 2
+        items[axis] //= 2
+    (z, y, x), (items_z, items_y, items_x) = tile, items
+    run = tiling.run if dtype.kind == "f" else 4
+    return replace(tiling, tile=(z, y, x), items=(items_z, items_y, items_x), rows=rows, run=run)
 
 
 class Schedule(NamedTuple):
@@ -166,8 +176,8 @@ def tiled_cost(
 
     extent = [n / t + (k - 1) * s for n, t, k, s in zip(outputs, tiles, taps, spacing, strict=True)]
     packets = extent[-1] / (lanes if packed_in and extent[-1] >= lanes else 1)
-    if not tiling.folded:
-        packets = ceil_div(math.ceil(packets), x) * x
+    warp = min(32, tiling.group_size)
+    packets = ceil_div(math.ceil(packets), warp) * warp
     # Scattered elements waste most of each cache line.
     row = packets * costs.staged_packet * (1 if packed_in or lanes > 1 else 3) + costs.staged_row
     staging = math.prod(extent[:-1]) * row / tiling.group_size

@@ -1,6 +1,5 @@
 """Loads SPIR-V kernels on a SYCL device and launches them in dpnp's order."""
 
-import os
 import threading
 from array import array
 from collections.abc import Sequence
@@ -97,13 +96,6 @@ def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware
         has_float64=device.has_aspect_fp64,
         forced=forced is not None,
     )
-
-
-def forced_family() -> Family | None:
-    name = os.environ.get("SYCLTEN_SCHEDULE") or None
-    if name not in (None, "cpu", "gpu"):
-        raise ValueError(f"SYCLTEN_SCHEDULE must be 'cpu' or 'gpu', not {name!r}")
-    return name  # type: ignore[return-value]
 
 
 def _template(launch: Launch) -> tuple[list[Any], "array[int]", list[tuple[Pointer, int, int]]]:

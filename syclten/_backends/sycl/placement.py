@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from syclten._backends.protocol import Array, Buffer, describe_host, is_plain
+from syclten._backends.protocol import Array, Buffer, describe_host, forced_family, is_plain
 from syclten._backends.sycl.discovery import why_no_cpu_device
 from syclten._core.dtypes import DType
 from syclten._core.errors import DeviceError
@@ -23,7 +23,7 @@ try:
 except ImportError as error:
     raise DeviceError(f"there is no SYCL device: {why_no_cpu_device()}") from error
 
-from syclten._backends.sycl.engine import SyclEngine, forced_family, in_order
+from syclten._backends.sycl.engine import SyclEngine, in_order
 
 # NumPy's threshold. Faulting in small pages takes several times as long as a 3x3 filter.
 HUGE_PAGES_FROM = 4 << 20

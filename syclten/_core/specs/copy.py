@@ -9,6 +9,7 @@ from syclten._core.specs.access import ArraySpec
 @dataclass(frozen=True)
 class CopySpec:
     factory: ClassVar[str] = "copy.copy"
+    resident: ClassVar[int] = 4
 
     source: ArraySpec
     target: ArraySpec

@@ -69,6 +69,7 @@ class Tiling:
     """Columns of local memory beyond the tile, which bound a pass's reach along x."""
     folded: bool = False
     """Whether the tile's rows are consecutive pieces of one line along x."""
+    resident: int = 1
     prefetch: bool = False
     streamed: bool = False
     """Whether a folded line is read from the source as it is needed, and not staged."""
@@ -76,6 +77,11 @@ class Tiling:
     @property
     def group_size(self) -> int:
         return self.items[0] * self.items[1] * self.items[2]
+
+    @property
+    def stagers(self) -> tuple[int, int, int]:
+        """How the work-items spread out to stage a tile."""
+        return (1, 1, self.group_size) if self.folded else self.items
 
     @property
     def outputs(self) -> tuple[int, int, int]:
@@ -108,6 +114,7 @@ class Operands:
 @dataclass(frozen=True)
 class DirectSpec:
     factory: ClassVar[str] = "direct_correlation.direct"
+    resident: ClassVar[int] = 2
 
     operands: Operands
     items: int
@@ -122,10 +129,18 @@ class OnePassSpec:
     unit_step: bool
     """Whether the stride along x is 1, so that whole packets can be staged."""
 
+    @property
+    def resident(self) -> int:
+        return self.tiling.resident
+
 
 @dataclass(frozen=True)
 class ManyPassSpec(OnePassSpec):
     factory: ClassVar[str] = "tiled_correlation.many_passes"
+
+    @property
+    def resident(self) -> int:
+        return max(1, self.tiling.resident // 2)  # the totals take registers too
 
 
 @dataclass(frozen=True)

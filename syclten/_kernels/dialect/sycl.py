@@ -103,7 +103,9 @@ def emit_await_copies(builder: ir.IRBuilder) -> None:
     """There are none to wait for: see `emit_copy`."""
 
 
-def compile_kernel(function: Any, argument_types: Sequence[Any], items: int) -> tuple[str, bytes]:
+def compile_kernel(
+    function: Any, argument_types: Sequence[Any], items: int, resident: int
+) -> tuple[str, bytes]:
     """The entry point's name and the SPIR-V, which is the same for every target."""
     signature = types.void(NdItemType(1), *argument_types)
     target_context().extra_compile_options[LLVM_SPIRV_ARGS] = TRANSLATOR_OPTIONS

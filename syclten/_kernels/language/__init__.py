@@ -8,11 +8,12 @@ from syclten._kernels.language.indices import (
     inside,
     moved,
     replace,
+    small,
     uniform,
     unravel,
     volume,
 )
-from syclten._kernels.language.loops import steps, unrolled
+from syclten._kernels.language.loops import batched, steps, unrolled
 from syclten._kernels.language.memory import (
     await_copies,
     copy_async,
@@ -42,6 +43,7 @@ __all__ = [
     "Packet",
     "PacketType",
     "await_copies",
+    "batched",
     "clip",
     "conjugate",
     "constant",
@@ -63,6 +65,7 @@ __all__ = [
     "registers",
     "replace",
     "shifted",
+    "small",
     "splat",
     "steps",
     "store",

@@ -96,6 +96,12 @@ def clip(builder: ir.IRBuilder, index: Any, low: Any, high: Any) -> Any:
     return _each(one, index, low, high)
 
 
+@primitive
+def small(builder: ir.IRBuilder, index: Any) -> Any:
+    """The same value, promised to lie in [0, 2**32). A GPU then keeps it in one register."""
+    return _each(lambda value: builder.zext(builder.trunc(value, I32), I64), index)
+
+
 def _quotient(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """Division is slow, above all on a GPU, and most of ours are trivial."""
     if isinstance(b, ir.Constant):

@@ -10,7 +10,9 @@ from llvmlite import ir
 
 from syclten._kernels.dialect import cgutils, imputils, models, register_model, types
 from syclten._kernels.language.primitives import Typed, primitive
-from syclten._kernels.language.vectors import I64
+from syclten._kernels.language.vectors import I32, I64
+
+BATCH = 4
 
 
 class LoopType(types.SimpleIteratorType):
@@ -42,6 +44,12 @@ def unrolled(builder: ir.IRBuilder, count: ir.Value) -> Typed:
     A `break` must not compare the counter with a bound: LLVM would take that for the count.
     """
     return _loop(builder, "full", I64(0), count, I64(1))
+
+
+@primitive
+def batched(builder: ir.IRBuilder, count: ir.Value) -> Typed:
+    """`range(count)`, a few turns at a time, so that their loads are in flight together."""
+    return _loop(builder, "count", I64(0), count, I64(1))
 
 
 @primitive
@@ -82,7 +90,7 @@ def _advance(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, r
 
 
 def _hint(module: ir.Module, hint: str) -> ir.MDValue:
-    wish = module.add_metadata([f"llvm.loop.unroll.{hint}"])
+    wish = module.add_metadata([f"llvm.loop.unroll.{hint}", *[I32(BATCH)] * (hint == "count")])
     node = ir.MDValue(module, [], name=str(len(module.metadata)))
     node.operands = (node, wish)  # a loop's node must refer to itself
     return node

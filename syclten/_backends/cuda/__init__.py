@@ -1,0 +1,1 @@
+"""NVIDIA GPUs, reached through CuPy, with its arrays, streams and memory pool."""
