@@ -1,0 +1,94 @@
+"""Fixtures that replay a test on every device, under every family of schedules."""
+
+import hypothesis
+import pytest
+
+import syclten
+from tests.targets import Target
+
+hypothesis.settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("quick")
+
+DEVICES = syclten.devices()
+SCHEDULES = {"sycl": [None, "cpu", "gpu"], "cuda": [None, "gpu"]}
+TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[device.backend]]
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--unpooled",
+        action="store_true",
+        help="give each CuPy array an allocation of its own, so that memcheck sees its ends",
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--unpooled"):
+        import cupy
+
+        cupy.cuda.set_allocator(None)
+
+
+def pytest_runtest_setup(item):
+    if not DEVICES and not item.get_closest_marker("no_device"):
+        pytest.fail("there is no device; `python -m syclten info` says why")
+
+
+def selecting(request, monkeypatch):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", request.param.schedule or "")
+    return request.param
+
+
+@pytest.fixture(params=TARGETS, ids=str)
+def target(request, monkeypatch):
+    """Each device, with its default choice of kernels and then with each tuned family."""
+    return selecting(request, monkeypatch)
+
+
+@pytest.fixture(params=[t for t in TARGETS if t.schedule], ids=str)
+def tuned(request, monkeypatch):
+    return selecting(request, monkeypatch)
+
+
+@pytest.fixture(params=[t for t in TARGETS if not t.schedule], ids=str)
+def device(request, monkeypatch):
+    return selecting(request, monkeypatch)
+
+
+@pytest.fixture
+def sycl(monkeypatch):
+    """The CPU SYCL device, which also runs calls on NumPy arrays."""
+    monkeypatch.delenv("SYCLTEN_SCHEDULE", raising=False)
+    pytest.importorskip("dpnp")
+    return Target(next(device for device in DEVICES if device.kind == "cpu"), None)
+
+
+@pytest.fixture(params=["C", "F"])
+def order(request):
+    return request.param
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """The launches that are planned during a test, which no earlier plan can stand in for."""
+    from syclten._ops import call
+
+    planned, load = [], call._load.__wrapped__
+
+    def recording(engine, planner, *rest):
+        def plan(*arguments):
+            made = planner(*arguments)
+            planned.extend(made.launches)
+            return made
+
+        return load(engine, plan, *rest)
+
+    monkeypatch.setattr(call, "_load", recording)
+    return planned

@@ -1,0 +1,70 @@
+"""The package as a user first meets it: import, commands, examples and docs."""
+
+import doctest
+import re
+
+import numpy as np
+import pytest
+
+import syclten
+from tests.targets import ROOT, assert_matches, run_python
+
+
+@pytest.mark.no_device
+def test_importing_is_light():
+    heavy = "{'dpnp', 'dpctl', 'numba', 'cupy', 'scipy', 'dask'}"
+    assert (
+        run_python(script=f"import sys, syclten; print({heavy} & set(sys.modules))").stdout
+        == "set()\n"
+    )
+
+
+def test_info_lists_every_device():
+    finished = run_python("-m", "syclten", "info")
+    assert finished.returncode == 0
+    for device in syclten.devices():
+        assert f"{device.backend} {device.kind}: {device.name}" in finished.stdout
+
+
+def test_demo():
+    finished = run_python("-m", "syclten", "demo")
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert "results agree" in finished.stdout
+
+
+@pytest.mark.parametrize("name", syclten.__all__)
+def test_docstring_examples(sycl, name):
+    function, names = getattr(syclten, name), {"syclten": syclten, "np": np}
+    (examples,) = doctest.DocTestFinder().find(function, name, globs=names)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted
+    assert not failed
+
+
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if "```python" in page.read_text()
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_in_the_docs_runs(sycl, page):
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    finished = run_python(script="\n".join(blocks))
+    assert (finished.returncode, finished.stderr) == (0, "")
+
+
+def test_edges_example(device, tmp_path):
+    ndimage = pytest.importorskip("scipy.ndimage")
+    from examples import edges
+
+    photograph = edges.skimage.data.astronaut()
+    grey = photograph @ np.array([0.299, 0.587, 0.114])
+    for axis in (0, 1):
+        grey = ndimage.correlate1d(grey, np.array([1, 4, 6, 4, 1]) / 16, axis, mode="mirror")
+    expected = np.hypot(*(ndimage.sobel(grey, axis, mode="nearest") for axis in (0, 1)))
+    assert_matches(edges.gradient_magnitude(device.put(photograph)), expected.astype("f4"))
+
+    assert run_python(ROOT / "examples/edges.py", tmp_path / "edges.png").returncode == 0
+    assert (tmp_path / "edges.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,129 @@
+"""What is particular to SYCL: queues, ordering, and devices that are not at hand."""
+
+import os
+import struct
+import sys
+import types
+
+import numpy as np
+import pytest
+
+import syclten
+from syclten._core.launches import Local, flatten
+from syclten._core.specs.correlation import DirectSpec
+from tests.convolution_reference import reference
+from tests.targets import assert_matches, random, run_python
+
+dpctl, dpnp = pytest.importorskip("dpctl"), pytest.importorskip("dpnp")
+
+from syclten._backends.sycl import engine, placement  # noqa: E402
+
+OP_CAPABILITY, FLOAT64 = 17, 10
+
+
+@pytest.mark.parametrize("usm_type", ["device", "shared", "host"])
+def test_results_keep_the_queue_and_usm_type(sycl, usm_type):
+    queue = dpctl.SyclQueue("cpu")
+    a = dpnp.asarray(random(50), usm_type=usm_type, sycl_queue=queue)
+    result = syclten.convolve(a, random(3))
+    assert (result.sycl_queue, result.usm_type) == (queue, usm_type)
+    assert_matches(result, np.convolve(random(50), random(3)))
+
+
+def test_two_queues_raise_dpnps_own_error(sycl):
+    a, v = (dpnp.ones(3, sycl_queue=dpctl.SyclQueue("cpu")) for _ in range(2))
+    with pytest.raises(Exception, match="queue") as theirs:
+        dpnp.convolve(a, v)
+    with pytest.raises(theirs.type):
+        syclten.convolve(a, v)
+
+
+@pytest.mark.parametrize("size", [(4_000_000, 5), (300_000, 300_000)], ids=["many", "one group"])
+def test_launches_join_dpnps_order(sycl, size):
+    x, v = dpnp.zeros(size[0], dtype="f4"), dpnp.ones(size[1], dtype="f4")
+    out = syclten.correlate(x, v)
+    peaks = []
+    for _ in range(20):
+        x += 1
+        syclten.correlate(x, v, out=out)
+        peaks.append(out[-1] + out[0])
+    assert [float(peak) for peak in peaks] == [2 * size[1] * n for n in range(1, 21)]
+
+
+def capabilities(code):
+    words, at = struct.unpack(f"{len(code) // 4}I", code), 5
+    while words[at] & 0xFFFF == OP_CAPABILITY:
+        yield words[at + 1]
+        at += 2
+
+
+@pytest.mark.parametrize("schedule", ["", "cpu", "gpu"])
+@pytest.mark.parametrize(("dtype", "uses_float64"), [("f4", False), ("c8", False), ("f8", True)])
+def test_only_float64_kernels_need_float64(
+    sycl, launches, monkeypatch, schedule, dtype, uses_float64
+):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", schedule)
+    syclten.convolve(sycl.put(random((29, 150), dtype)), sycl.put(random((3, 6), dtype)))
+    assert launches
+    for launch in launches:
+        assert (FLOAT64 in capabilities(engine.COMPILER.binary(launch).code)) == uses_float64
+
+
+@pytest.mark.parametrize(
+    ("shape", "taps"), [((9000,), (2000,)), ((90, 300), (80, 70)), ((40, 40, 40), (15, 15, 15))]
+)
+def test_the_gpu_schedule_suits_a_small_gpu(sycl, launches, monkeypatch, shape, taps):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", "gpu")
+    syclten.correlate(sycl.put(random(shape)), random(taps))
+    (launch,) = launches
+    local = [leaf.nbytes for leaf in flatten(launch.arguments) if isinstance(leaf, Local)]
+    assert not isinstance(launch.spec, DirectSpec)
+    assert 32 <= launch.items <= 256
+    assert 4096 <= sum(local) <= 64 * 1024
+
+
+def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, launches, monkeypatch):
+    a = sycl.put(random((40, 70)))
+    modest = engine.SyclEngine(a.sycl_queue, "gpu")
+    modest.reaches_host = False
+    modest.hardware = modest.hardware._replace(has_float64=False, max_items=64, local_bytes=16384)
+    monkeypatch.setattr(placement, "_engine", lambda queue, forced: modest)
+    v = random((5, 3), "f8", seed=1).T
+    assert_matches(syclten.convolve(a, v), reference("convolve", random((40, 70)), v.astype("f4")))
+    assert {launch.items for launch in launches} == {64}
+
+
+def test_an_unknown_schedule_is_an_error(sycl, monkeypatch):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", "fast")
+    with pytest.raises(ValueError, match="SYCLTEN_SCHEDULE"):
+        syclten.convolve([1], [1])
+
+
+def test_the_cpu_device_is_found_even_if_dpnp_is_imported_first():
+    script = """
+        import sys, dpnp, syclten
+        print(syclten.convolve(dpnp.arange(3), [1, 1]))
+        print("numba" in sys.modules, "numba_dpex" in sys.modules)
+    """
+    assert run_python(script=script).stdout.splitlines() == ["[0 1 3 2]", "False False"]
+
+
+def test_the_users_own_drivers_are_kept():
+    script = "import os, syclten; print(os.environ['OCL_ICD_FILENAMES'])"
+    mine, ours = run_python(script=script, OCL_ICD_FILENAMES="libmine.so").stdout.strip().split(":")
+    assert mine == "libmine.so"
+    assert os.path.exists(ours)
+
+
+def test_no_device_is_a_clear_error():
+    hidden = {"ONEAPI_DEVICE_SELECTOR": "level_zero:gpu"}
+    failed = run_python(script="import syclten; syclten.convolve([1], [1])", **hidden)
+    assert "unset that variable" in failed.stderr.splitlines()[-1]
+    assert "unset that variable" in run_python("-m", "syclten", "info", **hidden).stdout
+
+
+def test_dpnp_and_cupy_arrays_do_not_mix(sycl, monkeypatch):
+    stand_in = types.SimpleNamespace(ndarray=type("ndarray", (), {}))
+    monkeypatch.setitem(sys.modules, "cupy", stand_in)
+    with pytest.raises(TypeError, match="cannot be mixed"):
+        syclten.convolve(dpnp.ones(3), stand_in.ndarray())
