@@ -1,0 +1,1 @@
+"""Times syclten beside its peers. See docs/performance.md."""

@@ -1,0 +1,33 @@
+"""python -m benchmarks [PATTERN]: print the tables of docs/performance.md."""
+
+import argparse
+import os
+import re
+import sys
+
+# Some systems pin OpenBLAS to an older processor's kernels, which would flatter us.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+from benchmarks import convolution, machines, overheads, tables
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="run only the rows that match")
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="by default, cuda if present")
+    options = parser.parse_args()
+    machine = machines.choose(options.device)
+    print(machine.describe())
+    sections = {
+        tables.AgainstPeers: [convolution.against_peers],
+        tables.AgainstPlain: [convolution.variants],
+        tables.Overheads: [overheads.rows],
+    }
+    for table, sources in sections.items():
+        rows = [row for source in sources for row in source(machine)]
+        table(machine).print([row for row in rows if re.search(options.pattern, row.title)])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

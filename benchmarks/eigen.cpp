@@ -1,0 +1,40 @@
+// Eigen's Tensor module on a thread pool, behind a C interface for the benchmark.
+#define EIGEN_USE_THREADS
+#include <unsupported/Eigen/CXX11/Tensor>
+
+namespace {
+
+template <int Rank>
+using Map = Eigen::TensorMap<Eigen::Tensor<float, Rank, Eigen::RowMajor>>;
+
+template <int Rank>
+Map<Rank> map(float* data, const long* shape) {
+  Eigen::DSizes<long, Rank> sizes;
+  std::copy_n(shape, Rank, sizes.begin());
+  return Map<Rank>(data, sizes);
+}
+
+Eigen::ThreadPoolDevice* device;
+
+template <int Rank>
+void correlate(float* a, long* a_shape, float* v, long* v_shape, float* out, long* out_shape) {
+  Eigen::array<long, Rank> axes;
+  for (int axis = 0; axis < Rank; ++axis) axes[axis] = axis;
+  map<Rank>(out, out_shape).device(*device) =
+      map<Rank>(a, a_shape).convolve(map<Rank>(v, v_shape), axes);
+}
+
+}  // namespace
+
+extern "C" {
+
+void start(long threads) {
+  device = new Eigen::ThreadPoolDevice(new Eigen::ThreadPool(threads), threads);
+}
+
+void correlate(float* a, long* a_shape, float* v, long* v_shape, float* out, long* out_shape,
+               long rank) {
+  auto run = rank == 1 ? correlate<1> : rank == 2 ? correlate<2> : correlate<3>;
+  run(a, a_shape, v, v_shape, out, out_shape);
+}
+}

@@ -1,0 +1,73 @@
+"""The candidates that `benchmarks.tune` tries, on sizes other than the benchmark's."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
+
+from benchmarks import convolution
+from syclten._core.specs.correlation import Tiling
+from syclten._schedules import correlation
+
+
+class Search(NamedTuple):
+    title: str
+    module: Any
+    table: str
+    candidates: list
+    problems: dict[str, Callable]
+    label: Callable = repr
+    as_table: Callable = lambda candidate: [candidate]
+
+
+def every(machine):
+    yield from correlations(machine)
+
+
+def correlations(machine):
+    def search(title, shape, filters, candidates, **options):
+        problems = {
+            convolution.label(taps): partial(convolution.entry, machine, shape, taps)
+            for taps in filters
+        }
+        problems["reflected"] = partial(
+            convolution.entry, machine, shape, filters[0], boundary="reflect"
+        )
+        return Search(
+            f"correlation, {title}", correlation, "GPU_TILINGS", candidates, problems, label
+        )
+
+    def label(tiling):
+        return (
+            f"tile={tiling.tile} items={tiling.items} rows={tiling.rows} resident={tiling.resident}"
+        )
+
+    def tiling(items, rows, blocks, halo, folded=False):
+        z, y, x = items
+        resident = (1024 if rows < 20 else 640) // (z * y * x)
+        tile = (z * blocks[0], y * rows * blocks[1], x * blocks[2])
+        return Tiling(tile, items, 1, rows, 16, halo, folded, resident)
+
+    lines = [
+        tiling((1, items // width, width), rows, (1, blocks, 1), 256, folded=True)
+        for items, width, rows, blocks in product((64, 128), (4, 8, 16, 32), (17, 33), (1, 2))
+    ]
+    planes = [
+        tiling(items, rows, blocks, 32)
+        for items, rows, blocks in product(
+            [(1, 1, 64), (1, 1, 128), (1, 2, 64), (1, 2, 128), (1, 4, 32)],
+            (16, 32),
+            [(1, 1, 1), (1, 2, 1), (1, 1, 2)],
+        )
+    ]
+    volumes = [
+        tiling(items, rows, blocks, 8)
+        for items, rows, blocks in product(
+            [(2, 1, 32), (4, 1, 32), (6, 1, 32), (8, 1, 32)],
+            (16, 20, 26, 32),
+            [(1, 1, 1), (2, 1, 1)],
+        )
+    ]
+    yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
+    yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)
+    yield search("volumes", (380, 410, 410), [(3, 3, 3), (5, 5, 5)], volumes)
