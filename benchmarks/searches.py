@@ -61,12 +61,8 @@ def correlations(machine):
         )
     ]
     volumes = [
-        tiling(items, rows, blocks, 8)
-        for items, rows, blocks in product(
-            [(2, 1, 32), (4, 1, 32), (6, 1, 32), (8, 1, 32)],
-            (16, 20, 26, 32),
-            [(1, 1, 1), (2, 1, 1)],
-        )
+        tiling((items, 1, 32), rows, (blocks, 1, 1), halo)
+        for items, rows, blocks, halo in product((4, 6, 8), (20, 24), (1, 2), (4, 8))
     ]
     yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
     yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)

@@ -21,7 +21,7 @@ def check(machine, name, entry):
     machine.wait()
     result = machine.get(result).squeeze()
     # Peers without a valid mode compute a rim as well.
-    rims = [(got - want) // 2 for got, want in zip(result.shape, expected.shape, strict=True)]
+    rims = [(got - want + 1) // 2 for got, want in zip(result.shape, expected.shape, strict=True)]
     result = result[tuple(slice(r, r + n) for r, n in zip(rims, expected.shape, strict=True))]
     error = float(abs(result - expected).max() / abs(expected).max())
     if not error <= entry.tolerance:

@@ -55,7 +55,7 @@ def test_a_compiler_that_keeps_dying_is_reported(job, monkeypatch):
 
 def test_a_compile_error_is_short_and_names_the_line(job):
     service, launch = job
-    wrong_rank = dataclasses.replace(launch.spec.operands, rank=3)
+    wrong_rank = dataclasses.replace(launch.spec.operands, rank=5)
     broken = launch._replace(spec=dataclasses.replace(launch.spec, operands=wrong_rank))
     with pytest.raises(CompileError, match=r'File ".*\.py", line \d+') as caught:
         service.binary(broken)

@@ -20,6 +20,7 @@ from syclten._kernels.language import (
     load,
     moved,
     registers,
+    replace,
     shifted,
     splat,
     steps,
@@ -58,14 +59,18 @@ def streamed(spec: StreamedSpec) -> Kernel:
         for tap in steps(taps):
             fetch_weight(weights, moved(corner * window.follows, tap), columns.weights, tap)
 
+        start = corner + window.origin
+        # A block that starts from 0 to `last` lies inside the source.
+        last = (
+            border.shape[-1] - span * lanes if inside(replace(start, -1, 0), border.shape) else -1
+        )
         sums, values = registers(packet, rows), registers(packet, span)
         for x in steps(0, min(length, size[-1]), rows * lanes):
             for r in unrolled(rows):
                 sums[r] = splat(packet, 0)
             for tap in steps(0, taps, lanes):
-                first = moved(corner + window.origin, x + tap)
-                last = moved(first, span * lanes - 1)
-                if inside(first, border.shape) and inside(last, border.shape):
+                first = moved(start, x + tap)
+                if 0 <= first[-1] <= last:
                     for r in unrolled(span):
                         values[r] = read(source, moved(first, r * lanes))
                 else:

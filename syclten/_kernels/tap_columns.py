@@ -30,7 +30,7 @@ from syclten._kernels.language import (
     unrolled,
 )
 
-INT32 = PacketType("i4")
+INT32, ENTRY = PacketType("i4"), PacketType("i4", 2)
 
 
 @cache
@@ -69,7 +69,7 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
                     tap = moved(first, (x + (y + j) * across) * step[-1])
                 else:
                     tap = moved(first, z * step[-3], (y + j) * step[-2], x * step[-1])
-                fetch(weights, tap, columns.weights, column * columns.height + j)
+                fetch(weights, tap, columns.weights, column * columns.pitch + j)
         return small(count[-3] * runs * across)
 
     return stage_columns
@@ -77,7 +77,8 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
 
 @cache
 def block_summer(tiling: Tiling, dtype: DType) -> Kernel:
-    packet, scalar = PacketType(dtype, tiling.lanes), PacketType(dtype)
+    at_once = tiling.weights_at_once
+    packet, several = PacketType(dtype, tiling.lanes), PacketType(dtype, at_once)
     rows, run, pitch = tiling.rows, tiling.run, tiling.row_distance
     span = rows + run - 1
 
@@ -94,16 +95,20 @@ def block_summer(tiling: Tiling, dtype: DType) -> Kernel:
         for r in unrolled(rows):
             sums[r] = splat(packet, 0)
         values = registers(packet, span)
+        upcoming = load(ENTRY, columns.table, 0, True)
         for column in steps(count):
-            top = z * plane + y * pitch + x + integer(load(INT32, columns.table, 2 * column))
-            present = integer(load(INT32, columns.table, 2 * column + 1))
+            top, present = z * plane + y * pitch + x + integer(upcoming[0]), integer(upcoming[1])
+            upcoming = load(ENTRY, columns.table, 2 * column + 2, True)  # to hide its latency
             for r in unrolled(rows - 1):
                 values[r] = load(packet, tile, top + r * pitch)
+            weights = splat(several, 0)
             for j in unrolled(run):
                 if not present & (1 << j):
                     break
+                if j % at_once == 0:
+                    weights = load(several, columns.weights, column * columns.pitch + j, True)
                 values[j + rows - 1] = load(packet, tile, top + (j + rows - 1) * pitch)
-                weight = splat(packet, load(scalar, columns.weights, column * columns.height + j))
+                weight = splat(packet, weights[j % at_once])
                 for r in unrolled(rows):
                     sums[r] = fma(values[j + r], weight, sums[r])
 

@@ -61,7 +61,7 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     line = replace(common, tile=(1, 32 * rows, lanes), halo=1024, folded=True)
     # Narrower vectors seldom straddle a cache line, and take two instructions to shift.
     shifts_well = lanes * dtype.itemsize == 64 and dtype.kind == "f"
-    stream = replace(line, tile=(1, 2048, lanes), rows=8, halo=3 * lanes, streamed=True)
+    stream = replace(line, tile=(1, 128 * rows, lanes), halo=3 * lanes, streamed=True)
     return [
         *([stream] if shifts_well else []),
         line,
@@ -152,7 +152,9 @@ def _columns(
         down = ceil_div(taps[-1], across)
     runs = ceil_div(down, tiling.run) if spacing[-2] == 1 or tiling.folded else down
     height, count = ceil_div(down, runs), depth * runs * across
-    return Columns(height, across, Local(count * height * dtype.itemsize), Local(8 * count)), count
+    pitch = height + -height % tiling.weights_at_once
+    weights, table = Local(count * pitch * dtype.itemsize), Local(8 * (count + 1))
+    return Columns(height, pitch, across, weights, table), count
 
 
 def tiled_cost(
@@ -171,7 +173,7 @@ def tiled_cost(
     summing = max(math.prod(taps) * rows * costs.multiply_add, loads * costs.local_load)
 
     if tiling.streamed:
-        work = blocks * taps[-1] * rows * costs.shifted_multiply_add + 5 * tile_count * costs.group
+        work = blocks * taps[-1] * rows * costs.shifted_multiply_add + 3 * tile_count * costs.group
         return work / min(tile_count, hardware.compute_units)
 
     extent = [n / t + (k - 1) * s for n, t, k, s in zip(outputs, tiles, taps, spacing, strict=True)]

@@ -47,11 +47,14 @@ class Columns(NamedTuple):
 
     height: int
     """The most taps in a column."""
+    pitch: int
+    """The distance between columns in `weights`."""
     period: int
     """On a folded line, how many taps make up one row."""
     weights: Local
     table: Local
-    """Two int32 for each column: where in the tile it starts, and a bit for each of its taps."""
+    """Two int32 for each column: where in the tile it starts, and a bit for each of its taps.
+    One spare entry follows."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,11 @@ class Tiling:
     @property
     def group_size(self) -> int:
         return self.items[0] * self.items[1] * self.items[2]
+
+    @property
+    def weights_at_once(self) -> int:
+        """A GPU's local memory serves four weights as fast as one; a CPU splats from memory."""
+        return 4 if self.lanes == 1 else 1
 
     @property
     def stagers(self) -> tuple[int, int, int]:

@@ -22,6 +22,7 @@ __all__ = [
     "GLOBAL_MEMORY",
     "LOCAL_MEMORY",
     "VECTOR_INTRINSICS",
+    "WIDEST_ACCESS",
     "cgutils",
     "compile_kernel",
     "device_func",
@@ -44,6 +45,7 @@ CAPABILITY = divmod(int(os.environ["_SYCLTEN_TARGET"].removeprefix("sm_")), 10)
 HAS_ASYNC_COPY = CAPABILITY >= (8, 0)
 GLOBAL_SPACE, SHARED_SPACE = 1, 3
 VECTOR_INTRINSICS = False
+WIDEST_ACCESS = 16  # in bytes
 BYTE = ir.IntType(8)
 
 # Device functions compile for the current device, and this process never opens one.

@@ -20,6 +20,7 @@ __all__ = [
     "GLOBAL_MEMORY",
     "LOCAL_MEMORY",
     "VECTOR_INTRINSICS",
+    "WIDEST_ACCESS",
     "cgutils",
     "compile_kernel",
     "device_func",
@@ -40,6 +41,7 @@ __all__ = [
 
 GLOBAL_SPACE = 1
 VECTOR_INTRINSICS = True
+WIDEST_ACCESS = 8  # in bytes; local accessors promise no better alignment
 TRANSLATOR_OPTIONS = [
     "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers",
     "--spirv-allow-unknown-intrinsics=llvm.prefetch",

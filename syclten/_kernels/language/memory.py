@@ -5,11 +5,19 @@ import operator
 from llvmlite import ir
 
 from syclten._core.dtypes import DType
-from syclten._kernels.dialect import cgutils, emit_await_copies, emit_copy, emit_prefetch, types
+from syclten._kernels.dialect import (
+    WIDEST_ACCESS,
+    cgutils,
+    emit_await_copies,
+    emit_copy,
+    emit_prefetch,
+    types,
+)
 from syclten._kernels.language.primitives import Typed, implements, primitive
 from syclten._kernels.language.types import PacketType, RegistersType
 from syclten._kernels.language.vectors import (
     BOOL,
+    I1,
     I64,
     Vector,
     element_type,
@@ -18,6 +26,8 @@ from syclten._kernels.language.vectors import (
     shuffle,
     value_type,
 )
+
+NO = I1(0)
 
 
 def _pointers(
@@ -32,11 +42,24 @@ def _pointers(
     return [builder.bitcast(builder.gep(first, [start]), vector) for start in starts]
 
 
+def _alignment(dtype: DType, lanes: int, aligned: bool) -> int:
+    element = part_dtype(dtype).itemsize
+    return max(element, min(element * lanes, WIDEST_ACCESS)) if aligned else element
+
+
 @primitive
-def load(builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value) -> Vector:
+def load(
+    builder: ir.IRBuilder,
+    packet: PacketType,
+    memory: ir.Value,
+    at: ir.Value,
+    aligned: ir.Constant = NO,
+) -> Vector:
+    """`aligned` promises an address that is a multiple of the packet's size, or of 16 bytes."""
     dtype, lanes = packet.element, packet.lanes
+    alignment = _alignment(dtype, lanes, aligned.constant)
     pointers = _pointers(builder, memory, at, dtype, lanes)
-    parts = [builder.load(pointer, align=part_dtype(dtype).itemsize) for pointer in pointers]
+    parts = [builder.load(pointer, align=alignment) for pointer in pointers]
     if dtype.kind == "c":
         low, high = parts
         parts = [shuffle(builder, low, high, range(part, 2 * lanes, 2)) for part in (0, 1)]
@@ -53,7 +76,9 @@ def gather(
 
 
 @primitive
-def store(builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector) -> None:
+def store(
+    builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector, aligned: ir.Constant = NO
+) -> None:
     parts, lanes = value.parts, value.lanes
     if value.dtype.kind == "c":
         real, imag = parts
@@ -62,7 +87,7 @@ def store(builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector) 
     for part, pointer in zip(
         parts, _pointers(builder, memory, at, value.dtype, lanes), strict=True
     ):
-        builder.store(part, pointer, align=part_dtype(value.dtype).itemsize)
+        builder.store(part, pointer, align=_alignment(value.dtype, lanes, aligned.constant))
 
 
 @primitive
