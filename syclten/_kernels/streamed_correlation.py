@@ -28,8 +28,11 @@ from syclten._kernels.language import (
     unravel,
     unrolled,
 )
-from syclten._kernels.register_blocks import block_writer
+from syclten._kernels.register_blocks import block_prefetcher, block_writer
 from syclten._kernels.staging import stager
+
+# The processor's own prefetcher stops at the end of each page.
+PREFETCH_BYTES = 8192
 
 
 def streamed(spec: StreamedSpec) -> Kernel:
@@ -40,6 +43,8 @@ def streamed(spec: StreamedSpec) -> Kernel:
     stage = stager(operands.source, packet, operands.conjugate_source, rank, 0, (1, 1, 1), True)
     fetch_weight = fetcher(operands.weights, scalar, operands.conjugate_weights)
     write_block = block_writer(tiling, operands.target, operands.result)
+    prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
+    ahead = PREFETCH_BYTES // operands.source.dtype.itemsize
 
     @kernel
     def correlate_stream(
@@ -66,6 +71,8 @@ def streamed(spec: StreamedSpec) -> Kernel:
         )
         sums, values = registers(packet, rows), registers(packet, span)
         for x in steps(0, min(length, size[-1]), rows * lanes):
+            if prefetches:
+                prefetch_block(source, start, (0, 0, x + ahead))
             for r in unrolled(rows):
                 sums[r] = splat(packet, 0)
             for tap in steps(0, taps, lanes):

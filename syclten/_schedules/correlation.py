@@ -33,7 +33,7 @@ COSTS = {
 }
 
 # More would leave room for too few groups on a compute unit to hide the latency of memory.
-GPU_TILE_BYTES = 48 * 1024
+GPU_TILE_BYTES = 60 * 1024
 
 
 # For float32, from `python -m benchmarks.tune` on an H100.
@@ -42,7 +42,7 @@ GPU_TILINGS = [
     Tiling((1, 528, 8), (1, 8, 8), 1, rows=33, run=16, halo=256, folded=True, resident=10),
     Tiling((1, 32, 128), (1, 1, 128), 1, rows=32, run=16, halo=32, resident=5),
     Tiling((1, 64, 64), (1, 2, 64), 1, rows=32, run=16, halo=32, resident=5),
-    Tiling((8, 20, 32), (4, 1, 32), 1, rows=20, run=16, halo=8, resident=5),
+    Tiling((6, 24, 32), (6, 1, 32), 1, rows=24, run=16, halo=8, resident=3),
 ]
 
 
@@ -61,7 +61,7 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     line = replace(common, tile=(1, 32 * rows, lanes), halo=1024, folded=True)
     # Narrower vectors seldom straddle a cache line, and take two instructions to shift.
     shifts_well = lanes * dtype.itemsize == 64 and dtype.kind == "f"
-    stream = replace(line, tile=(1, 128 * rows, lanes), halo=3 * lanes, streamed=True)
+    stream = replace(line, tile=(1, 2048, lanes), rows=8, halo=3 * lanes, streamed=True)
     return [
         *([stream] if shifts_well else []),
         line,
@@ -186,7 +186,7 @@ def tiled_cost(
     writing = 0 if packed_out and outputs[-1] >= lanes else math.prod(outputs) / tiling.group_size
 
     work = pass_count * (blocks * summing + tile_count * (staging + costs.group)) + 4 * writing
-    return work / min(tile_count, hardware.compute_units * costs.groups_per_unit)
+    return work / min(tile_count, resident_items(hardware) / tiling.group_size)
 
 
 def direct_cost(hardware: Hardware, outputs: int, terms: int) -> float:
