@@ -3,8 +3,33 @@
 from syclten._backends.placement import devices
 from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
 from syclten._ops.convolution import convolve, correlate
+from syclten._ops.reductions import max, mean, min, prod, reduce, sum
+from syclten._ops.scans import (
+    cumprod,
+    cumsum,
+    cumulative_prod,
+    cumulative_sum,
+    linear_recurrence,
+    scan,
+)
 
-__all__ = ["convolve", "correlate", "devices"]
+__all__ = [
+    "convolve",
+    "correlate",
+    "cumprod",
+    "cumsum",
+    "cumulative_prod",
+    "cumulative_sum",
+    "devices",
+    "linear_recurrence",
+    "max",
+    "mean",
+    "min",
+    "prod",
+    "reduce",
+    "scan",
+    "sum",
+]
 __version__ = "0.1.0"
 
 _announce_cpu_driver()

@@ -32,3 +32,8 @@ def narrowed(dtype: DType, has_float64: bool) -> DType:
 def working(dtype: DType) -> DType:
     """The dtype in which results of `dtype` are accumulated."""
     return np.dtype("f4") if dtype == np.float16 else dtype
+
+
+def pair_dtype(tag: DType, value: DType) -> DType:
+    """The element of a scan that carries a tag, such as a segment's flag, beside each value."""
+    return np.dtype([("tag", tag), ("value", value)], align=True)

@@ -1,5 +1,6 @@
 """Strided views, and the changes of index that bring an operation to its normal form."""
 
+import functools
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -54,7 +55,8 @@ class View(NamedTuple):
         return first * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
 
     def spec(self) -> ArraySpec:
-        return ArraySpec(self.dtype, contiguous=self.strides[-1] == 1 or self.shape[-1] == 1)
+        step = 1 if self.shape[-1] == 1 else self.strides[-1]
+        return ArraySpec(self.dtype, step if abs(step) <= 1 else None)
 
     def arguments(self) -> ArrayArguments:
         pointer = Pointer(self.slot, self.offset * self.dtype.itemsize)
@@ -66,6 +68,12 @@ def flipped(view: View) -> View:
     return view.remap(axes, start=[n - 1 for n in view.shape])
 
 
+def broadcast(view: View, shape: Shape) -> View:
+    own = enumerate(shape, len(view.shape) - len(shape))
+    return view.remap([Axis(n, i if i >= 0 and view.shape[i] == n else None) for i, n in own])
+
+
+@functools.lru_cache(maxsize=1024)
 def memory_order(view: View) -> Shape:
     """The axes from slowest to fastest in memory, with C order for whatever strides leave open."""
     axes = range(len(view.shape))

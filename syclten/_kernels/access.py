@@ -6,7 +6,7 @@ A packet's lanes are neighbours along the last axis.
 from functools import cache
 
 from syclten._core.dtypes import DType
-from syclten._core.specs.access import ArrayArguments, ArraySpec
+from syclten._core.specs.access import ArrayArguments, ArraySpec, PairSpec
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -20,42 +20,90 @@ from syclten._kernels.language import (
     dot,
     gather,
     load,
+    moved,
+    pair,
     prefetch,
     replace,
+    reversed_lanes,
+    splat,
     steps,
     store,
+    with_lane,
 )
 
 
 @cache
-def locator(contiguous: bool) -> Kernel:
+def locator(step: int | None) -> Kernel:
+    known = step is not None
+
     @device_func
     def locate(array: ArrayArguments, index: Index) -> int:
-        return dot(index, replace(array.strides, -1, 1) if contiguous else array.strides)
+        return dot(index, replace(array.strides, -1, step) if known else array.strides)
 
     return locate
 
 
 @cache
-def reader(spec: ArraySpec, packet: PacketType, conjugated: bool = False) -> Kernel:
-    stored, locate = PacketType(spec.dtype, packet.lanes), locator(spec.contiguous)
-    contiguous = spec.contiguous
+def reader(spec: ArraySpec | PairSpec, packet: PacketType, conjugated: bool = False) -> Kernel:
+    if isinstance(spec, PairSpec):
+        return _pair_reader(spec, packet)
+    lanes, locate = packet.lanes, locator(spec.step)
+    stored, scalar = PacketType(spec.dtype, lanes), PacketType(spec.dtype)
+    forwards, backwards, broadcast = (spec.step == step for step in (1, -1, 0))
 
     @device_func
     def read(array: ArrayArguments, index: Index) -> Packet:
-        if contiguous:
-            value = load(stored, array.data, locate(array, index))
+        at = locate(array, index)
+        if forwards:
+            value = load(stored, array.data, at)
+        elif backwards:
+            value = reversed_lanes(load(stored, array.data, at - (lanes - 1)))
+        elif broadcast:
+            value = splat(stored, load(scalar, array.data, at))
         else:
-            value = gather(stored, array.data, locate(array, index), array.strides[-1])
+            value = gather(stored, array.data, at, array.strides[-1])
         return conjugate(convert(packet, value)) if conjugated else convert(packet, value)
 
     return read
 
 
+def _pair_reader(spec: PairSpec, packet: PacketType) -> Kernel:
+    read_tag = reader(spec.tag, PacketType(packet.element["tag"], packet.lanes))
+    read_value = reader(spec.value, PacketType(packet.element["value"], packet.lanes))
+
+    @device_func
+    def read(arrays: tuple[ArrayArguments, ArrayArguments], index: Index) -> Packet:
+        return pair(read_tag(arrays[0], index), read_value(arrays[1], index))
+
+    return read
+
+
+@cache
+def ragged_reader(spec: ArraySpec | PairSpec, packet: PacketType) -> Kernel:
+    """Reads the first `count` lanes, which may be none or all, and takes the rest from `padding`."""
+    read, read_one, lanes = (
+        reader(spec, packet),
+        reader(spec, PacketType(packet.element)),
+        packet.lanes,
+    )
+    has_lanes = lanes > 1
+
+    @device_func
+    def read_some(source: ArrayArguments, index: Index, count: int, padding: Packet) -> Packet:
+        if count >= lanes:
+            return read(source, index)
+        if has_lanes:
+            for lane in steps(count):
+                padding = with_lane(padding, lane, read_one(source, moved(index, lane)))
+        return padding
+
+    return read_some
+
+
 @cache
 def fetcher(spec: ArraySpec, packet: PacketType, conjugated: bool = False) -> Kernel:
     """Reads into local memory, where the packet is sure to be only after `await_copies()`."""
-    read, locate = reader(spec, packet, conjugated), locator(spec.contiguous)
+    read, locate = reader(spec, packet, conjugated), locator(spec.step)
     verbatim = spec.dtype == packet.element and not conjugated
     verbatim &= spec.contiguous or packet.lanes == 1
 
@@ -70,8 +118,11 @@ def fetcher(spec: ArraySpec, packet: PacketType, conjugated: bool = False) -> Ke
 
 
 @cache
-def prefetcher(spec: ArraySpec) -> Kernel:
-    stored, locate = PacketType(spec.dtype), locator(spec.contiguous)
+def prefetcher(spec: ArraySpec | PairSpec) -> Kernel:
+    if isinstance(spec, PairSpec):
+        ask_for_value = prefetcher(spec.value)
+        return device_func(lambda arrays, index: ask_for_value(arrays[1], index))
+    stored, locate = PacketType(spec.dtype), locator(spec.step)
 
     @device_func
     def ask_for(array: ArrayArguments, index: Index) -> None:
@@ -84,13 +135,16 @@ def prefetcher(spec: ArraySpec) -> Kernel:
 def writer(spec: ArraySpec, result: DType, lanes: int) -> Kernel:
     """Writes the first `count` lanes, rounded to the `result` dtype on their way to the array's."""
     rounded, stored = PacketType(result), PacketType(spec.dtype)
-    locate, whole = locator(spec.contiguous), spec.contiguous or lanes == 1
+    locate, whole = locator(spec.step), spec.contiguous or lanes == 1
+    backwards = spec.step == -1
 
     @device_func
     def write(array: ArrayArguments, index: Index, packet: Packet, count: int) -> None:
         value, at = convert(stored, convert(rounded, packet)), locate(array, index)
         if whole and count >= lanes:
             store(array.data, at, value)
+        elif backwards and count >= lanes:
+            store(array.data, at - (lanes - 1), reversed_lanes(value))
         else:
             for lane in steps(min(count, lanes)):
                 store(array.data, at + lane * array.strides[-1], value[lane])

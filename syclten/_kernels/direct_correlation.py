@@ -6,6 +6,8 @@ It also repairs the tiled kernels' edges. Those put zeros for the terms that sho
 which is the same thing unless a weight is infinite or NaN.
 """
 
+import numpy as np
+
 from syclten._core.dtypes import working
 from syclten._core.specs.access import ArrayArguments, Border
 from syclten._core.specs.correlation import DirectSpec, Window
@@ -22,7 +24,6 @@ from syclten._kernels.language import (
     divide,
     fma,
     group_barrier,
-    is_finite,
     kernel,
     load,
     replace,
@@ -68,7 +69,7 @@ def direct(spec: DirectSpec) -> Kernel:
         zero = poison = splat(scalar, 0)
         for n in steps(item.get_local_id(0), volume(shape), items):
             poison = fma(read_weight(weights, unravel(n, shape)), zero, poison)
-        return is_finite(team_sum(item, poison, items, partials))
+        return bool(np.isfinite(team_sum(item, poison, items, partials)))
 
     @kernel
     def correlate_directly(

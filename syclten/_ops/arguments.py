@@ -46,6 +46,27 @@ def normalized_axes(axes: int | tuple[int, ...], ndim: int, name: str) -> tuple[
     return normalized
 
 
+def one_axis(axis: Any, ndim: int) -> int:
+    given = integers(axis, "axis")
+    if not isinstance(given, int):
+        raise TypeError(f"axis must be an int, not {axis!r}")
+    return normalized_axes(given, ndim, "axis")[0]
+
+
+def broadcast_together(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = " and ".join(f"{name} {shape}" for name, shape in shapes.items())
+        raise ValueError(f"the shapes of {listed} do not broadcast together") from None
+
+
+def check_broadcasts(shape: tuple[int, ...], wanted: tuple[int, ...], name: str) -> None:
+    pairs = zip(shape[::-1], wanted[::-1], strict=False)
+    if len(shape) > len(wanted) or any(n not in (1, full) for n, full in pairs):
+        raise ValueError(f"{name} has shape {shape}, which does not broadcast to {wanted}")
+
+
 def choice(value: Any, options: Mapping[str, T], name: str) -> T:
     if not isinstance(value, str) or value not in options:
         error = ValueError if isinstance(value, str) else TypeError

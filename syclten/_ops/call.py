@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,13 +24,16 @@ BYTE = np.dtype(np.uint8)
 class Call:
     """The operands of one call, as buffers on the device where it runs."""
 
-    def __init__(self, out: Array | None, **operands: Any) -> None:
+    def __init__(self, out: Array | None, weak: bool = False, **operands: Any) -> None:
+        """With `weak`, Python scalars take the dtype of the arrays beside them."""
         self.out = out
         self.placement = place(operands if out is None else {**operands, "out": out})
         self.hardware = self.placement.engine.hardware
         self.all_on_host = all(map(is_on_host, operands.values())) and (
             out is None or is_on_host(out)
         )
+        if weak:
+            operands = _with_weak_scalars(operands)
         self.hosts: dict[str, np.ndarray[Any, Any]] = {}
         self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
         self.inputs = tuple(map(_view, range(len(operands)), self.buffers))
@@ -39,12 +42,25 @@ class Call:
         return dtypes.narrowed(dtype, self.hardware.has_float64)
 
     def run(
-        self, planner: Planner, settings: Hashable, shape: Shape, dtype: DType, order: Shape
+        self,
+        planner: Planner,
+        settings: Hashable,
+        shape: Shape,
+        dtype: DType,
+        order: Shape,
+        casting: Literal["same_kind", "unsafe"] = "same_kind",
+        in_place: bool = False,
     ) -> Array:
-        """Fill `out`, or a new array whose axes lie in memory in `order`, and return it."""
+        """Fill `out`, or a new array whose axes lie in memory in `order`, and return it.
+
+        `in_place` says that the plan reads each element before it writes the same one.
+        """
         placement, out = self.placement, self.out
-        target = None if out is None else self._target(shape, dtype)
-        if target is not None and not any(_overlap(target, buffer) for buffer in self.buffers):
+        target = None if out is None else self._target(shape, dtype, casting)
+        if target is not None and not any(
+            _overlap(target, buffer) and not (in_place and buffer[1:5] == target[1:5])
+            for buffer in self.buffers
+        ):
             self._launch(planner, settings, self.buffers, self.inputs, target)
         else:
             result = placement.allocate(shape, dtype, dense_strides(shape, order))
@@ -53,7 +69,7 @@ class Call:
                 self._launch(plan_copy, None, [result], (_view(0, result),), target)
         placement.finish()
         if out is None:
-            return result.array
+            return result.array[()] if self.all_on_host and not shape else result.array
         if target is None:
             np.copyto(out, placement.download(result.array), casting="unsafe")
         return out
@@ -67,7 +83,7 @@ class Call:
         self.hosts[name] = host.astype(self.narrowed(native), copy=False)
         return self.placement.upload(self.hosts[name])
 
-    def _target(self, shape: Shape, dtype: DType) -> Buffer | None:
+    def _target(self, shape: Shape, dtype: DType, casting: Any) -> Buffer | None:
         """The checked buffer of `out`, or None for a NumPy array that kernels cannot write."""
         out: Any = self.out
         if not hasattr(out, "flags") or isinstance(out, np.generic):
@@ -75,7 +91,7 @@ class Call:
         if out.shape != shape:
             raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
         dtypes.check_supported(out.dtype.newbyteorder("="), "out")
-        if out.dtype != dtype and not np.can_cast(dtype, out.dtype, "same_kind"):
+        if out.dtype != dtype and not np.can_cast(dtype, out.dtype, casting):
             raise TypeError(f"out: cannot cast the {dtype} result to {out.dtype} as 'same_kind'")
         on_host = is_on_host(out)
         if not (out.flags.writeable if on_host else self.placement.is_writable(out)):
@@ -118,6 +134,21 @@ def _load(
     """Every kernel of a plan is loaded before any runs, so a failure leaves `out` untouched."""
     plan = planner(engine.hardware, inputs, target, settings)
     return [engine.load(launch) for launch in plan.launches], plan.scratch_bytes
+
+
+def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
+    weak = {name: x for name, x in operands.items() if type(x) in (bool, int, float, complex)}
+    arrays = {
+        name: np.asarray(x) if is_on_host(x) else x
+        for name, x in operands.items()
+        if name not in weak
+    }
+    for name, array in arrays.items():
+        dtypes.check_supported(array.dtype.newbyteorder("="), name)
+    dtype = np.result_type(*(array.dtype for array in arrays.values()), *weak.values())
+    return {
+        name: np.array(weak[name], dtype) if name in weak else arrays[name] for name in operands
+    }
 
 
 def _view(slot: int, buffer: Buffer) -> View:

@@ -215,7 +215,7 @@ def _problem(
     boundaries = Index(line.slide.boundary for line in lines)
     border = Border(Index(source.shape), boundaries, lines[-1].channels, correlation.fill)
     # Weights are read one at a time, so their layout need not multiply the kernels.
-    any_layout = ArraySpec(weights.dtype, contiguous=False)
+    any_layout = ArraySpec(weights.dtype, step=None)
     conjugates = (correlation.conjugate and swapped, correlation.conjugate and not swapped)
     operands = Operands(
         source.spec(), any_layout, target.spec(), correlation.dtype, len(lines), *conjugates

@@ -10,8 +10,20 @@ from syclten._core.launches import Index, Pointer, Scalar
 @dataclass(frozen=True)
 class ArraySpec:
     dtype: DType
-    contiguous: bool
-    """Whether neighbours along the last axis are neighbours in memory."""
+    step: int | None
+    """The stride of the last axis if it is 1, -1 or 0, which let packets move whole."""
+
+    @property
+    def contiguous(self) -> bool:
+        return self.step == 1
+
+
+@dataclass(frozen=True)
+class PairSpec:
+    """Reads records from two arrays. Its arguments are a tuple of theirs."""
+
+    tag: ArraySpec
+    value: ArraySpec
 
 
 class ArrayArguments(NamedTuple):

@@ -17,6 +17,7 @@ from numba.cuda.core import errors, imputils  # noqa: E402
 from numba.cuda.datamodel import models  # noqa: E402
 from numba.cuda.descriptor import cuda_target  # noqa: E402
 from numba.cuda.typing import templates  # noqa: E402
+from numba.cuda.typing.typeof import typeof_impl  # noqa: E402
 
 __all__ = [
     "GLOBAL_MEMORY",
@@ -28,6 +29,7 @@ __all__ = [
     "device_func",
     "emit_await_copies",
     "emit_copy",
+    "emit_math",
     "emit_prefetch",
     "errors",
     "first_byte",
@@ -38,6 +40,7 @@ __all__ = [
     "register_model",
     "target_context",
     "templates",
+    "typeof_impl",
     "types",
 ]
 
@@ -122,6 +125,17 @@ def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.
         )
         shared.linkage, shared.align = "external", 16
     return builder.gep(shared, [memory.type(0), memory])
+
+
+def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
+    """Call one of libdevice's functions."""
+    kind = operands[0].type
+    signature, suffix = (
+        ir.FunctionType(kind, [kind] * len(operands)),
+        "f" * (kind == ir.FloatType()),
+    )
+    function = cgutils.get_or_insert_function(builder.module, signature, f"__nv_{name}{suffix}")
+    return builder.call(function, operands)
 
 
 def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:

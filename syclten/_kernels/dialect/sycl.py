@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils, errors, imputils, types
 from numba.core.datamodel import default_manager, models
 from numba.core.typing import templates
+from numba.core.typing.typeof import typeof_impl
 from numba_dpex.core.descriptor import dpex_kernel_target
 from numba_dpex.core.types.kernel_api.index_space_ids import NdItemType
 from numba_dpex.core.types.kernel_api.local_accessor import LocalAccessorType
@@ -26,6 +27,7 @@ __all__ = [
     "device_func",
     "emit_await_copies",
     "emit_copy",
+    "emit_math",
     "emit_prefetch",
     "errors",
     "first_byte",
@@ -36,6 +38,7 @@ __all__ = [
     "register_model",
     "target_context",
     "templates",
+    "typeof_impl",
     "types",
 ]
 
@@ -85,6 +88,19 @@ def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.
     if memory_type == LOCAL_MEMORY:
         return builder.extract_value(memory, 2)  # after the size and the item size
     return builder.gep(builder.extract_value(memory, 0), [builder.extract_value(memory, 1)])
+
+
+def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
+    """Call one of OpenCL's built-in functions, whose names are mangled as in C++."""
+    kind = operands[0].type
+    letter = "f" if getattr(kind, "element", kind) == ir.FloatType() else "d"
+    parameters = letter * len(operands)
+    if isinstance(kind, ir.VectorType):
+        parameters = f"Dv{kind.count}_{letter}" + "S_" * (len(operands) - 1)
+    signature, mangled = ir.FunctionType(kind, [kind] * len(operands)), f"_Z{len(name)}{name}"
+    function = cgutils.get_or_insert_function(builder.module, signature, mangled + parameters)
+    function.calling_convention = "spir_func"
+    return builder.call(function, operands)
 
 
 def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:

@@ -1,6 +1,7 @@
 """What kernels are written in, beyond numba-dpex's own API: packets, indices and hinted loops."""
 
 from syclten._kernels.dialect import device_func, group_barrier, kernel
+from syclten._kernels.language import arithmetic  # noqa: F401 (it defines the operators)
 from syclten._kernels.language.indices import (
     clip,
     divide,
@@ -29,9 +30,13 @@ from syclten._kernels.language.packets import (
     convert,
     fma,
     integer,
-    is_finite,
+    pair,
+    reversed_lanes,
     shifted,
     splat,
+    unpair,
+    where,
+    with_lane,
 )
 from syclten._kernels.language.types import Index, Item, Kernel, Memory, Packet, PacketType
 
@@ -57,20 +62,24 @@ __all__ = [
     "group_barrier",
     "inside",
     "integer",
-    "is_finite",
     "kernel",
     "load",
     "moved",
+    "pair",
     "prefetch",
     "registers",
     "replace",
+    "reversed_lanes",
     "shifted",
     "small",
     "splat",
     "steps",
     "store",
     "uniform",
+    "unpair",
     "unravel",
     "unrolled",
     "volume",
+    "where",
+    "with_lane",
 ]

@@ -23,6 +23,7 @@ from syclten._kernels.language.vectors import (
     element_type,
     lanes_of,
     part_dtype,
+    parts_of,
     shuffle,
     value_type,
 )
@@ -42,6 +43,17 @@ def _pointers(
     return [builder.bitcast(builder.gep(first, [start]), vector) for start in starts]
 
 
+def _record_pointers(
+    builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, dtype: DType, lane: int
+) -> list[ir.Value]:
+    pointers = []
+    for part, offset in parts_of(dtype):
+        first = builder.mul(at, I64(dtype.itemsize // part.itemsize), flags=["nsw"])
+        position = builder.add(first, I64((lane * dtype.itemsize + offset) // part.itemsize))
+        pointers += _pointers(builder, memory, position, part, 1)
+    return pointers
+
+
 def _alignment(dtype: DType, lanes: int, aligned: bool) -> int:
     element = part_dtype(dtype).itemsize
     return max(element, min(element * lanes, WIDEST_ACCESS)) if aligned else element
@@ -57,6 +69,11 @@ def load(
 ) -> Vector:
     """`aligned` promises an address that is a multiple of the packet's size, or of 16 bytes."""
     dtype, lanes = packet.element, packet.lanes
+    if dtype.fields:
+        records = (_record_pointers(builder, memory, at, dtype, lane) for lane in range(lanes))
+        return Vector.join(
+            [Vector(builder, dtype, 1, tuple(map(builder.load, r))) for r in records]
+        )
     alignment = _alignment(dtype, lanes, aligned.constant)
     pointers = _pointers(builder, memory, at, dtype, lanes)
     parts = [builder.load(pointer, align=alignment) for pointer in pointers]
@@ -80,6 +97,12 @@ def store(
     builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector, aligned: ir.Constant = NO
 ) -> None:
     parts, lanes = value.parts, value.lanes
+    if value.dtype.fields:
+        for lane in range(lanes):
+            pointers = _record_pointers(builder, memory, at, value.dtype, lane)
+            for part, pointer in zip(value.lane(lane).parts, pointers, strict=True):
+                builder.store(part, pointer)
+        return
     if value.dtype.kind == "c":
         real, imag = parts
         woven = [lane + part * lanes for lane in range(lanes) for part in (0, 1)]
@@ -116,7 +139,8 @@ def await_copies(builder: ir.IRBuilder) -> None:
 @primitive
 def prefetch(builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value) -> None:
     """Ask for a cache line. The position may lie outside any array."""
-    emit_prefetch(builder, _pointers(builder, memory, at, packet.element, 1)[0])
+    byte = builder.mul(at, I64(packet.element.itemsize))
+    emit_prefetch(builder, _pointers(builder, memory, byte, BOOL, 1)[0])
 
 
 @primitive

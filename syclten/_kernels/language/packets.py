@@ -5,23 +5,23 @@ import operator
 import numpy as np
 from llvmlite import ir
 
+from syclten._core.dtypes import pair_dtype
 from syclten._kernels.dialect import types
+from syclten._kernels.language.arithmetic import INT64, as_vector
 from syclten._kernels.language.casts import cast
 from syclten._kernels.language.primitives import implements, primitive
 from syclten._kernels.language.types import PacketType
-from syclten._kernels.language.vectors import Vector, part_dtype
-
-INT64 = np.dtype(np.int64)
+from syclten._kernels.language.vectors import Vector, part_dtype, parts_of
 
 
 @primitive
 def splat(builder: ir.IRBuilder, packet: PacketType, value: Vector | ir.Value) -> Vector:
-    """A packet with an int, or a one-lane packet, in every lane."""
+    """A packet with a number, or a one-lane packet, in every lane."""
     if isinstance(value, ir.Constant):
-        return Vector.full(builder, packet.element, packet.lanes, value.constant)
-    if not isinstance(value, Vector):
-        value = Vector(builder, INT64, 1, (value,))
-    return cast(value, packet.element).splat(packet.lanes)
+        return Vector.full(
+            builder, packet.element, packet.lanes, np.array(value.constant).astype(packet.element)
+        )
+    return cast(as_vector(builder, value), packet.element).splat(packet.lanes)
 
 
 @primitive
@@ -69,16 +69,33 @@ def fma(builder: ir.IRBuilder, a: Vector, b: Vector, c: Vector) -> Vector:
 
 
 @primitive
-def is_finite(builder: ir.IRBuilder, value: Vector) -> ir.Value:
-    """Whether a one-lane packet is neither infinite nor NaN."""
-    zero = value * 0
-    return (zero.real.compare("==", 0) & zero.imag.compare("==", 0)).condition()
+def with_lane(builder: ir.IRBuilder, value: Vector, lane: ir.Value, scalar: Vector) -> Vector:
+    return value.with_lane(lane, scalar)
 
 
-@implements(operator.add, PacketType, PacketType)
-@implements(operator.iadd, PacketType, PacketType)
-def _add(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
-    return a + b
+@primitive
+def reversed_lanes(builder: ir.IRBuilder, value: Vector) -> Vector:
+    return value.shuffle(value, range(value.lanes)[::-1])
+
+
+@primitive
+def where(builder: ir.IRBuilder, condition: Vector, yes: Vector, no: Vector) -> Vector:
+    return cast(condition, bool).select(yes, no)
+
+
+@primitive
+def pair(builder: ir.IRBuilder, tag: Vector, value: Vector) -> Vector:
+    """A packet of records."""
+    return tag.like(*tag.parts, *value.parts, dtype=pair_dtype(tag.dtype, value.dtype))
+
+
+@primitive
+def unpair(builder: ir.IRBuilder, record: Vector) -> tuple[Vector, Vector]:
+    tag, value = record.dtype["tag"], record.dtype["value"]
+    split = len(parts_of(tag))
+    return record.like(*record.parts[:split], dtype=tag), record.like(
+        *record.parts[split:], dtype=value
+    )
 
 
 @implements(operator.getitem, PacketType, types.Integer)

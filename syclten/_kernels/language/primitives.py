@@ -3,8 +3,9 @@
 An emitter takes the builder and then its arguments, unpacked:
 
     packet      a Vector              index            a list of i64 values
-    number      an LLVM value         PacketType(...)  itself
+    int, bool   an LLVM value         PacketType(...)  itself
     tuple       a tuple of these      memory           a pointer to its first byte
+    float       a Weak vector
 
 It returns a Vector, a list, a tuple, an LLVM value or None. The result's type is found by running
 the emitter in a scratch function, so typing and code generation cannot disagree.
@@ -14,6 +15,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 
 from syclten._kernels.dialect import (
@@ -38,6 +40,10 @@ class Typed(NamedTuple):
 
     type: Any
     value: ir.Value
+
+
+class Weak(Vector):
+    """A Python number, which takes the dtype of whatever packet it meets."""
 
 
 def primitive(emit: Emitter) -> Any:
@@ -109,6 +115,9 @@ def unpack(builder: ir.IRBuilder, kind: Any, value: ir.Value) -> Any:
         return (builder.sext if kind.signed else builder.zext)(value, I64)
     if isinstance(kind, types.Boolean):
         return value
+    if isinstance(kind, types.Float | types.Complex):
+        dtype = np.dtype(kind.name)
+        return Weak.unpack(builder, dtype, 1, value)
     if kind in (GLOBAL_MEMORY, LOCAL_MEMORY):
         return first_byte(builder, kind, value)
     return Typed(kind, value)

@@ -16,6 +16,9 @@ Memory: TypeAlias = Any
 Packet: TypeAlias = Any
 
 
+WEAK_ZEROS = {types.Boolean: False, types.Integer: 0, types.Float: 0.0, types.Complex: 0j}
+
+
 class PacketType(types.Type):
     """A SIMD value. Kernels hold all data in packets, be they of one lane, as numba's own
     scalars would widen: int8 + int8 to int64, float32 + int32 to float64.
@@ -23,7 +26,18 @@ class PacketType(types.Type):
 
     def __init__(self, dtype: Any, lanes: int = 1) -> None:
         self.element, self.lanes = np.dtype(dtype), lanes
-        super().__init__(f"{self.element}" + f"x{lanes}" * (lanes > 1))
+        fields = self.element.fields or {}
+        name = "_".join(field[0].name for field in fields.values()) or self.element.name
+        super().__init__(f"np.{name}" + f"x{lanes}" * (lanes > 1))
+
+    def unify(self, context: Any, other: Any) -> "PacketType | None":
+        """The type of a variable that holds now this and now the other, by NumPy's promotion."""
+        if isinstance(other, PacketType) and other.lanes == self.lanes:
+            return PacketType(np.result_type(self.element, other.element), self.lanes)
+        for kind, weak in WEAK_ZEROS.items():
+            if isinstance(other, kind):
+                return PacketType(np.result_type(self.element, weak), self.lanes)
+        return None
 
 
 class IndexType(types.Type):

@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 
 from syclten._core.dtypes import DType
-from syclten._kernels.dialect import VECTOR_INTRINSICS, cgutils
+from syclten._kernels.dialect import VECTOR_INTRINSICS, cgutils, emit_math
 
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 BOOL = np.dtype(bool)
@@ -29,9 +29,18 @@ def lanes_of(element: ir.Type, lanes: int) -> ir.Type:
     return element if lanes == 1 else ir.VectorType(element, lanes)
 
 
+def parts_of(dtype: DType) -> list[tuple[DType, int]]:
+    """The real dtypes that make up a number or a record, each with its offset in bytes."""
+    if dtype.fields:
+        fields = (field[:2] for field in dtype.fields.values())
+        return [(part, at + offset) for field, at in fields for part, offset in parts_of(field)]
+    part = part_dtype(dtype)
+    return [(part, offset) for offset in range(0, dtype.itemsize, part.itemsize)]
+
+
 def value_type(dtype: DType, lanes: int) -> ir.Type:
-    part = lanes_of(element_type(dtype), lanes)
-    return ir.LiteralStructType([part, part]) if dtype.kind == "c" else part
+    parts = [lanes_of(element_type(part), lanes) for part, _ in parts_of(dtype)]
+    return ir.LiteralStructType(parts) if len(parts) > 1 else parts[0]
 
 
 def shuffle(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, picks: Sequence[int]) -> ir.Value:
@@ -61,7 +70,7 @@ class Vector:
     dtype: DType
     lanes: int
     parts: tuple[ir.Value, ...]
-    """One LLVM value; for complex numbers, the real and the imaginary lanes."""
+    """One LLVM value; or one for each of `parts_of` a complex number or a record."""
 
     @classmethod
     def full(cls, builder: ir.IRBuilder, dtype: DType, lanes: int, number: Any) -> "Vector":
@@ -76,7 +85,8 @@ class Vector:
 
     @classmethod
     def unpack(cls, builder: ir.IRBuilder, dtype: DType, lanes: int, value: ir.Value) -> "Vector":
-        parts = cgutils.unpack_tuple(builder, value, 2) if dtype.kind == "c" else [value]
+        count = len(parts_of(dtype))
+        parts = cgutils.unpack_tuple(builder, value, count) if count > 1 else [value]
         return cls(builder, dtype, lanes, tuple(parts))
 
     @classmethod
@@ -87,7 +97,7 @@ class Vector:
         return cls(first.builder, first.dtype, len(scalars), parts)
 
     def pack(self) -> ir.Value:
-        if self.dtype.kind == "c":
+        if len(self.parts) > 1:
             return cgutils.make_anonymous_struct(self.builder, self.parts)
         return self.parts[0]
 
@@ -107,6 +117,12 @@ class Vector:
         index = I32(which) if isinstance(which, int) else which
         parts = tuple(self.builder.extract_element(part, index) for part in self.parts)
         return Vector(self.builder, self.dtype, 1, parts)
+
+    def with_lane(self, which: ir.Value, scalar: "Vector") -> "Vector":
+        if self.lanes == 1:
+            return scalar
+        pairs = zip(self.parts, scalar.parts, strict=True)
+        return self.like(*(self.builder.insert_element(part, new, which) for part, new in pairs))
 
     def shuffle(self, other: "Vector", picks: Sequence[int]) -> "Vector":
         pairs = zip(self.parts, other.parts, strict=True)
@@ -138,7 +154,9 @@ class Vector:
 
     def instruction(self, other: Any, **by_kind: str) -> "Vector":
         """Apply to each part the instruction named for this dtype's kind: `iu="add"`."""
-        name = next(name for kinds, name in by_kind.items() if self.dtype.kind in kinds)
+        name = next((name for kinds, name in by_kind.items() if self.dtype.kind in kinds), None)
+        if name is None:
+            raise TypeError(f"this operation is not defined for {self.dtype}")
         pairs = zip(self.parts, self.lift(other).parts, strict=True)
         return self.like(*(getattr(self.builder, name)(a, b) for a, b in pairs))
 
@@ -151,6 +169,12 @@ class Vector:
         module = self.builder.module
         function = cgutils.get_or_insert_function(module, signature, f"llvm.{name}.{suffix}")
         return self.like(self.builder.call(function, operands))
+
+    def math(self, name: str, *others: "Vector") -> "Vector":
+        """A function of the C library, on real floats."""
+        if self.lanes > 1 and not VECTOR_INTRINSICS:
+            return by_lane(lambda first, *rest: first.math(name, *rest), self, *others)
+        return self.like(emit_math(self.builder, name, [x.parts[0] for x in (self, *others)]))
 
     def __add__(self, other: Any) -> "Vector":
         return self.instruction(other, b="or_", iu="add", fc="fadd")
@@ -173,6 +197,12 @@ class Vector:
 
     def __or__(self, other: Any) -> "Vector":
         return self.instruction(other, biu="or_")
+
+    def __xor__(self, other: Any) -> "Vector":
+        return self.instruction(other, biu="xor")
+
+    def __invert__(self) -> "Vector":
+        return self ^ ~self.dtype.type(0)
 
     def __lshift__(self, other: Any) -> "Vector":
         return self.instruction(other, iu="shl")

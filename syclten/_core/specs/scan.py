@@ -1,0 +1,103 @@
+"""The specs of the scan and reduction kernels.
+
+Both work along lines. A line is cut into pieces, and a team of work-items sweeps a piece one tile
+at a time.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from syclten._core.dtypes import DType, pair_dtype
+from syclten._core.launches import Index
+from syclten._core.operators import Operator
+from syclten._core.specs.access import ArraySpec, PairSpec
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """What elements are, and how they combine."""
+
+    operator: Operator
+    dtype: DType
+    kind: Literal["plain", "segmented", "affine"] = "plain"
+    reverse: bool = False
+    """Whether the arrays have been flipped, so that an earlier element is the right operand."""
+
+    @property
+    def element(self) -> DType:
+        if self.kind == "plain":
+            return self.dtype
+        return pair_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
+
+    @property
+    def commutes(self) -> bool:
+        return self.kind == "plain" and isinstance(self.operator, str)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    items: int
+    count: int
+    """Packets that a work-item holds of each tile."""
+    lanes: int = 1
+    along: bool = False
+    """Whether lanes run along the line, which is then the last axis. Otherwise the line is the
+    last axis but one, and each lane has a line of its own."""
+    strip: int = 1
+    """The most packets, side by side, that a work-item carries down their lines."""
+    resident: int = 1
+    prefetch: bool = False
+
+    @property
+    def axis(self) -> int:
+        return -1 if self.along else -2
+
+    @property
+    def depth(self) -> int:
+        """How far along the line a packet reaches."""
+        return self.lanes if self.along else 1
+
+
+class Lines(NamedTuple):
+    shape: Index
+    piece: Index
+    """The shape of what one team sweeps."""
+    grid: Index
+    """The number of pieces along each axis."""
+    parts: int
+    """Work-items that share a line: a power of two."""
+    columns: int
+    """Lines, side by side, in a team: a power of two."""
+    turns: int
+    """Pieces that a team takes one after the other."""
+
+
+@dataclass(frozen=True)
+class LineSpec:
+    sweep: Sweep
+    algebra: Algebra
+    source: ArraySpec | PairSpec
+    target: ArraySpec
+    result: DType
+    rank: int
+
+    @property
+    def resident(self) -> int:
+        return self.sweep.resident
+
+
+@dataclass(frozen=True)
+class ScanSpec(LineSpec):
+    factory: ClassVar[str] = "scan.scan"
+
+    seeds: ArraySpec | None
+
+
+@dataclass(frozen=True)
+class ReductionSpec(LineSpec):
+    factory: ClassVar[str] = "reduction.reduction"
+
+    quotient: DType | None
+    """For a mean, the dtype in which to divide."""

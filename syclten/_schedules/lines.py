@@ -1,0 +1,81 @@
+"""How scans and reductions share lines out among work-items."""
+
+import math
+from dataclasses import replace
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index
+from syclten._core.specs.scan import Algebra, Lines, Sweep
+from syclten._core.views import Shape, ceil_div
+from syclten._schedules.packets import cpu_lanes, group_size
+
+# For float32, from `python -m benchmarks.tune` on an H100.
+# With an odd count, the runs of a warp lie in different banks of local memory.
+GPU_SCAN = Sweep(items=256, count=15, resident=3)
+GPU_REDUCTION = Sweep(items=256, count=15, resident=4)
+GPU_COLUMNS = 32
+
+CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
+CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
+
+
+def sweep_for(hardware: Hardware, algebra: Algebra, length: int, width: int, scans: bool) -> Sweep:
+    """For lines of `length`, which have `width` others beside them in memory."""
+    size = algebra.element.itemsize
+    if hardware.family == "gpu":
+        sweep = GPU_SCAN if scans or not algebra.commutes else GPU_REDUCTION
+        count = sweep.count * 4 // max(4, size) | 1
+        return replace(sweep, items=group_size(hardware, sweep.items), count=count)
+
+    lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu
+    count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
+    if 2 * width >= lanes or length < 2 * lanes:
+        return Sweep(
+            1, min(count, 4), lanes, strip=CPU_STRIP_BYTES // (lanes * size), prefetch=prefetch
+        )
+    # A scan within a packet applies the operator several times to each element.
+    costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
+    return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
+
+
+def share_out(
+    hardware: Hardware, sweep: Sweep, shape: Shape, scans: bool, may_cut: bool
+) -> tuple[Lines, int]:
+    """The pieces and teams, and the number of work-groups.
+
+    Cutting a line costs a scan a second read, so that is done only to keep a device busy.
+    """
+    length, width = shape[sweep.axis], 1 if sweep.along else shape[-1]
+    others, units = math.prod(shape[:-1] if sweep.along else shape[:-2]), hardware.compute_units
+    if hardware.family == "gpu":
+        wanted = _power_above(ceil_div(length, sweep.count))
+        columns = min(_power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
+        parts, across = min(wanted, sweep.items // columns), columns
+        enough, plenty = units if scans else 4 * units, 8 * units
+        shortest = 2 * parts * sweep.count
+    else:
+        parts = columns = 1
+        strips = ceil_div(width, sweep.strip * sweep.lanes)
+        if scans and width >= 64 * sweep.lanes:
+            strips += -strips % ceil_div(units, others)
+        across = min(width, ceil_div(width, strips * sweep.lanes) * sweep.lanes)
+        enough, plenty = units if scans else 4 * units, 4 * units
+        shortest = CPU_GROUP_ELEMENTS // across
+
+    teams, tile = sweep.items // (parts * columns), parts * sweep.count * sweep.depth
+    groups, down = ceil_div(others * ceil_div(width, across), teams), max(1, length)
+    if may_cut and groups < enough:
+        down = max(ceil_div(length, ceil_div(plenty, groups)), shortest, 256)
+        down = min(max(1, length), down + -down % tile)
+    piece = (down,) if sweep.along else (down, across)
+    piece = (1,) * (len(shape) - len(piece)) + piece
+    grid = [max(1, ceil_div(n, size)) for n, size in zip(shape, piece, strict=True)]
+    turns = 1
+    if hardware.family == "cpu":
+        turns = min(math.prod(grid), ceil_div(CPU_GROUP_ELEMENTS, (down + 16) * across))
+    lines = Lines(Index(shape), Index(piece), Index(grid), parts, columns, turns)
+    return lines, ceil_div(math.prod(grid), teams * turns)
+
+
+def _power_above(n: int) -> int:
+    return 1 << max(0, n - 1).bit_length()
