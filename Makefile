@@ -1,4 +1,5 @@
 PYTHON ?= python3
+VENV := .venv/.made-by-$(subst /,-,$(PYTHON))
 
 .PHONY: demo test lint benchmark sanitize
 
@@ -24,15 +25,17 @@ sanitize:
 	        $(PYTHON) -m pytest -q -m sanitize -k cuda --unpooled || exit; \
 	done
 
-.venv/bin/python:
+# Naming another PYTHON makes the environment anew.
+$(VENV):
 	@$(PYTHON) .ci/check_platform.py
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
+	@touch $@
 
-.venv/.core: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.core: pyproject.toml constraints.txt $(VENV)
 	.venv/bin/python -m pip install --constraint constraints.txt --editable .
 	@touch $@
 
 # A marker file for each extra.
-.venv/.%: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.%: pyproject.toml constraints.txt $(VENV)
 	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[$*]"
 	@touch $@

@@ -9,7 +9,7 @@ import sys
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
-from benchmarks import convolution, machines, overheads, tables
+from benchmarks import convolution, machines, overheads, scans, tables
 
 
 def main():
@@ -20,8 +20,8 @@ def main():
     machine = machines.choose(options.device)
     print(machine.describe())
     sections = {
-        tables.AgainstPeers: [convolution.against_peers],
-        tables.AgainstPlain: [convolution.variants],
+        tables.AgainstPeers: [convolution.against_peers, scans.against_peers],
+        tables.AgainstPlain: [convolution.variants, scans.variants],
         tables.Overheads: [overheads.rows],
     }
     for table, sources in sections.items():

@@ -24,6 +24,11 @@ void correlate(float* a, long* a_shape, float* v, long* v_shape, float* out, lon
       map<Rank>(a, a_shape).convolve(map<Rank>(v, v_shape), axes);
 }
 
+template <int Rank>
+void cumsum(float* x, long* shape, float* out, long axis) {
+  map<Rank>(out, shape).device(*device) = map<Rank>(x, shape).cumsum(axis);
+}
+
 }  // namespace
 
 extern "C" {
@@ -36,5 +41,9 @@ void correlate(float* a, long* a_shape, float* v, long* v_shape, float* out, lon
                long rank) {
   auto run = rank == 1 ? correlate<1> : rank == 2 ? correlate<2> : correlate<3>;
   run(a, a_shape, v, v_shape, out, out_shape);
+}
+
+void cumsum(float* x, long* shape, float* out, long*, long rank, long axis) {
+  (rank == 1 ? cumsum<1> : cumsum<2>)(x, shape, out, axis);
 }
 }

@@ -5,9 +5,10 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution
+from benchmarks import convolution, scans
 from syclten._core.specs.correlation import Tiling
-from syclten._schedules import correlation
+from syclten._core.specs.scan import Sweep
+from syclten._schedules import correlation, lines
 
 
 class Search(NamedTuple):
@@ -22,6 +23,7 @@ class Search(NamedTuple):
 
 def every(machine):
     yield from correlations(machine)
+    yield from sweeps(machine)
 
 
 def correlations(machine):
@@ -67,3 +69,22 @@ def correlations(machine):
     yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
     yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)
     yield search("volumes", (380, 410, 410), [(3, 3, 3), (5, 5, 5)], volumes)
+
+
+def sweeps(machine):
+    shapes = [((66_000_000,), 0), ((8000, 8400), 0), ((8000, 8400), 1), ((3_000_000, 22), 1)]
+    candidates = [
+        Sweep(items, count, resident=threads // items)
+        for items, (count, threads) in product(
+            (64, 128, 256, 512),
+            [(7, 1536), (11, 1024), (15, 1024), (15, 768), (23, 768), (31, 512)],
+        )
+    ]
+    for name, table in [("cumsum", "GPU_SCAN"), ("sum", "GPU_REDUCTION")]:
+        problems = {
+            f"{convolution.label(shape)} axis {axis}": partial(
+                scans.entry, machine, name, shape, axis
+            )
+            for shape, axis in shapes
+        }
+        yield Search(name, lines, table, candidates, problems, as_table=lambda sweep: sweep)

@@ -17,7 +17,7 @@ class Entry(NamedTuple):
 
 
 def check(machine, name, entry):
-    result, expected = entry.run(), entry.expected
+    result, expected = entry.run(), entry.expected.squeeze()
     machine.wait()
     result = machine.get(result).squeeze()
     # Peers without a valid mode compute a rim as well.

@@ -22,6 +22,7 @@ TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[devi
 
 
 def pytest_addoption(parser):
+    parser.addoption("--huge", action="store_true", help="also pass 2**32 elements (9 GB)")
     parser.addoption(
         "--unpooled",
         action="store_true",
@@ -37,6 +38,8 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("huge") and not item.config.getoption("--huge"):
+        pytest.skip("needs --huge")
     if not DEVICES and not item.get_closest_marker("no_device"):
         pytest.fail("there is no device; `python -m syclten info` says why")
 

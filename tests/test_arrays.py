@@ -110,6 +110,19 @@ def test_awkward_numpy_memory(sycl):
         syclten.convolve(A, V, "same", out=read_only)
 
 
+def test_an_out_that_overlaps_itself_is_refused(sycl):
+    out = np.lib.stride_tricks.as_strided(np.zeros(60, "f4"), A.shape, (4, 4))
+    with pytest.raises(ValueError, match="share memory"):
+        syclten.convolve(A, V, "same", out=out)
+
+
+def test_float64_is_rounded_once_on_its_way_to_float16(device):
+    a = np.array([1 + 2**-11 + 2**-30, -1 - 2**-11 + 2**-30, 1e300, 1e-300, np.nan, np.inf])
+    out = syclten.convolve(device.put(a), [1.0], out=device.put(np.zeros(6, "f2")))
+    with np.errstate(over="ignore"):
+        assert_matches(out, a.astype("f2"), tolerance=0)
+
+
 class Convertible:
     def __array__(self, dtype=None, copy=None):
         raise AssertionError("operands must not be coerced")
@@ -118,7 +131,14 @@ class Convertible:
 @pytest.mark.no_device
 @pytest.mark.parametrize(
     ("operand", "message"),
-    [(Convertible(), "Convertible"), ("abc", "str"), (None, "NoneType"), (np.ma.ones(3), "filled")],
+    [
+        (Convertible(), "Convertible"),
+        ("abc", "str"),
+        (None, "NoneType"),
+        (np.ma.ones(3), "filled"),
+        ([np.ma.ones(3)], "filled"),
+        ([[Convertible()]], "a is a list"),
+    ],
 )
 def test_other_types_are_refused(operand, message):
     with pytest.raises(TypeError, match=message):
@@ -134,6 +154,8 @@ def test_other_dtypes_are_refused(device, dtype):
 def test_running_out_of_memory(device):
     with pytest.raises(MemoryError):
         syclten.convolve(device.put(A), V, dilation=10**6)
+    with pytest.raises(MemoryError):
+        syclten.convolve(device.put(np.ones((1024, 1), "f4")), V[0, :2], dilation=2**52)
     assert_matches(syclten.convolve(device.put(A), V, "same"), SAME)
 
 
@@ -151,6 +173,8 @@ def test_running_out_of_memory(device):
         ({"dilation": (1, 2, 3)}, ValueError, "dilation"),
         ({"dilation": 2**70}, ValueError, "dilation"),
         ({"fill_value": 1j}, ValueError, "fill_value"),
+        ({"fill_value": 1e300}, ValueError, "fill_value"),
+        ({"v": [[1], [1, 2]]}, ValueError, "v: "),
         ({"fill_value": "0"}, TypeError, "fill_value"),
         ({"mode": "same", "dilation": 10, "boundary": "edge"}, ValueError, "spans 21"),
         ({"mode": "valid", "dilation": 10, "fill_value": 1}, ValueError, "spans 21"),

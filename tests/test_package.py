@@ -55,6 +55,13 @@ def test_the_code_in_the_docs_runs(sycl, page):
     assert (finished.returncode, finished.stderr) == (0, "")
 
 
+@pytest.mark.parametrize("name", ["summed_area_table", "moving_average"])
+def test_examples_that_check_themselves(name):
+    finished = run_python(ROOT / f"examples/{name}.py")
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert "agree" in finished.stdout
+
+
 def test_edges_example(device, tmp_path):
     ndimage = pytest.importorskip("scipy.ndimage")
     from examples import edges

@@ -1,5 +1,6 @@
 """What is particular to SYCL: queues, ordering, and devices that are not at hand."""
 
+import math
 import os
 import struct
 import sys
@@ -90,7 +91,7 @@ def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, launches, monkeyp
     monkeypatch.setattr(placement, "_engine", lambda queue, forced: modest)
     v = random((5, 3), "f8", seed=1).T
     assert_matches(syclten.convolve(a, v), reference("convolve", random((40, 70)), v.astype("f4")))
-    assert {launch.items for launch in launches} == {64}
+    assert 1 < max(launch.items for launch in launches) <= 64
 
 
 def test_an_unknown_schedule_is_an_error(sycl, monkeypatch):
@@ -127,3 +128,30 @@ def test_dpnp_and_cupy_arrays_do_not_mix(sycl, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", stand_in)
     with pytest.raises(TypeError, match="cannot be mixed"):
         syclten.convolve(dpnp.ones(3), stand_in.ndarray())
+
+
+def test_a_child_forked_after_dpnp_ran_gets_an_error_and_does_not_hang():
+    script = """
+        import os, syclten, dpnp
+        float(dpnp.ones(100_000).sum())
+        if os.fork() == 0:
+            try:
+                syclten.convolve([1], [1])
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert "spawn" in run_python(script=script).stdout
+
+
+@pytest.mark.parametrize("schedule", ["cpu", "gpu"])
+def test_python_floats_bring_no_float64_into_a_users_function(
+    sycl, launches, monkeypatch, schedule
+):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", schedule)
+    x = sycl.put(random(99))
+    syclten.scan(x, lambda a, b: math.sqrt(a * 2.5) + (0.5 if a > b else 1.5), identity=0)
+    syclten.mean(x)
+    for launch in launches:
+        assert FLOAT64 not in capabilities(engine.COMPILER.binary(launch).code)

@@ -46,17 +46,22 @@ def is_on_host(operand: Any) -> bool:
     return isinstance(operand, _HOST_TYPES)
 
 
-def _check_host_operand(operand: Any, name: str) -> None:
-    if not is_on_host(operand):
-        kind = type(operand)
+def _check_host_operand(operand: Any, name: str, nested: bool = False) -> None:
+    if isinstance(operand, list | tuple):
+        if not set(map(type, operand)) <= {bool, int, float, complex}:
+            for member in operand:
+                _check_host_operand(member, name, nested=True)
+    elif not is_on_host(operand):
+        kind = f"{type(operand).__module__.partition('.')[0]}.{type(operand).__qualname__}"
+        if nested:
+            raise TypeError(f"{name} is a list, and may hold numbers or NumPy arrays, not {kind}")
         raise TypeError(
-            f"{name} must be a dpnp, CuPy or NumPy array, a list or a scalar, "
-            f"not {kind.__module__.partition('.')[0]}.{kind.__qualname__}"
+            f"{name} must be a dpnp, CuPy or NumPy array, a list or a scalar, not {kind}"
         )
-    if isinstance(operand, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+    elif isinstance(operand, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
         raise TypeError(
-            f"{name} is a masked array, whose mask would be ignored; "
-            f"pass {name}.filled(value) to say what the masked elements stand for"
+            f"{name} {'holds' if nested else 'is'} a masked array, whose mask would be ignored; "
+            "use its .filled(value) to say what the masked elements stand for"
         )
 
 

@@ -1,17 +1,26 @@
 """A user's Python function with the values it can see, frozen, so that no stale kernel runs."""
 
+import contextlib
 import dis
 import functools
 import hashlib
 import marshal
 import types
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from syclten._core.errors import CompileError
+
 _BY_VALUE = (bool, int, float, complex, np.bool_, np.number, type(None))
-_BY_NAME = (types.BuiltinFunctionType, np.ufunc)
+_BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round"}
+# numba accepts these, but what it makes of them fails on a device, or silently ends a work-item.
+_FORBIDDEN = {
+    **dict.fromkeys(("BUILD_LIST", "BUILD_MAP", "BUILD_SET"), "make a list, a dict or a set"),
+    "RAISE_VARARGS": "raise or assert",
+    "STORE_GLOBAL": "change a global",
+}
 
 
 @dataclass(frozen=True)
@@ -35,57 +44,83 @@ class UserFunction:
 def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> UserFunction:
     if function in callers:
         raise TypeError(f"{function.__name__} calls itself, which a kernel cannot do")
-    code, callers = function.__code__, (*callers, function)
-    fingerprint, marshalled, global_names, attributes = _inspect(code, code.co_filename)
+    callers, visible = (*callers, function), function.__globals__
+    code = _inspect(function.__code__, function.__code__.co_filename)
+    for name, line in code.global_lines.items():
+        if name not in visible and name not in _BUILTINS:
+            raise _refusal(f"{name} is not available in a kernel", function.__code__, line)
 
     def freeze(name: str, value: Any, depth: int = 0) -> Any:
-        if isinstance(value, _BY_VALUE + _BY_NAME) or _is_number_type(value):
+        if isinstance(value, _BY_VALUE) or _is_library_function(value):
             return value
         if isinstance(value, types.FunctionType):
             return capture(value, callers)
         if type(value) is tuple:
             return tuple(freeze(name, member, depth) for member in value)
-        used = [attribute for attribute in attributes if hasattr(value, attribute)]
-        if depth < 3 and (used or isinstance(value, types.ModuleType)):
-            members = ((a, freeze(f"{name}.{a}", getattr(value, a), depth + 1)) for a in used)
+        members = []
+        for attribute in code.attributes if depth < 3 else ():
+            # The function may mean another object's attribute; if not, compiling will say so.
+            with contextlib.suppress(AttributeError, TypeError, CompileError):
+                members.append((attribute, freeze(name, getattr(value, attribute), depth + 1)))
+        if members or isinstance(value, types.ModuleType):
             return Namespace(name, tuple(members))
         raise TypeError(
             f"{function.__name__} uses {name}, a {type(value).__name__}; a kernel can capture "
             "only numbers, tuples, modules and plain functions"
         )
 
-    visible, cells = (
-        function.__globals__,
-        zip(code.co_freevars, function.__closure__ or (), strict=True),
-    )
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     captured = (
-        tuple((name, freeze(name, visible[name])) for name in global_names if name in visible),
+        tuple((name, freeze(name, visible[name])) for name in code.global_lines if name in visible),
         tuple(freeze(name, cell.cell_contents) for name, cell in cells),
         freeze("a default argument", function.__defaults__ or ()),
     )
     with np.printoptions(legacy=False):  # the reprs must tell dtypes apart, and round nothing
-        digest = hashlib.sha256(f"{fingerprint}{captured!r}".encode()).hexdigest()
-    return UserFunction(digest, marshalled, *captured)
+        digest = hashlib.sha256(f"{code.fingerprint}{captured!r}".encode()).hexdigest()
+    return UserFunction(digest, code.marshalled, *captured)
 
 
-def _is_number_type(value: Any) -> bool:
-    return isinstance(value, type) and issubclass(value, _BY_VALUE)
+def _is_library_function(value: Any) -> bool:
+    if isinstance(value, types.BuiltinFunctionType):
+        return isinstance(value.__self__, types.ModuleType)
+    return isinstance(value, np.ufunc) or (isinstance(value, type) and issubclass(value, _BY_VALUE))
+
+
+class _Code(NamedTuple):
+    fingerprint: str
+    """What the code does, wherever it stands."""
+    marshalled: bytes
+    global_lines: dict[str, int]
+    attributes: list[str]
 
 
 @functools.lru_cache(maxsize=256)
-def _inspect(code: types.CodeType, filename: str) -> tuple[str, bytes, list[str], list[str]]:
-    """What the code does, wherever it stands; its bytes; the globals and attributes it loads."""
-    global_names, attributes, constants = set(), set(), []
+def _inspect(code: types.CodeType, filename: str) -> _Code:
+    global_lines: dict[str, int] = {}
+    attributes, constants, lines, line = (
+        set(),
+        [],
+        dict(dis.findlinestarts(code)),
+        code.co_firstlineno,
+    )
     for instruction in dis.get_instructions(code):
+        line = lines.get(instruction.offset) or line
+        if instruction.opname in _FORBIDDEN:
+            raise _refusal(f"a kernel cannot {_FORBIDDEN[instruction.opname]}", code, line)
         if instruction.opname == "LOAD_GLOBAL":
-            global_names.add(instruction.argval)
+            global_lines.setdefault(instruction.argval, line)
         elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
             attributes.add(instruction.argval)
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            constant, _, inner_globals, inner_attributes = _inspect(constant, filename)
-            global_names.update(inner_globals)
-            attributes.update(inner_attributes)
+            inner = _inspect(constant, filename)
+            global_lines |= inner.global_lines
+            attributes.update(inner.attributes)
+            constant = inner.fingerprint
         constants.append(constant)
     fingerprint = repr((code.co_code, constants, code.co_names, code.co_argcount))
-    return fingerprint, marshal.dumps(code), sorted(global_names), sorted(attributes)
+    return _Code(fingerprint, marshal.dumps(code), global_lines, sorted(attributes))
+
+
+def _refusal(cause: str, code: types.CodeType, line: int) -> CompileError:
+    return CompileError(f'{cause}\nFile "{code.co_filename}", line {line}:')

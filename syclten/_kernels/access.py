@@ -80,7 +80,7 @@ def _pair_reader(spec: PairSpec, packet: PacketType) -> Kernel:
 
 @cache
 def ragged_reader(spec: ArraySpec | PairSpec, packet: PacketType) -> Kernel:
-    """Reads the first `count` lanes, which may be none or all, and takes the rest from `padding`."""
+    """Reads the first `count` lanes, be they none or all, and takes the rest from `padding`."""
     read, read_one, lanes = (
         reader(spec, packet),
         reader(spec, PacketType(packet.element)),

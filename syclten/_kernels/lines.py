@@ -58,7 +58,7 @@ def advancer(sweep: Sweep) -> Kernel:
 
 @cache
 def tile_loader(sweep: Sweep, algebra: Algebra, spec: ArraySpec | PairSpec) -> Kernel:
-    """Fills `values` with packets `parts` apart, so that neighbouring work-items read neighbours."""
+    """Fills `values` with packets `parts` apart, so that work-items read side by side."""
     packet = PacketType(algebra.element, sweep.lanes)
     read, read_some, advance = reader(spec, packet), ragged_reader(spec, packet), advancer(sweep)
     admit, from_user = monoid(algebra, sweep.lanes).admit, isinstance(spec, PairSpec)

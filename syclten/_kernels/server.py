@@ -39,11 +39,18 @@ def build(launch: Launch) -> tuple[str, bytes]:
 
 
 def explain(error: Exception) -> str:
-    """The cause and the line of source, without numba's account of its own pipeline."""
+    """The cause and its place, without numba's account of its own pipeline."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    cause, *places = re.split(r'\n\s*(?=File ".*", line \d+:)', text)
-    noise = ("Failed in ", "During:", "There are ", "- Of which ", "raised from ")
-    lines = [line.strip() for line in cause.splitlines()]
-    kept = [line for line in lines if line and not line.startswith(noise)][:12]
-    place = places[0].split("\n\n")[0].splitlines() if places else []
-    return "\n".join([f"a kernel did not compile ({type(error).__name__}):", *kept, *place])
+    cause, *places = re.split(r'\n\s*(File ".*", line \d+:)', text)
+    refusal = re.search(r"specific error:\s*(?:TypingError: )?(.*)", cause)
+    missing = re.search(r"No implementation of function.*\s*>>> (.*)", cause)
+    if missing:
+        lines = [f"{missing[1]} is not supported", *([refusal[1]] if refusal else [])]
+    else:
+        noise = ("Failed in ", "During:", "raised from ")
+        lines = [
+            line
+            for line in map(str.strip, cause.splitlines())
+            if line and not line.startswith(noise)
+        ]
+    return "\n".join(["a kernel did not compile:", *(lines[:8] or [repr(error)]), *places[:1]])

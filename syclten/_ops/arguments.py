@@ -1,5 +1,6 @@
 """Checks of arguments that several operations share."""
 
+import cmath
 import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
@@ -89,7 +90,9 @@ def scalar(value: Any, dtype: DType, name: str) -> Any:
     try:
         with np.errstate(over="ignore"):
             converted = dtype.type(number)
-        if dtype.kind in "fc" or converted == number:
+        if np.isfinite(converted) == cmath.isfinite(number) and (
+            dtype.kind in "fc" or converted == number
+        ):
             return converted
     except (TypeError, ValueError, OverflowError):
         pass

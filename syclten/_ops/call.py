@@ -1,7 +1,9 @@
 """What every operation does around its kernels: place the operands, check `out`, run a plan."""
 
 import functools
+import math
 from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +21,7 @@ Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
 """Takes the inputs, the target and the operation's own settings. It sees layouts, never data."""
 
 BYTE = np.dtype(np.uint8)
+MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
 
 
 class Call:
@@ -63,6 +66,8 @@ class Call:
         ):
             self._launch(planner, settings, self.buffers, self.inputs, target)
         else:
+            if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+                raise MemoryError(f"there is no room for a {dtype} result of shape {shape}")
             result = placement.allocate(shape, dtype, dense_strides(shape, order))
             self._launch(planner, settings, self.buffers, self.inputs, result)
             if target is not None:
@@ -76,8 +81,12 @@ class Call:
 
     def _buffer(self, operand: Any, name: str) -> Buffer:
         if not is_on_host(operand):
+            dtypes.check_supported(operand.dtype, name)
             return self.placement.describe(operand)
-        host = np.asarray(operand)
+        try:
+            host = np.asarray(operand)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
         native = host.dtype.newbyteorder("=")
         dtypes.check_supported(native, name)
         self.hosts[name] = host.astype(self.narrowed(native), copy=False)
@@ -98,13 +107,8 @@ class Call:
             raise ValueError("out is read-only")
         reachable = not on_host or (self.all_on_host and is_plain(out))
         target = self.placement.describe(out) if reachable else None
-        strides = out.strides if target is None else target.strides
-        if (
-            0 in strides
-            and all(shape)
-            and any(n > 1 and not s for n, s in zip(shape, strides, strict=True))
-        ):
-            raise ValueError("out is broadcast: several of its elements share one place in memory")
+        if _overlaps_itself(shape, out.strides if target is None else target.strides):
+            raise ValueError("out is broadcast, or its elements share memory in some other way")
         return target
 
     def _launch(
@@ -153,6 +157,16 @@ def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
 
 def _view(slot: int, buffer: Buffer) -> View:
     return View(slot, buffer.dtype, buffer.shape, buffer.strides)
+
+
+@functools.lru_cache(maxsize=1024)
+def _overlaps_itself(shape: Shape, strides: Shape) -> bool:
+    """Whether one axis stands still, or comes upon a place that another reaches by itself."""
+    axes = [(n, abs(stride)) for n, stride in zip(shape, strides, strict=True) if n > 1]
+    return 0 not in shape and (
+        any(stride == 0 for _, stride in axes)
+        or any(math.lcm(s, t) < min(n * s, m * t) for (n, s), (m, t) in combinations(axes, 2))
+    )
 
 
 def _overlap(a: Buffer, b: Buffer) -> bool:

@@ -135,7 +135,9 @@ def _filter(
     out: Array | None,
 ) -> Array:
     if isinstance(mode, int | np.integer) and not isinstance(mode, bool):
-        mode = dict(enumerate(MODES)).get(int(mode), str(mode))  # NumPy's older spelling
+        if not 0 <= mode < len(MODES):
+            raise ValueError(f"mode must be 0, 1 or 2 if it is given as a number, not {mode}")
+        mode = list(MODES)[mode]
     options = _Options(
         flip,
         arguments.choice(mode, MODES, "mode"),

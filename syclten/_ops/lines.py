@@ -19,7 +19,7 @@ MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
 
 
 class LinePlanner:
-    """Gathers the launches of one plan. Sources are one view, or a view of tags and one of values."""
+    """Gathers the launches of one plan. Sources are one view, or tags and values."""
 
     def __init__(
         self, hardware: Hardware, algebra: Algebra, identity: Scalar, target: View
@@ -72,7 +72,7 @@ class LinePlanner:
         mean: tuple[DType, int] | None = None,
         may_cut: bool = True,
     ) -> None:
-        """`target` has length 1 along `axis`. For a mean, give the quotient's dtype and the count."""
+        """`target` has length 1 along `axis`. A mean needs its dtype and its count."""
         sweep, (source, target) = self._arrange([source, target], axis, 1, scans=False)
         lines, groups = share_out(self.hardware, sweep, source.shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:

@@ -227,6 +227,7 @@ def _cumulative(
     (source,) = call.inputs
     if axis is not None:
         axis = arguments.one_axis(axis, max(1, len(source.shape)))
+    order: Shape
     if axis is None or not source.shape:
         axis, shape, order = None, [source.size], (0,)
     else:

@@ -67,7 +67,7 @@ def share_out(
     if may_cut and groups < enough:
         down = max(ceil_div(length, ceil_div(plenty, groups)), shortest, 256)
         down = min(max(1, length), down + -down % tile)
-    piece = (down,) if sweep.along else (down, across)
+    piece: Shape = (down,) if sweep.along else (down, across)
     piece = (1,) * (len(shape) - len(piece)) + piece
     grid = [max(1, ceil_div(n, size)) for n, size in zip(shape, piece, strict=True)]
     turns = 1

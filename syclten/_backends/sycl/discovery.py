@@ -14,6 +14,19 @@ COMPILER_PACKAGES = ("numba-dpex", "dpcpp-llvm-spirv", "numba", "llvmlite")
 _CPU_DRIVER = "libintelocl.so"
 
 
+FORKED_WHILE_RUNNING: set[bool] = set()
+"""Not empty in a child of a process that had run a kernel, dpnp's or ours. A launch would hang."""
+
+
+def _note_fork() -> None:
+    orders = getattr(sys.modules.get("dpctl.utils"), "SequentialOrderManager", None)
+    if orders is not None and orders._map.get():
+        FORKED_WHILE_RUNNING.add(True)
+
+
+os.register_at_fork(after_in_child=_note_fork)
+
+
 def announce_cpu_driver() -> None:
     """Tell the OpenCL loader of the CPU runtime's wheel, whose own ICD file holds no real path.
 

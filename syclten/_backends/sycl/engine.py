@@ -68,7 +68,7 @@ class SyclEngine:
                 program = _create_program(self._queue, binary.code, "")
             except Exception as error:
                 device = self._queue.sycl_device.name
-                raise CompileError(f"the driver of {device} rejected {launch.spec}") from error
+                raise CompileError(f"the driver of {device} rejected a kernel: {error}") from error
             self._kernels[launch.spec] = program.get_sycl_kernel(binary.entry)
         return self._kernels[launch.spec]
 

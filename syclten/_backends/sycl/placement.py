@@ -4,14 +4,13 @@ import ctypes
 import functools
 import math
 import mmap
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from syclten._backends.protocol import Array, Buffer, describe_host, forced_family, is_plain
-from syclten._backends.sycl.discovery import why_no_cpu_device
+from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING, why_no_cpu_device
 from syclten._core.dtypes import DType
 from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family
@@ -33,7 +32,7 @@ class QueuePlacement:
     """New arrays are dpnp's, and nothing waits."""
 
     def __init__(self, queue: dpctl.SyclQueue, usm_type: str) -> None:
-        if os.getpid() != _first_process():
+        if FORKED_WHILE_RUNNING:
             raise DeviceError(
                 "SYCL does not survive fork(), and this process was forked after using it; "
                 "start workers with multiprocessing's 'spawn' or 'forkserver' method"
@@ -143,9 +142,6 @@ def _engine(queue: dpctl.SyclQueue, forced: Family | None) -> SyclEngine:
 @functools.cache
 def _engine_of(context: Any, device: Any, forced: Family | None) -> SyclEngine:
     return SyclEngine(dpctl.SyclQueue(context, device), forced)
-
-
-_first_process = functools.cache(os.getpid)
 
 
 def _in_bytes(strides: Shape, dtype: DType) -> Shape:

@@ -19,7 +19,7 @@ def cast(x: Vector, dtype: Any) -> Vector:
     if x.dtype == HALF:
         return cast(_widen_half(x), dtype)
     if dtype == HALF:
-        return _round_to_half(cast(x, SINGLE))
+        return _round_to_half(_round_to_odd(x.real) if x.real.dtype == "f8" else cast(x, SINGLE))
     if dtype == BOOL:
         nonzero = x.real.compare("!=", 0)
         return nonzero | x.imag.compare("!=", 0) if x.dtype.kind == "c" else nonzero
@@ -56,6 +56,15 @@ def _widen_half(x: Vector) -> Vector:
     finite = magnitude.compare("<", 0x0400).select(subnormal, normal)
     widened = magnitude.compare("<", 0x7C00).select(finite, normal + EXTRA_BIAS)
     return (widened | ((bits & 0x8000) << 16)).view(SINGLE)
+
+
+def _round_to_odd(x: Vector) -> Vector:
+    """A float32 whose last bit remembers what was dropped, so that rounding it again is exact."""
+    nearest = cast(x, SINGLE)
+    back = cast(nearest, x.dtype)
+    overshot = back.math("fabs").compare(">", x.math("fabs"))
+    bits = nearest.view("u4") - cast(overshot, "u4")
+    return (bits | cast(back.compare("!=", x), "u4")).view(SINGLE)
 
 
 def _round_to_half(x: Vector) -> Vector:
