@@ -9,7 +9,7 @@ import sys
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
-from benchmarks import convolution, machines, overheads, scans, tables
+from benchmarks import convolution, machines, overheads, patches, products, scans, tables
 
 
 def main():
@@ -20,8 +20,14 @@ def main():
     machine = machines.choose(options.device)
     print(machine.describe())
     sections = {
-        tables.AgainstPeers: [convolution.against_peers, scans.against_peers],
-        tables.AgainstPlain: [convolution.variants, scans.variants],
+        tables.AgainstPeers: [
+            convolution.against_peers,
+            scans.against_peers,
+            products.against_peers,
+            patches.against_peers,
+        ],
+        tables.AgainstLibrary: [products.against_library],
+        tables.AgainstPlain: [convolution.variants, scans.variants, products.variants],
         tables.Overheads: [overheads.rows],
     }
     for table, sources in sections.items():

@@ -43,6 +43,16 @@ void correlate(float* a, long* a_shape, float* v, long* v_shape, float* out, lon
   run(a, a_shape, v, v_shape, out, out_shape);
 }
 
+void matmul(float* a, long* a_shape, float* b, long* b_shape, float* out, long* out_shape) {
+  Eigen::array<Eigen::IndexPair<long>, 1> pairs = {Eigen::IndexPair<long>(1, 0)};
+  map<2>(out, out_shape).device(*device) = map<2>(a, a_shape).contract(map<2>(b, b_shape), pairs);
+}
+
+void patches(float* x, long* shape, float* out, long* out_shape) {
+  Eigen::DSizes<long, 2> patch(out_shape[1], out_shape[2]);
+  map<3>(out, out_shape).device(*device) = map<2>(x, shape).extract_patches(patch);
+}
+
 void cumsum(float* x, long* shape, float* out, long*, long rank, long axis) {
   (rank == 1 ? cumsum<1> : cumsum<2>)(x, shape, out, axis);
 }

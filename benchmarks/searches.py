@@ -5,10 +5,11 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution, scans
+from benchmarks import convolution, products, scans
+from syclten._core.specs.contraction import Blocking
 from syclten._core.specs.correlation import Tiling
 from syclten._core.specs.scan import Sweep
-from syclten._schedules import correlation, lines
+from syclten._schedules import contraction, correlation, lines
 
 
 class Search(NamedTuple):
@@ -24,6 +25,7 @@ class Search(NamedTuple):
 def every(machine):
     yield from correlations(machine)
     yield from sweeps(machine)
+    yield from blockings(machine)
 
 
 def correlations(machine):
@@ -88,3 +90,19 @@ def sweeps(machine):
             for shape, axis in shapes
         }
         yield Search(name, lines, table, candidates, problems, as_table=lambda sweep: sweep)
+
+
+def blockings(machine):
+    shapes = [((16, 16), 8, 2, 2), ((16, 8), 8, 4, 2), ((8, 16), 16, 2, 2), ((8, 16), 8, 2, 4)]
+    shapes += [((16, 16), 8, 4, 1), ((16, 16), 16, 2, 1), ((16, 8), 8, 2, 3), ((16, 16), 8, 2, 1)]
+    candidates = [
+        Blocking(items, rows, packets, 4, depth, resident=resident)
+        for (items, rows, packets, resident), depth in product(shapes, (8, 16, 32))
+    ]
+    square = partial(products.entry, machine, (4224, 3000), (3000, 4096))
+    problems = {
+        "float32": square,
+        "transposed": partial(square, order="F"),
+        "int32": partial(square, dtype="i4"),
+    }
+    yield Search("matmul", contraction, "GPU_BLOCKINGS", candidates, problems)

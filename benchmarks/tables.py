@@ -84,6 +84,23 @@ class AgainstPlain(Table):
         return [*(figure(1e3 * time) for time in times.values()), f"{ratio:.2f}×", target]
 
 
+class AgainstLibrary(Table):
+    header = (
+        "Product",
+        "`auto`, ms",
+        "`tiled`, ms",
+        "Library, ms",
+        "`auto` over the better",
+        "At most",
+    )
+
+    def cells(self, row):
+        auto, *others = self.race(row.prepare()).values()
+        ratio = auto / min(others)
+        target = verdict(f"{row.target}×", ratio <= row.target)
+        return [*(figure(1e3 * time) for time in (auto, *others)), f"{ratio:.2f}×", target]
+
+
 class Overheads(Table):
     header = ("Cost", "Measured", "At most")
 

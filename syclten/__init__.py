@@ -2,7 +2,9 @@
 
 from syclten._backends.placement import devices
 from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
+from syclten._ops.contraction import contract, matmul, tensordot
 from syclten._ops.convolution import convolve, correlate
+from syclten._ops.patches import extract_patches, fold_patches
 from syclten._ops.reductions import max, mean, min, prod, reduce, sum
 from syclten._ops.scans import (
     cumprod,
@@ -14,6 +16,7 @@ from syclten._ops.scans import (
 )
 
 __all__ = [
+    "contract",
     "convolve",
     "correlate",
     "cumprod",
@@ -21,7 +24,10 @@ __all__ = [
     "cumulative_prod",
     "cumulative_sum",
     "devices",
+    "extract_patches",
+    "fold_patches",
     "linear_recurrence",
+    "matmul",
     "max",
     "mean",
     "min",
@@ -29,6 +35,7 @@ __all__ = [
     "reduce",
     "scan",
     "sum",
+    "tensordot",
 ]
 __version__ = "0.1.0"
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -46,6 +47,9 @@ class Engine(Hashable, Protocol):
 class Placement(Protocol):
     """Where one call runs, and where its new arrays go."""
 
+    library: Any
+    """The module that new arrays belong to."""
+
     @property
     def engine(self) -> Engine: ...
 
@@ -61,6 +65,9 @@ class Placement(Protocol):
         """A new array with these dense strides."""
 
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
+
+    def selected(self) -> AbstractContextManager[Any]:
+        """A context in which the library's own functions run here."""
 
     def finish(self) -> None:
         """End a call, by waiting if its result is a NumPy array."""

@@ -16,5 +16,7 @@ class Hardware(NamedTuple):
     """Local memory that one group may use."""
     vector_bytes: int
     has_float64: bool
+    has_tuned_blas: bool
+    """Whether the array library's product comes from this device's own maker."""
     forced: bool = False
     """Whether SYCLTEN_SCHEDULE asks for the tuned kernels whatever the input's size."""

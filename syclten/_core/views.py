@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Pointer
@@ -63,6 +63,15 @@ class View(NamedTuple):
         return ArrayArguments(pointer, Index(self.strides))
 
 
+class Strided(Protocol):
+    """A view, or anything else whose axes can be merged."""
+
+    @property
+    def shape(self) -> Shape: ...
+
+    def can_merge(self, outer: int, inner: int) -> bool: ...
+
+
 def flipped(view: View) -> View:
     axes = [Axis(n, axis, -1) for axis, n in enumerate(view.shape)]
     return view.remap(axes, start=[n - 1 for n in view.shape])
@@ -93,7 +102,7 @@ def dense_strides(shape: Shape, order: Shape) -> Shape:
     return tuple(strides)
 
 
-def merged(axes: Iterable[int], views: Sequence[View]) -> list[Axis]:
+def merged(axes: Iterable[int], views: Sequence[Strided]) -> list[Axis]:
     """`axes`, slowest first, without those of length 1 and joined wherever all `views` allow."""
     runs: list[Axis] = []
     for axis in axes:

@@ -6,7 +6,15 @@ A packet's lanes are neighbours along the last axis.
 from functools import cache
 
 from syclten._core.dtypes import DType
-from syclten._core.specs.access import ArrayArguments, ArraySpec, PairSpec
+from syclten._core.specs.access import (
+    ArrayArguments,
+    ArraySpec,
+    Guard,
+    PaddedSpec,
+    PairSpec,
+    ProductSpec,
+    SourceSpec,
+)
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -19,6 +27,7 @@ from syclten._kernels.language import (
     device_func,
     dot,
     gather,
+    is_aligned,
     load,
     moved,
     pair,
@@ -28,8 +37,10 @@ from syclten._kernels.language import (
     splat,
     steps,
     store,
+    unrolled,
     with_lane,
 )
+from syclten._kernels.operators import packet_operator
 
 
 @cache
@@ -44,9 +55,13 @@ def locator(step: int | None) -> Kernel:
 
 
 @cache
-def reader(spec: ArraySpec | PairSpec, packet: PacketType, conjugated: bool = False) -> Kernel:
+def reader(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> Kernel:
     if isinstance(spec, PairSpec):
         return _pair_reader(spec, packet)
+    if isinstance(spec, ProductSpec):
+        return _product_reader(spec, packet)
+    if isinstance(spec, PaddedSpec):
+        return _padded_reader(spec, packet)
     lanes, locate = packet.lanes, locator(spec.step)
     stored, scalar = PacketType(spec.dtype, lanes), PacketType(spec.dtype)
     forwards, backwards, broadcast = (spec.step == step for step in (1, -1, 0))
@@ -78,8 +93,50 @@ def _pair_reader(spec: PairSpec, packet: PacketType) -> Kernel:
     return read
 
 
+def _product_reader(spec: ProductSpec, packet: PacketType) -> Kernel:
+    factor = PacketType(spec.operands, packet.lanes)
+    read_left, read_right = reader(spec.left, factor), reader(spec.right, factor)
+    multiply = packet_operator(spec.multiply, factor, spec.swapped)
+
+    @device_func
+    def read(arrays: tuple[ArrayArguments, ArrayArguments], index: Index) -> Packet:
+        return convert(packet, multiply(read_left(arrays[0], index), read_right(arrays[1], index)))
+
+    return read
+
+
+def _padded_reader(spec: PaddedSpec, packet: PacketType) -> Kernel:
+    read_packet, read_one = (
+        reader(spec.array, packet),
+        reader(spec.array, PacketType(packet.element)),
+    )
+    count, lanes, has_lanes = spec.guards, packet.lanes, packet.lanes > 1
+
+    @device_func
+    def holds(guards: tuple[Guard, ...], index: Index) -> bool:
+        result = True
+        for i in unrolled(count):
+            position = guards[i].origin + dot(index, guards[i].steps)
+            result &= (position >= 0) & (position < guards[i].length)
+        return result
+
+    @device_func
+    def read(source: tuple[ArrayArguments, tuple[Guard, ...]], index: Index) -> Packet:
+        array, guards = source
+        if holds(guards, index) and holds(guards, moved(index, lanes - 1)):
+            return read_packet(array, index)
+        value = splat(packet, 0)
+        if has_lanes:
+            for lane in steps(lanes):
+                if holds(guards, moved(index, lane)):
+                    value = with_lane(value, lane, read_one(array, moved(index, lane)))
+        return value
+
+    return read
+
+
 @cache
-def ragged_reader(spec: ArraySpec | PairSpec, packet: PacketType) -> Kernel:
+def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     """Reads the first `count` lanes, be they none or all, and takes the rest from `padding`."""
     read, read_one, lanes = (
         reader(spec, packet),
@@ -118,10 +175,13 @@ def fetcher(spec: ArraySpec, packet: PacketType, conjugated: bool = False) -> Ke
 
 
 @cache
-def prefetcher(spec: ArraySpec | PairSpec) -> Kernel:
-    if isinstance(spec, PairSpec):
-        ask_for_value = prefetcher(spec.value)
-        return device_func(lambda arrays, index: ask_for_value(arrays[1], index))
+def prefetcher(spec: SourceSpec) -> Kernel:
+    if isinstance(spec, PairSpec | ProductSpec):
+        ask_for_second = prefetcher(spec.value if isinstance(spec, PairSpec) else spec.right)
+        return device_func(lambda arrays, index: ask_for_second(arrays[1], index))
+    if isinstance(spec, PaddedSpec):
+        ask_for_array = prefetcher(spec.array)
+        return device_func(lambda source, index: ask_for_array(source[0], index))
     stored, locate = PacketType(spec.dtype), locator(spec.step)
 
     @device_func
@@ -141,7 +201,9 @@ def writer(spec: ArraySpec, result: DType, lanes: int) -> Kernel:
     @device_func
     def write(array: ArrayArguments, index: Index, packet: Packet, count: int) -> None:
         value, at = convert(stored, convert(rounded, packet)), locate(array, index)
-        if whole and count >= lanes:
+        if whole and count >= lanes and is_aligned(array.data, at, value):
+            store(array.data, at, value, True)
+        elif whole and count >= lanes:
             store(array.data, at, value)
         elif backwards and count >= lanes:
             store(array.data, at - (lanes - 1), reversed_lanes(value))

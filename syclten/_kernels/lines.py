@@ -3,7 +3,12 @@
 from functools import cache
 
 from syclten._core.dtypes import DType
-from syclten._core.specs.access import ArrayArguments, ArraySpec, PairSpec
+from syclten._core.specs.access import (
+    ArrayArguments,
+    ArraySpec,
+    PairSpec,
+    SourceSpec,
+)
 from syclten._core.specs.scan import Algebra, Lines, Sweep
 from syclten._kernels.access import prefetcher, ragged_reader, reader, writer
 from syclten._kernels.language import (
@@ -57,7 +62,7 @@ def advancer(sweep: Sweep) -> Kernel:
 
 
 @cache
-def tile_loader(sweep: Sweep, algebra: Algebra, spec: ArraySpec | PairSpec) -> Kernel:
+def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec) -> Kernel:
     """Fills `values` with packets `parts` apart, so that work-items read side by side."""
     packet = PacketType(algebra.element, sweep.lanes)
     read, read_some, advance = reader(spec, packet), ragged_reader(spec, packet), advancer(sweep)

@@ -7,6 +7,7 @@ import numpy as np
 
 from syclten._core.launches import Scalar
 from syclten._core.operators import Operator
+from syclten._core.specs.contraction import Semiring
 from syclten._core.specs.scan import Algebra
 from syclten._kernels.language import (
     Kernel,
@@ -47,6 +48,19 @@ def packet_operator(operator: Operator, packet: PacketType, swapped: bool = Fals
         return result
 
     return lane_by_lane
+
+
+@cache
+def accumulator(semiring: Semiring, lanes: int) -> Kernel:
+    """(total, a, b) -> add(total, multiply(a, b))."""
+    if semiring.is_ordinary:
+        return device_func(lambda total, a, b: fma(a, b, total))
+    packet = PacketType(semiring.total, lanes)
+    add = packet_operator(semiring.add, packet)
+    multiply = packet_operator(
+        semiring.multiply, PacketType(semiring.operands, lanes), semiring.swapped
+    )
+    return device_func(lambda total, a, b: add(total, convert(packet, multiply(a, b))))
 
 
 class Monoid(NamedTuple):

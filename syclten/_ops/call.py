@@ -14,7 +14,7 @@ from syclten._core import dtypes
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
-from syclten._core.views import Shape, View, dense_strides
+from syclten._core.views import Shape, View, dense_strides, memory_order
 from syclten._ops.copying import plan_copy
 
 Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
@@ -26,6 +26,9 @@ MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
 
 class Call:
     """The operands of one call, as buffers on the device where it runs."""
+
+    yields_scalars = False
+    """Whether a 0-d NumPy result becomes a scalar, as a reduction's does."""
 
     def __init__(self, out: Array | None, weak: bool = False, **operands: Any) -> None:
         """With `weak`, Python scalars take the dtype of the arrays beside them."""
@@ -58,26 +61,62 @@ class Call:
 
         `in_place` says that the plan reads each element before it writes the same one.
         """
-        placement, out = self.placement, self.out
-        target = None if out is None else self._target(shape, dtype, casting)
+        target = None if self.out is None else self._target(shape, dtype, casting)
         if target is not None and not any(
             _overlap(target, buffer) and not (in_place and buffer[1:5] == target[1:5])
             for buffer in self.buffers
         ):
             self._launch(planner, settings, self.buffers, self.inputs, target)
-        else:
-            if math.prod(shape) * dtype.itemsize > MAX_BYTES:
-                raise MemoryError(f"there is no room for a {dtype} result of shape {shape}")
-            result = placement.allocate(shape, dtype, dense_strides(shape, order))
-            self._launch(planner, settings, self.buffers, self.inputs, result)
-            if target is not None:
-                self._launch(plan_copy, None, [result], (_view(0, result),), target)
+            return self._deliver(target, target)
+        result = self._allocate(shape, dtype, order)
+        self._launch(planner, settings, self.buffers, self.inputs, result)
+        return self._deliver(result, target)
+
+    def delegate(self, compute: Callable[..., Array], shape: Shape, dtype: DType) -> Array:
+        """Let the array library `compute(*operands, out)`, on operands of the result's dtype.
+
+        It is offered `out` only if that is plain, as libraries have mishandled any other.
+        """
+        placement, c_order = self.placement, tuple(range(len(shape)))
+        target = None if self.out is None else self._target(shape, dtype, "same_kind")
+        operands = []
+        for buffer in self.buffers:
+            if buffer.dtype != dtype or not isinstance(buffer.array, placement.library.ndarray):
+                original, buffer = (
+                    buffer,
+                    self._allocate(buffer.shape, dtype, memory_order(_view(0, buffer))),
+                )
+                self._copy(original, buffer)
+            operands.append(buffer.array)
         placement.finish()
-        if out is None:
-            return result.array[()] if self.all_on_host and not shape else result.array
+        plain = target is not None and target[1:4] == (dtype, shape, dense_strides(shape, c_order))
+        offered = target and plain and not any(_overlap(target, buffer) for buffer in self.buffers)
+        with placement.selected():
+            result = compute(*operands, self.out if offered else None)
+        if offered and result is self.out:
+            return result
+        return self._deliver(
+            placement.describe(np.asarray(result) if self.all_on_host else result), target
+        )
+
+    def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
+        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+            raise MemoryError(f"there is no room for a {dtype} result of shape {shape}")
+        return self.placement.allocate(shape, dtype, dense_strides(shape, order))
+
+    def _copy(self, source: Buffer, target: Buffer) -> None:
+        self._launch(plan_copy, None, [source], (_view(0, source),), target)
+
+    def _deliver(self, result: Buffer, target: Buffer | None) -> Array:
+        if target is not None and target is not result:
+            self._copy(result, target)
+        self.placement.finish()
+        if self.out is None:
+            scalar = self.all_on_host and self.yields_scalars and not result.shape
+            return result.array[()] if scalar else result.array
         if target is None:
-            np.copyto(out, placement.download(result.array), casting="unsafe")
-        return out
+            np.copyto(self.out, self.placement.download(result.array), casting="unsafe")
+        return self.out
 
     def _buffer(self, operand: Any, name: str) -> Buffer:
         if not is_on_host(operand):

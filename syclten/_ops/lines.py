@@ -10,7 +10,13 @@ from typing import Any
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Local, Plan, Scalar
-from syclten._core.specs.access import ArraySpec, PairSpec
+from syclten._core.specs.access import (
+    ArraySpec,
+    PairSpec,
+    ProductSpec,
+    SourceSpec,
+)
+from syclten._core.specs.contraction import Semiring
 from syclten._core.specs.scan import Algebra, Lines, ReductionSpec, ScanSpec, Sweep
 from syclten._core.views import Axis, Shape, View, dense_strides, memory_order, merged
 from syclten._schedules.lines import share_out, sweep_for
@@ -65,29 +71,44 @@ class LinePlanner:
 
     def reduce(
         self,
-        source: View,
+        sources: Sequence[View],
         target: View,
         axis: int,
         result: DType,
         mean: tuple[DType, int] | None = None,
+        product: Semiring | None = None,
         may_cut: bool = True,
     ) -> None:
-        """`target` has length 1 along `axis`. A mean needs its dtype and its count."""
-        sweep, (source, target) = self._arrange([source, target], axis, 1, scans=False)
-        lines, groups = share_out(self.hardware, sweep, source.shape, False, may_cut)
+        """`target` has length 1 along `axis`. A mean needs its dtype and its count.
+
+        With `product`, the elements are the products of two sources.
+        """
+        sweep, (*sources, target) = self._arrange(
+            [*sources, target], axis, len(sources), scans=False
+        )
+        lines, groups = share_out(self.hardware, sweep, sources[0].shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:
-            totals = self._totals(sweep, lines, groups, [source])
-            self.reduce(totals, target, len(totals.shape) + sweep.axis, result, mean, may_cut=False)
+            totals = self._totals(sweep, lines, groups, sources, product)
+            self.reduce(
+                [totals], target, len(totals.shape) + sweep.axis, result, mean, may_cut=False
+            )
             return
         quotient, count = mean or (None, 1)
-        spec = ReductionSpec(*self._specs(sweep, [source], target, result), quotient)
-        self._launch(spec, lines, groups, [source], target, (count,))
+        spec = ReductionSpec(*self._specs(sweep, sources, target, result, product), quotient)
+        self._launch(spec, lines, groups, sources, target, (count,))
 
-    def _totals(self, sweep: Sweep, lines: Lines, groups: int, sources: Sequence[View]) -> View:
+    def _totals(
+        self,
+        sweep: Sweep,
+        lines: Lines,
+        groups: int,
+        sources: Sequence[View],
+        product: Semiring | None = None,
+    ) -> View:
         shape = list(lines.shape)
         shape[sweep.axis] = lines.grid[sweep.axis]
         totals = self.scratch(tuple(shape), tuple(range(len(shape))))
-        spec = ReductionSpec(*self._specs(sweep, sources, totals, totals.dtype), None)
+        spec = ReductionSpec(*self._specs(sweep, sources, totals, totals.dtype, product), None)
         self._launch(spec, lines, groups, sources, totals, (1,))
         return totals
 
@@ -115,12 +136,20 @@ class LinePlanner:
         ]
 
     def _specs(
-        self, sweep: Sweep, sources: Sequence[View], target: View, result: DType
-    ) -> tuple[Sweep, Algebra, ArraySpec | PairSpec, ArraySpec, DType, int]:
+        self,
+        sweep: Sweep,
+        sources: Sequence[View],
+        target: View,
+        result: DType,
+        product: Semiring | None = None,
+    ) -> tuple[Sweep, Algebra, SourceSpec, ArraySpec, DType, int]:
         def spec(view: View) -> ArraySpec:
             return view.spec() if sweep.lanes > 1 else ArraySpec(view.dtype, step=None)
 
-        source = PairSpec(*map(spec, sources)) if len(sources) > 1 else spec(sources[0])
+        first, last = spec(sources[0]), spec(sources[-1])
+        source: SourceSpec = PairSpec(first, last) if len(sources) > 1 else first
+        if product:
+            source = ProductSpec(first, last, product.multiply, product.operands, product.swapped)
         return sweep, self.algebra, source, spec(target), result, len(target.shape)
 
     def _launch(

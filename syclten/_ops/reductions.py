@@ -172,6 +172,7 @@ def _reduce(
             warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=3)
     neutral = read_identity(operator, identity, result)
     settings = _Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
+    call.yields_scalars = True
     return call.run(_plan, settings, shape, result, order, casting=casting)
 
 
@@ -205,9 +206,9 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _R
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = [Axis(n, i) for i, n in enumerate(source.shape[:last])]
         partial = planner.scratch((*source.shape[:last], 1), memory_order(source))
-        planner.reduce(source, partial, last, partial.dtype)
+        planner.reduce([source], partial, last, partial.dtype)
         source = partial.remap(rest)
     target = target.remap([*(Axis(n, i) for i, n in enumerate(target.shape)), Axis(1)])
     mean = None if settings.quotient is None else (settings.quotient, count)
-    planner.reduce(source, target, len(kept), settings.result, mean)
+    planner.reduce([source], target, len(kept), settings.result, mean)
     return planner.plan()

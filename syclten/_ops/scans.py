@@ -246,7 +246,7 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _S
     axis, sources, seeds = settings.axis or 0, list(inputs), None
     if settings.include_initial:
         first = _along(target, axis, 0, 1)
-        planner.reduce(_along(target, axis, 0, 0), first, axis, settings.result)  # of nothing
+        planner.reduce([_along(target, axis, 0, 0)], first, axis, settings.result)  # of nothing
         target = _along(target, axis, 1, target.shape[axis] - 1)
         if not target.size:
             return planner.plan()

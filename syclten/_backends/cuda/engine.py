@@ -29,6 +29,7 @@ class CudaEngine:
             local_bytes=limits["MaxSharedMemoryPerBlockOptin"],
             vector_bytes=16,
             has_float64=True,
+            has_tuned_blas=True,
             forced=forced,
         )
         self.compiler = _compiler(f"sm_{self._device.compute_capability}")

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import cupy
@@ -18,6 +19,8 @@ _engine = functools.cache(CudaEngine)
 
 class StreamPlacement:
     """Everything goes to the arrays' own GPU and its current stream, and nothing waits."""
+
+    library = cupy
 
     def __init__(self, arrays: Sequence[Array]) -> None:
         indices = {array.data.device_id for array in arrays}
@@ -50,6 +53,9 @@ class StreamPlacement:
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))
+
+    def selected(self) -> AbstractContextManager[Any]:
+        return cupy.cuda.Device(self.index)
 
     def finish(self) -> None:
         pass

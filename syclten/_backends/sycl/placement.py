@@ -5,6 +5,7 @@ import functools
 import math
 import mmap
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ HUGE_PAGES_FROM = 4 << 20
 
 class QueuePlacement:
     """New arrays are dpnp's, and nothing waits."""
+
+    library = dpnp
 
     def __init__(self, queue: dpctl.SyclQueue, usm_type: str) -> None:
         if FORKED_WHILE_RUNNING:
@@ -87,12 +90,17 @@ class QueuePlacement:
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(dpnp.asnumpy(array, order="K"))
 
+    def selected(self) -> AbstractContextManager[Any]:
+        return nullcontext()  # dpnp follows its operands
+
     def finish(self) -> None:
         pass
 
 
 class HostPlacement(QueuePlacement):
     """The CPU device works on NumPy's own memory, and the call waits for it."""
+
+    library = np
 
     def describe(self, array: Array) -> Buffer:
         return describe_host(array)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Pointer, Scalar
+from syclten._core.operators import Operator
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,36 @@ class PairSpec:
 
     tag: ArraySpec
     value: ArraySpec
+
+
+@dataclass(frozen=True)
+class ProductSpec:
+    """Reads the product of two arrays. Its arguments are a tuple of theirs."""
+
+    left: ArraySpec
+    right: ArraySpec
+    multiply: Operator
+    operands: DType
+    swapped: bool
+
+
+@dataclass(frozen=True)
+class PaddedSpec:
+    """Reads zeros where a guard fails. Its arguments are the array's, and a tuple of guards."""
+
+    array: ArraySpec
+    guards: int
+
+
+SourceSpec = ArraySpec | PairSpec | ProductSpec | PaddedSpec
+
+
+class Guard(NamedTuple):
+    """Holds where `0 <= origin + dot(index, steps) < length`."""
+
+    origin: int
+    steps: Index
+    length: int
 
 
 class ArrayArguments(NamedTuple):

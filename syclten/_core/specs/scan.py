@@ -12,7 +12,10 @@ import numpy as np
 from syclten._core.dtypes import DType, pair_dtype
 from syclten._core.launches import Index
 from syclten._core.operators import Operator
-from syclten._core.specs.access import ArraySpec, PairSpec
+from syclten._core.specs.access import (
+    ArraySpec,
+    SourceSpec,
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ class Lines(NamedTuple):
 class LineSpec:
     sweep: Sweep
     algebra: Algebra
-    source: ArraySpec | PairSpec
+    source: SourceSpec
     target: ArraySpec
     result: DType
     rank: int

@@ -72,6 +72,11 @@ def moved(builder: ir.IRBuilder, index: Values, *distances: ir.Value) -> Values:
 
 
 @primitive
+def joined(builder: ir.IRBuilder, first: Values, second: Values) -> Values:
+    return first + second
+
+
+@primitive
 def dot(builder: ir.IRBuilder, a: Values, b: Values) -> ir.Value:
     return functools.reduce(functools.partial(add, builder), multiply(builder, a, b))
 

@@ -85,6 +85,16 @@ def load(
 
 
 @primitive
+def is_aligned(builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector) -> ir.Value:
+    """Whether the packet could be stored there as `aligned`, on a device that gains by it."""
+    alignment = _alignment(value.dtype, value.lanes, aligned=True)
+    if WIDEST_ACCESS < 16 or value.lanes == 1 or value.dtype.fields:
+        return NO
+    address = builder.ptrtoint(_pointers(builder, memory, at, value.dtype, value.lanes)[0], I64)
+    return builder.icmp_unsigned("==", builder.and_(address, I64(alignment - 1)), I64(0))
+
+
+@primitive
 def gather(
     builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value, stride: ir.Value
 ) -> Vector:

@@ -1,0 +1,52 @@
+"""The array library's own product: oneMKL through dpnp, cuBLAS through CuPy, or NumPy's."""
+
+import math
+import os
+
+import numpy as np
+
+from syclten._backends.protocol import Array
+from syclten._core.views import Shape
+from syclten._ops.call import Call
+from syclten._ops.products import Product
+
+# Set to anything else, these let a library round float32 operands.
+EXACT_SETTINGS = {
+    "CUPY_TF32": ("", "0"),
+    "NVIDIA_TF32_OVERRIDE": ("", "0"),
+    "MKL_BLAS_COMPUTE_MODE": ("", "STANDARD"),
+}
+
+
+def obstacle(product: Product) -> str | None:
+    if not product.semiring.is_ordinary:
+        return "it only adds and multiplies"
+    if product.result.kind not in "fc" or product.result == np.float16:
+        return f"it has no exact product for {product.result}"
+    for name, exact in EXACT_SETTINGS.items():
+        if os.environ.get(name, "") not in exact:
+            return f"{name} allows it to reduce precision"
+    return None
+
+
+def is_faster(call: Call, product: Product, shape: Shape) -> bool:
+    # Operands on the host, or in another dtype, would first have to be copied.
+    as_they_are = not call.hosts and all(view.dtype == product.result for view in call.inputs)
+    terms = math.prod(axis.extent for axis in product.left)
+    if not as_they_are or not terms or call.hardware.forced:
+        return False
+    return call.hardware.has_tuned_blas and obstacle(product) is None
+
+
+def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shape] | None) -> Array:
+    """`axes` are tensordot's, or None for matmul."""
+    if cause := obstacle(product):
+        raise ValueError(f"method='blas' cannot serve: {cause}")
+
+    def compute(a: Array, b: Array, out: Array | None) -> Array:
+        library = call.placement.library
+        if axes is None:
+            return library.matmul(a, b, out=out)
+        return library.tensordot(a, b, (list(axes[0]), list(axes[1])))
+
+    return call.delegate(compute, shape, product.result)

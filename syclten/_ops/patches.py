@@ -1,0 +1,215 @@
+"""`extract_patches` and its adjoint, `fold_patches`."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclten._backends.protocol import Array
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch, Plan
+from syclten._core.padding import padded
+from syclten._core.specs.access import ArraySpec
+from syclten._core.specs.patches import Cover, FoldSpec
+from syclten._core.views import Axis, Shape, View, ceil_div, dense_strides
+from syclten._ops import arguments
+from syclten._ops.call import Call
+from syclten._ops.copying import plan_copy
+from syclten._schedules.packets import group_size
+
+Ints = int | Sequence[int]
+ORDERS = {"C": "C", "F": "F"}
+
+
+def extract_patches(
+    x: Any,
+    patch_shape: Ints,
+    *,
+    stride: Ints = 1,
+    dilation: Ints = 1,
+    padding: Any = 0,
+    order: str = "C",
+    out: Array | None = None,
+) -> Array:
+    """Copy out every patch of an array.
+
+    Parameters
+    ----------
+    x : array_like
+        The input.
+    patch_shape : sequence of ints
+        One entry for each axis of `x`.
+    stride, dilation : int or sequence of ints
+        The distance between patches, and between the elements of a patch.
+    padding : int or sequence
+        Zeros to add around `x`, spelled as `numpy.pad`'s ``pad_width``.
+    order : {"C", "F"}
+        ``"C"`` gives the shape ``(n, *patch_shape)``, with patches numbered along the last axis
+        first. ``"F"`` gives ``(*patch_shape, n)`` in Fortran order, along the first axis first.
+    out : array, optional
+        Any writable view of the result's shape.
+
+    Examples
+    --------
+    >>> syclten.extract_patches([1, 2, 3, 4], (3,), padding=1, stride=2)
+    array([[0, 1, 2],
+           [2, 3, 4]])
+    """
+    call = Call(out, x=x)
+    (source,), patch = call.inputs, _as_shape(patch_shape, "patch_shape")
+    layout = _layout(source.shape, patch, *_options(stride, dilation, padding, order))
+    shape = layout.stack_shape
+    return call.run(_plan_extraction, layout, shape, source.dtype, layout.order_of(len(shape)))
+
+
+def fold_patches(
+    patches: Any,
+    shape: Ints,
+    *,
+    stride: Ints = 1,
+    dilation: Ints = 1,
+    padding: Any = 0,
+    order: str = "C",
+    out: Array | None = None,
+) -> Array:
+    """Add each patch back where it came from: the adjoint of `extract_patches`.
+
+    Parameters
+    ----------
+    patches : array_like
+        As `extract_patches` gives them.
+    shape : sequence of ints
+        The shape of the array that they came from, without its padding.
+    stride, dilation, padding, order
+        As they were extracted. What lay in the padding is dropped.
+    out : array, optional
+        Any writable view of `shape`.
+
+    Examples
+    --------
+    >>> syclten.fold_patches([[0, 1, 2], [2, 3, 4]], (4,), padding=1, stride=2)
+    array([1, 4, 3, 4])
+    """
+    call, options = Call(out, patches=patches), _options(stride, dilation, padding, order)
+    (source,), shape = call.inputs, _as_shape(shape, "shape")
+    if len(source.shape) != len(shape) + 1:
+        raise ValueError(f"patches must have {len(shape) + 1} dimensions, one more than shape")
+    if any(n < 0 for n in shape):
+        raise ValueError(f"shape cannot be negative: {shape}")
+    layout = _layout(shape, source.shape[1:] if order == "C" else source.shape[:-1], *options)
+    if source.shape != layout.stack_shape:
+        raise ValueError(
+            f"patches has shape {source.shape}, but {shape} gives {layout.stack_shape}"
+        )
+    return call.run(_plan_folding, layout, shape, source.dtype, layout.order_of(len(shape)))
+
+
+class _Layout(NamedTuple):
+    patch: Shape
+    grid: Shape
+    stride: Shape
+    dilation: Shape
+    padding: tuple[tuple[int, int], ...]
+    order: str
+
+    @property
+    def stack_shape(self) -> Shape:
+        count = math.prod(self.grid)
+        return (count, *self.patch) if self.order == "C" else (*self.patch, count)
+
+    def order_of(self, rank: int) -> Shape:
+        return tuple(range(rank))[:: 1 if self.order == "C" else -1]
+
+    def unstacked(self, stack: View) -> View:
+        """A stack of patches, along the axes of the grid and then those of a patch."""
+        rank, first = len(self.patch), int(self.order == "C")
+        steps = dense_strides(self.grid, self.order_of(rank))
+        grid = [
+            Axis(n, 0 if first else rank, step) for n, step in zip(self.grid, steps, strict=True)
+        ]
+        return stack.remap([*grid, *(Axis(n, axis) for axis, n in enumerate(self.patch, first))])
+
+
+def _as_shape(value: Any, name: str) -> Shape:
+    given = arguments.integers(value, name)
+    return (given,) if isinstance(given, int) else given
+
+
+def _options(stride: Any, dilation: Any, padding: Any, order: Any) -> tuple[Any, ...]:
+    if type(padding) is not int:
+        widths = np.array(padding, dtype=None if isinstance(padding, np.ndarray) else object)
+        padding = widths.shape, arguments.integers(widths.ravel(), "padding")
+    steps = arguments.integers(stride, "stride"), arguments.integers(dilation, "dilation")
+    return *steps, padding, arguments.choice(order, ORDERS, "order")
+
+
+@functools.lru_cache(maxsize=1024)
+def _layout(
+    shape: Shape, patch: Shape, stride: Any, dilation: Any, padding: Any, order: str
+) -> _Layout:
+    rank = len(shape)
+    if len(patch) != rank:
+        raise ValueError(f"patch_shape must have an entry for each of {rank} axes, not {patch}")
+    arguments.positive_per_axis(patch, rank, "patch_shape")
+    strides = arguments.positive_per_axis(stride, rank, "stride")
+    dilations = arguments.positive_per_axis(dilation, rank, "dilation")
+    widths_shape, flat = ((), (padding,)) if isinstance(padding, int) else padding
+    if any(not 0 <= width <= arguments.MAX_LENGTH for width in flat):
+        raise ValueError(f"padding must be between 0 and 2**56, not {flat}")
+    arguments.check_broadcasts(widths_shape, (rank, 2), "padding")
+    widths = np.broadcast_to(np.reshape(flat, widths_shape), (rank, 2)).tolist()
+
+    grid = []
+    for axis in range(rank):
+        length, reach = shape[axis] + sum(widths[axis]), (patch[axis] - 1) * dilations[axis] + 1
+        if reach > length:
+            raise ValueError(
+                f"a patch spans {reach} elements along axis {axis}, "
+                f"but the padded array has only {length}"
+            )
+        grid.append((length - reach) // strides[axis] + 1)
+    # A step that is never taken could overflow an offset.
+    strides = tuple(step if n > 1 else 1 for step, n in zip(strides, grid, strict=True))
+    dilations = tuple(step if n > 1 else 1 for step, n in zip(dilations, patch, strict=True))
+    return _Layout(patch, tuple(grid), strides, dilations, tuple(map(tuple, widths)), order)
+
+
+def _plan_extraction(
+    hardware: Hardware, inputs: Sequence[View], target: View, layout: _Layout
+) -> Plan:
+    axes = range(len(layout.patch))
+    windows = [
+        *map(Axis, layout.grid, axes, layout.stride),
+        *map(Axis, layout.patch, axes, layout.dilation),
+    ]
+    source = padded(inputs[0], layout.padding).remap(windows)
+    return plan_copy(hardware, [source], layout.unstacked(target), None)
+
+
+def _plan_folding(
+    hardware: Hardware, inputs: Sequence[View], target: View, layout: _Layout
+) -> Plan:
+    rank, source = len(layout.patch), layout.unstacked(inputs[0])
+    if not rank:
+        return plan_copy(hardware, [source], target, None)
+    axes = layout.order_of(rank)
+    before = [width[0] for width in layout.padding]
+    fields = (target.shape, layout.grid, layout.patch, layout.stride, layout.dilation, before)
+    cover = Cover(*(Index(field[axis] for axis in axes) for field in fields))
+    source = source.remap(
+        [Axis(source.shape[axis], axis) for axis in (*axes, *(rank + i for i in axes))]
+    )
+    target = target.remap([Axis(target.shape[axis], axis) for axis in axes])
+    items, turns = group_size(hardware), 4096 if hardware.family == "cpu" else 1
+    spec = FoldSpec(
+        ArraySpec(source.dtype, None), ArraySpec(target.dtype, None), rank, items, turns
+    )
+    launch = Launch(
+        spec,
+        ceil_div(target.size, items * turns),
+        items,
+        (source.arguments(), target.arguments(), cover),
+    )
+    return Plan((launch,))

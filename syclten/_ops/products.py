@@ -1,0 +1,160 @@
+"""Plans a contraction: as tiles, or as a reduction of products when one side is short."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch, Local, Plan, Scalar
+from syclten._core.specs.contraction import ContractionSpec, Extents, Panel, Semiring
+from syclten._core.specs.scan import Algebra
+from syclten._core.views import Axis, Shape, View, ceil_div, memory_order, merged
+from syclten._ops.lines import LinePlanner
+from syclten._schedules import contraction as schedules
+
+Group = list[Axis]
+
+
+class Product(NamedTuple):
+    """The result's axes and then the contracted ones, as each operand has them."""
+
+    left: tuple[Axis, ...]
+    right: tuple[Axis, ...]
+    semiring: Semiring
+    identity: Scalar
+    result: DType
+
+
+class _Groups(NamedTuple):
+    batch: Group
+    m: Group
+    n: Group
+    k: Group
+
+    @property
+    def sizes(self) -> Shape:
+        return tuple(math.prod(axis.extent for axis in group) for group in self)
+
+
+def plan_product(
+    hardware: Hardware, inputs: Sequence[View], target: View, product: Product
+) -> Plan:
+    left, right, semiring = (
+        inputs[0].remap(product.left),
+        inputs[1].remap(product.right),
+        product.semiring,
+    )
+    free = [Axis(n, i) for i, n in enumerate(target.shape)]
+    contracted = range(len(free), len(left.shape))
+    planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity, target)
+    target = target.remap([*free, *(Axis(left.shape[axis]) for axis in contracted)])
+    groups = _grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
+    _, m, n, k = groups.sizes
+
+    reduces = k == 0 or (len(groups.k) == 1 and schedules.suits_reduction(m, n))
+    if reduces:
+        swap = m > n  # the second operand decides the order of the reads, and should be the larger
+    else:
+        swap = abs(target.remap(groups.m).strides[-1]) < abs(target.remap(groups.n).strides[-1])
+        swap = n == 1 or (swap and m > 1)  # packets run along n
+    if swap:
+        left, right, groups = right, left, groups._replace(m=groups.n, n=groups.m)
+        semiring = replace(semiring, swapped=not isinstance(semiring.multiply, str))
+
+    if reduces:
+        kept, line = [*groups.batch, *groups.m, *groups.n], Axis(k, groups.k[-1].source)
+        sources = [view.remap([*kept, line]) for view in (left, right)]
+        planner.reduce(
+            sources, target.remap([*kept, Axis(1)]), len(kept), product.result, product=semiring
+        )
+    else:
+        _plan_tiles(planner, (left, right, target), groups, semiring, product.result)
+    return planner.plan()
+
+
+def _grouped(
+    left: View, right: View, target: View, contracted: range, in_any_order: bool
+) -> _Groups:
+    """A batch axis along which an operand is broadcast counts as a free axis of the other."""
+    views = [left, right, target]
+    free = [axis for axis in memory_order(target) if axis not in contracted]
+    m = [axis for axis in free if right.strides[axis] == 0]
+    n = [axis for axis in free if left.strides[axis] == 0 and axis not in m]
+    batch = [axis for axis in free if axis not in m + n]
+    larger = (
+        left
+        if math.prod(left.shape[i] for i in m) >= math.prod(left.shape[i] for i in n)
+        else right
+    )
+    k = (
+        [axis for axis in memory_order(larger) if axis in contracted]
+        if in_any_order
+        else contracted
+    )
+    return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
+
+
+def _plan_tiles(
+    planner: LinePlanner,
+    views: tuple[View, View, View],
+    groups: _Groups,
+    semiring: Semiring,
+    result: DType,
+) -> None:
+    hardware, sizes, (left, right, target) = planner.hardware, groups.sizes, views
+    candidates = schedules.blockings(hardware, semiring)
+    blocking = min(candidates, key=lambda blocking: schedules.cost(hardware, blocking, *sizes))
+    batch, m, n, k = sizes
+    piece = (
+        ceil_div(k, schedules.pieces(hardware, blocking, *sizes) * blocking.depth) * blocking.depth
+    )
+    grid = Index(
+        (batch, ceil_div(k, piece), ceil_div(m, blocking.tile[0]), ceil_div(n, blocking.tile[1]))
+    )
+
+    def holds_packets(group: Group) -> bool:
+        return len(group) == 1 or group[-1].extent % blocking.lanes == 0
+
+    def panel(view: View, free: Group) -> tuple[Panel, View]:
+        free_step, k_step = (
+            abs(step) or math.inf for step in view.remap([free[-1], groups.k[-1]]).strides
+        )
+        slow, fast = (free, groups.k) if k_step < free_step else (groups.k, free)
+        view = view.remap([*groups.batch, *slow, *fast])
+        return Panel(
+            view.spec(), fast is groups.k, view.spec().contiguous and holds_packets(fast)
+        ), view
+
+    (left_panel, left), (right_panel, right) = panel(left, groups.m), panel(right, groups.n)
+    final = totals = target.remap([*groups.batch, Axis(1), *groups.m, *groups.n])
+    if grid[1] > 1:
+        shape = (*final.shape[: len(groups.batch)], grid[1], *final.shape[len(groups.batch) + 1 :])
+        totals = planner.scratch(shape, tuple(range(len(shape))))
+    ranks = len(groups.batch), len(groups.m), len(groups.n), len(groups.k)
+    written = result if totals is final else totals.dtype
+    spec = ContractionSpec(
+        blocking,
+        semiring,
+        left_panel,
+        right_panel,
+        totals.spec(),
+        holds_packets(groups.n),
+        written,
+        ranks,
+    )
+    batch_shape, m_shape, n_shape, k_shape = (
+        Index(axis.extent for axis in group) for group in groups
+    )
+    extents = Extents(batch_shape, m_shape, n_shape, k_shape, grid, piece)
+    arrays = (view.arguments() for view in (left, right, totals))
+    arguments = (
+        *arrays,
+        extents,
+        planner.identity,
+        *map(Local, schedules.panel_bytes(blocking, semiring)),
+    )
+    planner.launches.append(Launch(spec, math.prod(grid), blocking.group_size, arguments))
+    if totals is not final:
+        planner.reduce([totals], final, len(groups.batch), result)

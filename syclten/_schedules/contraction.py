@@ -1,0 +1,97 @@
+"""Blockings for the tiled product, and the choice among them."""
+
+from dataclasses import replace
+
+from syclten._core.hardware import Hardware
+from syclten._core.specs.contraction import Blocking, Semiring
+from syclten._core.views import ceil_div
+from syclten._schedules.packets import cpu_lanes
+
+# For float32, from `python -m benchmarks.tune` on an H100.
+GPU_BLOCKINGS = [
+    Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
+    Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
+]
+
+
+def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
+    size = max(semiring.operands.itemsize, semiring.total.itemsize)
+    if hardware.family == "cpu":
+        candidates = _cpu_blockings(hardware, semiring)
+    else:
+        usable = [
+            blocking for blocking in GPU_BLOCKINGS if blocking.group_size <= hardware.max_items
+        ]
+        if not semiring.is_named:
+            usable = usable[-1:]  # each product in a block is a copy of the function to compile
+        candidates = [
+            replace(blocking, lanes=min(blocking.lanes, 16 // size)) for blocking in usable
+        ]
+    return [_within_local_memory(blocking, hardware, semiring) for blocking in candidates]
+
+
+def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
+    lanes = min(cpu_lanes(hardware, dtype) for dtype in (semiring.operands, semiring.total))
+    # Sums take three quarters of the registers: 32 with AVX-512, otherwise 16.
+    sums = (24 if hardware.vector_bytes >= 64 else 12) // (2 if semiring.total.kind == "c" else 1)
+    shapes = [(6, sums // 6), (sums // 2, 1)] if semiring.is_named else [(4, 1)]
+    return [
+        Blocking(
+            (1, 1),
+            rows,
+            packets,
+            lanes,
+            128,
+            (192 // rows, 16 // packets),
+            prefetch=hardware.is_cpu,
+        )
+        for rows, packets in shapes
+    ]
+
+
+def _within_local_memory(blocking: Blocking, hardware: Hardware, semiring: Semiring) -> Blocking:
+    while sum(panel_bytes(blocking, semiring)) > hardware.local_bytes - 1024:
+        down, across = blocking.blocks
+        if blocking.depth > 64 or down * across == 1:
+            blocking = replace(blocking, depth=blocking.depth // 2)
+        else:
+            blocking = replace(blocking, blocks=(ceil_div(down, 2), ceil_div(across, 2)))
+    return blocking
+
+
+def panel_bytes(blocking: Blocking, semiring: Semiring) -> list[int]:
+    return [
+        blocking.stages * blocking.panel_size(side) * semiring.operands.itemsize for side in (0, 1)
+    ]
+
+
+def cost(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> float:
+    """Rough cycles, enough to rank blockings."""
+    (grain_m, grain_n), (tile_m, tile_n) = blocking.grain, blocking.tile
+    blocks = batch * ceil_div(m, grain_m) * ceil_div(n, grain_n) * blocking.group_size
+    products = (
+        blocking.rows * blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
+    )
+    loads = blocking.rows + blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
+    groups = (
+        batch
+        * ceil_div(m, tile_m)
+        * ceil_div(n, tile_n)
+        * pieces(hardware, blocking, batch, m, n, k)
+    )
+    return blocks * k * (products + loads) / min(groups, hardware.compute_units)
+
+
+def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> int:
+    """Into how many pieces to cut k, when tiles alone cannot fill the device."""
+    tiles = batch * ceil_div(m, blocking.tile[0]) * ceil_div(n, blocking.tile[1])
+    wanted = (
+        hardware.compute_units * (4 if hardware.family == "cpu" else blocking.resident) // tiles
+    )
+    # Each piece has its own totals, which must stay small beside the operands.
+    return max(1, min(wanted, k // 512, (m + n) * k // (25 * m * n)))
+
+
+def suits_reduction(m: int, n: int) -> bool:
+    """With a side this short a tile would be mostly empty, and saves few loads."""
+    return min(m, n) <= 2 or m * n <= 16
