@@ -74,7 +74,7 @@ class Cpu:
 class Cuda:
     kind = "gpu"
     # Back to back, so that every contestant's launch overhead hides behind its kernels.
-    calls_per_sample = 10
+    calls_per_sample = 20
 
     def __init__(self):
         import cupy

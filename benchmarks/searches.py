@@ -1,6 +1,7 @@
 """The candidates that `benchmarks.tune` tries, on sizes other than the benchmark's."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -65,8 +66,8 @@ def correlations(machine):
         )
     ]
     volumes = [
-        tiling((items, 1, 32), rows, (blocks, 1, 1), halo)
-        for items, rows, blocks, halo in product((4, 6, 8), (20, 24), (1, 2), (4, 8))
+        replace(tiling((items, 1, 32), rows, (1, 1, 1), 4), resident=resident)
+        for (items, resident), rows in product([(4, 5), (6, 3), (6, 4), (8, 3)], (20, 24, 28))
     ]
     yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
     yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)
@@ -74,35 +75,44 @@ def correlations(machine):
 
 
 def sweeps(machine):
-    shapes = [((66_000_000,), 0), ((8000, 8400), 0), ((8000, 8400), 1), ((3_000_000, 22), 1)]
-    candidates = [
-        Sweep(items, count, resident=threads // items)
-        for items, (count, threads) in product(
-            (64, 128, 256, 512),
-            [(7, 1536), (11, 1024), (15, 1024), (15, 768), (23, 768), (31, 512)],
-        )
-    ]
-    for name, table in [("cumsum", "GPU_SCAN"), ("sum", "GPU_REDUCTION")]:
-        problems = {
-            f"{convolution.label(shape)} axis {axis}": partial(
-                scans.entry, machine, name, shape, axis
+    rows = [((66_000_000,), 0), ((8000, 8400), 1), ((6000, 11_000), 1)]
+    columns = [((8000, 8400), 0), ((60_000, 1100), 0)]
+    sizes = [(9, 1280), (11, 1024), (13, 1024), (15, 768), (19, 768)]
+    for name, kind in [("cumsum", "SCAN"), ("sum", "REDUCTION")]:
+        for table, shapes, groups in [("ROW", rows, (64, 128)), ("COLUMN", columns, (128, 256))]:
+            problems = {
+                f"{convolution.label(shape)} axis {axis}": partial(
+                    scans.entry, machine, name, shape, axis
+                )
+                for shape, axis in shapes
+            }
+            candidates = [
+                Sweep(items, count, resident=threads // items)
+                for items, (count, threads) in product(groups, sizes)
+            ]
+            title = f"{name} of {table.lower()}s"
+            yield Search(title, lines, f"GPU_{table}_{kind}", candidates, problems, as_table=same)
+            yield Search(
+                f"{title}, waves", lines, "GPU_WAVES", [1, 2, 4, 8], problems, as_table=same
             )
-            for shape, axis in shapes
-        }
-        yield Search(name, lines, table, candidates, problems, as_table=lambda sweep: sweep)
+
+
+def same(candidate):
+    return candidate
 
 
 def blockings(machine):
-    shapes = [((16, 16), 8, 2, 2), ((16, 8), 8, 4, 2), ((8, 16), 16, 2, 2), ((8, 16), 8, 2, 4)]
-    shapes += [((16, 16), 8, 4, 1), ((16, 16), 16, 2, 1), ((16, 8), 8, 2, 3), ((16, 16), 8, 2, 1)]
+    shapes = [
+        ((16, 16), 8, 2, 2),
+        ((16, 8), 8, 4, 2),
+        ((8, 16), 16, 2, 2),
+        ((16, 8), 8, 2, 3),
+        ((16, 16), 8, 4, 1),
+    ]
     candidates = [
         Blocking(items, rows, packets, 4, depth, resident=resident)
-        for (items, rows, packets, resident), depth in product(shapes, (8, 16, 32))
+        for (items, rows, packets, resident), depth in product(shapes, (16, 32))
     ]
     square = partial(products.entry, machine, (4224, 3000), (3000, 4096))
-    problems = {
-        "float32": square,
-        "transposed": partial(square, order="F"),
-        "int32": partial(square, dtype="i4"),
-    }
+    problems = {"float32": square, "int32": partial(square, dtype="i4")}
     yield Search("matmul", contraction, "GPU_BLOCKINGS", candidates, problems)

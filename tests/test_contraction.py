@@ -30,10 +30,10 @@ def test_mixed_layouts_with_ragged_edges(tuned, orders):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("which", [0, 1])
+@pytest.mark.parametrize("which", [0, 1, -1])
 def test_every_blocking(tuned, launches, monkeypatch, which):
     every = schedules.blockings
-    monkeypatch.setattr(schedules, "blockings", lambda *key: every(*key)[which : which + 1])
+    monkeypatch.setattr(schedules, "blockings", lambda *key: [every(*key)[which]])
     for m, k, n in [(400, 300, 270), (5, 1, 5), (7, 9001, 9)]:
         a, b = random((m, k)), random((k, n), seed=1)
         tuned.check(partial(syclten.matmul, tuned.put(a), tuned.put(b)), exactly(np.matmul, a, b))

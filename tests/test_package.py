@@ -55,7 +55,9 @@ def test_the_code_in_the_docs_runs(sycl, page):
     assert (finished.returncode, finished.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("name", ["summed_area_table", "moving_average"])
+@pytest.mark.parametrize(
+    "name", ["summed_area_table", "moving_average", "shortest_paths", "patch_denoising"]
+)
 def test_examples_that_check_themselves(name):
     finished = run_python(ROOT / f"examples/{name}.py")
     assert (finished.returncode, finished.stderr) == (0, "")

@@ -93,7 +93,7 @@ def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
 
 
 @pytest.mark.parametrize(
-    "body", ["a + len(str(b))", "a.bit_length()", "a + undefined", "math.factorial(a)"]
+    "body", ["a + len(str(b))", "a.bit_length()", "a + undefined", "a << 0.5", "math.factorial(a)"]
 )
 def test_an_error_points_at_the_line_of_a_notebooks_cell(device, monkeypatch, body):
     source, names = f"def op(a, b):\n    a += 1\n    return {body}\n", {"math": math}

@@ -34,6 +34,7 @@ from syclten._kernels.language import (
     prefetch,
     replace,
     reversed_lanes,
+    scatter,
     splat,
     steps,
     store,
@@ -196,7 +197,7 @@ def writer(spec: ArraySpec, result: DType, lanes: int) -> Kernel:
     """Writes the first `count` lanes, rounded to the `result` dtype on their way to the array's."""
     rounded, stored = PacketType(result), PacketType(spec.dtype)
     locate, whole = locator(spec.step), spec.contiguous or lanes == 1
-    backwards = spec.step == -1
+    backwards, scatters = spec.step == -1, spec.step is None and not whole
 
     @device_func
     def write(array: ArrayArguments, index: Index, packet: Packet, count: int) -> None:
@@ -207,6 +208,8 @@ def writer(spec: ArraySpec, result: DType, lanes: int) -> Kernel:
             store(array.data, at, value)
         elif backwards and count >= lanes:
             store(array.data, at - (lanes - 1), reversed_lanes(value))
+        elif scatters and count >= lanes:
+            scatter(array.data, at, array.strides[-1], value)
         else:
             for lane in steps(min(count, lanes)):
                 store(array.data, at + lane * array.strides[-1], value[lane])

@@ -148,6 +148,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
     )
     packet, size = PacketType(spec.semiring.total, lanes), blocking.rows * blocking.packets
     all_blocks, double_buffered = size * blocks_m * blocks_n, blocking.stages == 2
+    each = unrolled if all_blocks == size else steps  # a lone block stays in registers
     left_size, right_size = blocking.panel_size(0), blocking.panel_size(1)
     # A warp covers 4 by 8 work-items, which asks the least of local memory.
     items_m, warp_width = blocking.items[0], min(8, blocking.items[1])
@@ -178,7 +179,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
         across = 1 if blocks_n == 1 else min(blocks_n, divide(n[2] + grain_n - 1, grain_n))
 
         sums, totals = registers(packet, size), registers(packet, all_blocks)
-        for block in steps(down * across):
+        for block in each(down * across):
             for i in unrolled(size):
                 totals[block * size + i] = constant(packet, identity)
 
@@ -190,8 +191,9 @@ def contraction(spec: ContractionSpec) -> Kernel:
             if k + lead < end:
                 stage_left(left, batch, m, ahead, left_panels, filling * left_size, worker)
                 stage_right(right, batch, n, ahead, right_panels, filling * right_size, worker)
-            for x in steps(across if k >= begin else 0):
-                for y in steps(down):
+            count = min(depth, end - k) if k >= begin else 0
+            for x in each(across):
+                for y in each(down):
                     block = x * down + y
                     if prefetches:
                         following = (extents.k, k + depth, end - k - depth)
@@ -199,7 +201,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
                         prefetch_right(right, batch, n, following, block)
                     for i in unrolled(size):
                         sums[i] = totals[block * size + i]
-                    right_at, count = stage * right_size + x * grain_n + my_x, min(depth, end - k)
+                    right_at = stage * right_size + x * grain_n + my_x
                     multiply_block(
                         sums,
                         left_panels,
@@ -217,8 +219,8 @@ def contraction(spec: ContractionSpec) -> Kernel:
             stage = filling
 
         outer = joined(batch, uniform(1, cell[1]))
-        for y in steps(down):
-            for x in steps(across):
+        for y in each(down):
+            for x in each(across):
                 corner = top + y * grain_m + my_y, start + x * grain_n + my_x
                 write_block(
                     target, outer, extents, corner[0], corner[1], totals, (x * down + y) * size

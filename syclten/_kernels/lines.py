@@ -28,7 +28,7 @@ from syclten._kernels.language import (
 from syclten._kernels.operators import monoid
 
 # The processor's own prefetcher stops at the end of each page.
-PREFETCH_ELEMENTS = 2048
+PREFETCH_BYTES = 32768
 
 
 @cache
@@ -69,7 +69,7 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec) -> Kernel:
     admit, from_user = monoid(algebra, sweep.lanes).admit, isinstance(spec, PairSpec)
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
     ask_for, prefetches = prefetcher(spec), sweep.prefetch
-    ahead = PREFETCH_ELEMENTS if along or lanes == 1 else count
+    ahead = PREFETCH_BYTES // algebra.dtype.itemsize if along or lanes == 1 else count
 
     @device_func
     def load_tile(

@@ -21,6 +21,7 @@ from syclten._kernels.language import (
     Memory,
     PacketType,
     convert,
+    divide,
     kernel,
     registers,
     replace,
@@ -51,6 +52,7 @@ def reduction(spec: ReductionSpec) -> Kernel:
         team_reducer(algebra),
         writer(spec.target, spec.result, 1 if along else lanes),
     )
+    backwards = commutes and has_teams
     averages, quotient = spec.quotient is not None, PacketType(spec.quotient or bool)
 
     @kernel
@@ -77,7 +79,11 @@ def reduction(spec: ReductionSpec) -> Kernel:
             for p in steps(packets):
                 carries[p], lost[p] = neutral, value_of(neutral)
 
-            for done in steps(0, lines.piece[axis] if has_teams else length, parts * count * depth):
+            reach, tile_length = lines.piece[axis] if has_teams else length, parts * count * depth
+            last = divide(max(0, reach - 1), tile_length) * tile_length
+            for swept in steps(0, reach, tile_length):
+                # Ending at a piece's start leaves that in the cache, for the scan that follows.
+                done = last - swept if backwards else swept
                 for p in steps(packets):
                     first, left = advance(start, done + part, p * lanes), length - done - part
                     load_tile(values, source, first, left, width - p * lanes, parts, neutral)

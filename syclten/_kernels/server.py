@@ -6,6 +6,7 @@ import os
 import pickle
 import re
 import sys
+import traceback
 
 from syclten._core.launches import Launch
 
@@ -53,4 +54,17 @@ def explain(error: Exception) -> str:
             for line in map(str.strip, cause.splitlines())
             if line and not line.startswith(noise)
         ]
-    return "\n".join(["a kernel did not compile:", *(lines[:8] or [repr(error)]), *places[:1]])
+    return "\n".join(
+        [
+            "a kernel did not compile:",
+            *(lines[:8] or [repr(error)]),
+            *(places or _place_in_traceback(error))[:1],
+        ]
+    )
+
+
+def _place_in_traceback(error: Exception) -> list[str]:
+    """numba-cuda leaves the place out of some messages, but the rule that failed knows it."""
+    owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
+    places = [owner.loc for owner in owners if hasattr(getattr(owner, "loc", None), "filename")]
+    return [f'File "{place.filename}", line {place.line}:' for place in reversed(places)]

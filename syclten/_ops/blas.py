@@ -1,5 +1,6 @@
 """The array library's own product: oneMKL through dpnp, cuBLAS through CuPy, or NumPy's."""
 
+import functools
 import math
 import os
 
@@ -32,10 +33,17 @@ def obstacle(product: Product) -> str | None:
 def is_faster(call: Call, product: Product, shape: Shape) -> bool:
     # Operands on the host, or in another dtype, would first have to be copied.
     as_they_are = not call.hosts and all(view.dtype == product.result for view in call.inputs)
-    terms = math.prod(axis.extent for axis in product.left)
-    if not as_they_are or not terms or call.hardware.forced:
+    if not as_they_are or call.hardware.forced or any(0 in view.shape for view in call.inputs):
         return False
-    return call.hardware.has_tuned_blas and obstacle(product) is None
+    return (call.hardware.has_tuned_blas or _is_thin(product, shape)) and obstacle(product) is None
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_thin(product: Product, shape: Shape) -> bool:
+    """On an AMD processor, oneMKL wins only where each product has a handful of results."""
+    free = zip(product.left[: len(shape)], product.right, strict=False)
+    own = [left.extent for left, right in free if None in (left.source, right.source)]
+    return math.prod(own) <= 64
 
 
 def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shape] | None) -> Array:

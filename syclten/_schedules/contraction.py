@@ -9,7 +9,7 @@ from syclten._schedules.packets import cpu_lanes
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
-    Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
+    Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=32, resident=2),
     Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
 ]
 
@@ -34,18 +34,14 @@ def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     lanes = min(cpu_lanes(hardware, dtype) for dtype in (semiring.operands, semiring.total))
     # Sums take three quarters of the registers: 32 with AVX-512, otherwise 16.
     sums = (24 if hardware.vector_bytes >= 64 else 12) // (2 if semiring.total.kind == "c" else 1)
-    shapes = [(6, sums // 6), (sums // 2, 1)] if semiring.is_named else [(4, 1)]
+    if not semiring.is_named:
+        return [Blocking((1, 1), 4, 1, lanes, 128, (16, 4))]
+    packets = sums // 6
+    # A group pays for every page of its totals, so small products need small tiles.
     return [
-        Blocking(
-            (1, 1),
-            rows,
-            packets,
-            lanes,
-            128,
-            (192 // rows, 16 // packets),
-            prefetch=hardware.is_cpu,
-        )
-        for rows, packets in shapes
+        Blocking((1, 1), 6, packets, lanes, 128, (32, 16 // packets), prefetch=hardware.is_cpu),
+        Blocking((1, 1), 6, packets, lanes, 128, (12, 1)),
+        Blocking((1, 1), min(8, sums), 1, lanes, 128, (4, 2)),
     ]
 
 
@@ -73,13 +69,11 @@ def cost(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: 
         blocking.rows * blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
     )
     loads = blocking.rows + blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
-    groups = (
-        batch
-        * ceil_div(m, tile_m)
-        * ceil_div(n, tile_n)
-        * pieces(hardware, blocking, batch, m, n, k)
-    )
-    return blocks * k * (products + loads) / min(groups, hardware.compute_units)
+    tiles = batch * ceil_div(m, tile_m) * ceil_div(n, tile_n)
+    groups = tiles * pieces(hardware, blocking, batch, m, n, k)
+    staged = batch * k * (m * ceil_div(n, tile_n) + n * ceil_div(m, tile_m))
+    work = blocks * k * (products + loads) + 2 * staged + groups * tile_m * tile_n / 2
+    return work / min(groups, hardware.compute_units)
 
 
 def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> int:

@@ -11,8 +11,11 @@ from syclten._schedules.packets import cpu_lanes, group_size
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
-GPU_SCAN = Sweep(items=256, count=15, resident=3)
-GPU_REDUCTION = Sweep(items=256, count=15, resident=4)
+GPU_ROW_SCAN = Sweep(items=128, count=11, resident=8)
+GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
+GPU_ROW_REDUCTION = Sweep(items=64, count=15, resident=12)
+GPU_COLUMN_REDUCTION = Sweep(items=128, count=15, resident=6)
+GPU_WAVES = 1  # cut lines into enough pieces to fill the device this many times
 GPU_COLUMNS = 32
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
@@ -23,16 +26,22 @@ def sweep_for(hardware: Hardware, algebra: Algebra, length: int, width: int, sca
     """For lines of `length`, which have `width` others beside them in memory."""
     size = algebra.element.itemsize
     if hardware.family == "gpu":
-        sweep = GPU_SCAN if scans or not algebra.commutes else GPU_REDUCTION
+        if scans or not algebra.commutes:
+            sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
+        else:
+            sweep = GPU_COLUMN_REDUCTION if width > 1 else GPU_ROW_REDUCTION
         count = sweep.count * 4 // max(4, size) | 1
         return replace(sweep, items=group_size(hardware, sweep.items), count=count)
 
     lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
-    if 2 * width >= lanes or length < 2 * lanes:
+    if 2 * width >= lanes:
+        strip = CPU_STRIP_BYTES // (lanes * size)
+        return Sweep(1, min(count, 4), lanes, strip=strip, prefetch=prefetch)
+    if length < 2 * lanes:
         return Sweep(
-            1, min(count, 4), lanes, strip=CPU_STRIP_BYTES // (lanes * size), prefetch=prefetch
-        )
+            1, 2, lanes, strip=16
+        )  # gathered, from few enough lines to stay in the L1 cache
     # A scan within a packet applies the operator several times to each element.
     costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
@@ -51,7 +60,8 @@ def share_out(
         wanted = _power_above(ceil_div(length, sweep.count))
         columns = min(_power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
         parts, across = min(wanted, sweep.items // columns), columns
-        enough, plenty = units if scans else 4 * units, 8 * units
+        wave = sweep.resident * units
+        enough, plenty = wave // 4 if scans else wave // 2, GPU_WAVES * wave
         shortest = 2 * parts * sweep.count
     else:
         parts = columns = 1
@@ -65,7 +75,7 @@ def share_out(
     teams, tile = sweep.items // (parts * columns), parts * sweep.count * sweep.depth
     groups, down = ceil_div(others * ceil_div(width, across), teams), max(1, length)
     if may_cut and groups < enough:
-        down = max(ceil_div(length, ceil_div(plenty, groups)), shortest, 256)
+        down = max(ceil_div(length, max(2, plenty // groups)), shortest, 256)
         down = min(max(1, length), down + -down % tile)
     piece: Shape = (down,) if sweep.along else (down, across)
     piece = (1,) * (len(shape) - len(piece)) + piece

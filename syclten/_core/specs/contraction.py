@@ -61,7 +61,9 @@ class Blocking:
 
     def panel_size(self, side: int) -> int:
         """Elements of local memory for one stage of the left (0) or right (1) operand."""
-        return (self.tile[side] + self.lanes) * (self.depth + self.lanes * (self.stages == 1))
+        either_way = side == 0 and self.group_size == 1
+        padded_rows = max(self.depth, self.tile[side]) if either_way else self.depth
+        return self.tile[side] * self.depth + padded_rows * self.lanes
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Blocks(NamedTuple):
 @dataclass(frozen=True)
 class CopySpec:
     factory: ClassVar[str] = "copy.copy"
-    resident: ClassVar[int] = 6
+    resident: ClassVar[int] = 4
 
     source: SourceSpec
     target: ArraySpec

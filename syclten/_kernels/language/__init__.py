@@ -24,6 +24,7 @@ from syclten._kernels.language.memory import (
     load,
     prefetch,
     registers,
+    scatter,
     store,
 )
 from syclten._kernels.language.packets import (
@@ -74,6 +75,7 @@ __all__ = [
     "registers",
     "replace",
     "reversed_lanes",
+    "scatter",
     "shifted",
     "small",
     "splat",

@@ -124,6 +124,14 @@ def store(
 
 
 @primitive
+def scatter(
+    builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, stride: ir.Value, value: Vector
+) -> None:
+    for lane in range(value.lanes):
+        store(builder, memory, builder.add(at, builder.mul(stride, I64(lane))), value.lane(lane))
+
+
+@primitive
 def copy_async(
     builder: ir.IRBuilder,
     packet: PacketType,
