@@ -78,27 +78,22 @@ def sweeps(machine):
     rows = [((66_000_000,), 0), ((8000, 8400), 1), ((6000, 11_000), 1)]
     columns = [((8000, 8400), 0), ((60_000, 1100), 0)]
     sizes = [(9, 1280), (11, 1024), (13, 1024), (15, 768), (19, 768)]
-    for name, kind in [("cumsum", "SCAN"), ("sum", "REDUCTION")]:
-        for table, shapes, groups in [("ROW", rows, (64, 128)), ("COLUMN", columns, (128, 256))]:
-            problems = {
-                f"{convolution.label(shape)} axis {axis}": partial(
-                    scans.entry, machine, name, shape, axis
-                )
-                for shape, axis in shapes
-            }
-            candidates = [
-                Sweep(items, count, resident=threads // items)
-                for items, (count, threads) in product(groups, sizes)
-            ]
-            title = f"{name} of {table.lower()}s"
-            yield Search(title, lines, f"GPU_{table}_{kind}", candidates, problems, as_table=same)
-            yield Search(
-                f"{title}, waves", lines, "GPU_WAVES", [1, 2, 4, 8], problems, as_table=same
+    candidates = [
+        Sweep(items, count, resident=threads // items)
+        for items, (count, threads) in product((64, 128, 256), sizes)
+    ]
+    for title, name, table, shapes in [
+        ("scans of rows", "cumsum", "GPU_ROW_SCAN", rows),
+        ("scans of columns", "cumsum", "GPU_COLUMN_SCAN", columns),
+        ("reductions", "sum", "GPU_REDUCTION", rows + columns),
+    ]:
+        problems = {
+            f"{convolution.label(shape)} axis {axis}": partial(
+                scans.entry, machine, name, shape, axis
             )
-
-
-def same(candidate):
-    return candidate
+            for shape, axis in shapes
+        }
+        yield Search(title, lines, table, candidates, problems, as_table=lambda sweep: sweep)
 
 
 def blockings(machine):

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-ROUNDS, SAMPLES, SLOW_SECONDS = 7, 3, 0.1
+ROUNDS, SAMPLES = 7, 3
+SLOW_SECONDS = {"cpu": 0.1, "gpu": 0.01}
 
 
 class Entry(NamedTuple):
@@ -28,26 +29,27 @@ def check(machine, name, entry):
         raise AssertionError(f"{name} is wrong: its relative error is {error:.2g}")
 
 
-def sample(machine, run):
+def sample(machine, run, calls=None):
+    calls = calls or machine.calls_per_sample
     began = time.perf_counter()
-    for _ in range(machine.calls_per_sample):
+    for _ in range(calls):
         run()
     machine.wait()
-    return (time.perf_counter() - began) / machine.calls_per_sample
+    return (time.perf_counter() - began) / calls
 
 
 def medians(machine, runs):
     """Median seconds of each of `runs`. Those that take long get fewer turns."""
-    samples = {name: [] for name in runs}
+    samples, limit = {name: [] for name in runs}, SLOW_SECONDS[machine.kind]
     for turn in range(ROUNDS):
         for name, run in runs.items():
-            if samples[name] and min(samples[name]) > SLOW_SECONDS:
+            if samples[name] and min(samples[name]) > limit:
                 if turn % 3 == 0:
-                    samples[name].append(sample(machine, run))
+                    samples[name].append(sample(machine, run, 1))
                 continue
             if machine.kind == "cpu":
                 time.sleep(0.12)  # the last contestant's threads spin for a while
-            warm_up = sample(machine, run)
-            slow = warm_up > SLOW_SECONDS
+            warm_up = sample(machine, run, 1)
+            slow = warm_up > limit
             samples[name] += [warm_up] if slow else [sample(machine, run) for _ in range(SAMPLES)]
     return {name: statistics.median(times) for name, times in samples.items()}

@@ -7,6 +7,7 @@ import pickle
 import re
 import sys
 import traceback
+from typing import Any
 
 from syclten._core.launches import Launch
 
@@ -66,5 +67,5 @@ def explain(error: Exception) -> str:
 def _place_in_traceback(error: Exception) -> list[str]:
     """numba-cuda leaves the place out of some messages, but the rule that failed knows it."""
     owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-    places = [owner.loc for owner in owners if hasattr(getattr(owner, "loc", None), "filename")]
-    return [f'File "{place.filename}", line {place.line}:' for place in reversed(places)]
+    places: list[Any] = [getattr(owner, "loc", None) for owner in owners]
+    return [f'File "{place.filename}", line {place.line}:' for place in reversed(places) if place]

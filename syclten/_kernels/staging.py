@@ -46,6 +46,24 @@ def stager(
     read_packet = border_reader(spec, packet, conjugated, rank)
     read_scalar = border_reader(spec, scalar, conjugated, rank)
     has_packets, turns = lanes > 1, steps if lanes > 1 else batched
+    halo_items = min(8, items_x)
+    sharers = items_x // halo_items
+
+    @device_func
+    def copy_column(
+        source: ArrayArguments,
+        top: Index,
+        step: Index,
+        tile: Memory,
+        at: int,
+        x: int,
+        start: int,
+        stop: int,
+        by: int,
+    ) -> None:
+        for turn in batched(divide(small(stop - start + by - 1), by)):
+            y = start + turn * by
+            fetch(source, moved(top, y * step[-2], x * step[-1]), tile, at + y * pitch + x)
 
     @device_func
     def copy_interior(
@@ -71,16 +89,15 @@ def stager(
                             source, moved(row, x * step[-1]), tile, at + z * plane + y * pitch + x
                         )
             else:
-                for x in steps(my_x, width, items_x):
-                    top = moved(first, z * step[-3], 0, x * step[-1])
-                    for turn in turns(divide(size[-2] - my_y + items_y - 1, items_y)):
-                        y = my_y + turn * items_y
-                        fetch(
-                            source,
-                            moved(top, y * step[-2], 0),
-                            tile,
-                            at + z * plane + y * pitch + x,
-                        )
+                # A narrow halo would leave most work-items idle, so they share its columns.
+                top, top_at = moved(first, z * step[-3], 0, 0), at + z * plane
+                whole, shared_y = width - width % items_x, my_y * sharers + divide(my_x, halo_items)
+                for x in steps(my_x, whole, items_x):
+                    copy_column(source, top, step, tile, top_at, x, my_y, size[-2], items_y)
+                for x in steps(whole + my_x % halo_items, width, halo_items):
+                    copy_column(
+                        source, top, step, tile, top_at, x, shared_y, size[-2], items_y * sharers
+                    )
 
     @device_func
     def fill_slab(

@@ -70,7 +70,7 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
                 else:
                     tap = moved(first, z * step[-3], (y + j) * step[-2], x * step[-1])
                 fetch(weights, tap, columns.weights, column * columns.pitch + j)
-        return small(count[-3] * runs * across)
+        return max(1, small(count[-3] * runs * across))  # as it always is; saying so saves code
 
     return stage_columns
 

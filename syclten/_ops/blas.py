@@ -55,6 +55,6 @@ def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shap
         library = call.placement.library
         if axes is None:
             return library.matmul(a, b, out=out)
-        return library.tensordot(a, b, (list(axes[0]), list(axes[1])))
+        return library.tensordot(a, b, axes=(list(axes[0]), list(axes[1])))
 
     return call.delegate(compute, shape, product.result)

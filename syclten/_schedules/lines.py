@@ -11,11 +11,9 @@ from syclten._schedules.packets import cpu_lanes, group_size
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
-GPU_ROW_SCAN = Sweep(items=128, count=11, resident=8)
+GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
-GPU_ROW_REDUCTION = Sweep(items=64, count=15, resident=12)
-GPU_COLUMN_REDUCTION = Sweep(items=128, count=15, resident=6)
-GPU_WAVES = 1  # cut lines into enough pieces to fill the device this many times
+GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
 GPU_COLUMNS = 32
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
@@ -29,7 +27,7 @@ def sweep_for(hardware: Hardware, algebra: Algebra, length: int, width: int, sca
         if scans or not algebra.commutes:
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
         else:
-            sweep = GPU_COLUMN_REDUCTION if width > 1 else GPU_ROW_REDUCTION
+            sweep = GPU_REDUCTION
         count = sweep.count * 4 // max(4, size) | 1
         return replace(sweep, items=group_size(hardware, sweep.items), count=count)
 
@@ -61,7 +59,7 @@ def share_out(
         columns = min(_power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
         parts, across = min(wanted, sweep.items // columns), columns
         wave = sweep.resident * units
-        enough, plenty = wave // 4 if scans else wave // 2, GPU_WAVES * wave
+        enough, plenty = wave // 4 if scans else wave // 2, wave
         shortest = 2 * parts * sweep.count
     else:
         parts = columns = 1

@@ -79,6 +79,22 @@ def implements(function: Any, *classes: Any) -> Callable[[Emitter], Emitter]:
     return register
 
 
+def _remember_signatures(resolve: Callable[..., Any]) -> Callable[..., Any]:
+    """numba tries every overload of `+` again at each `+`, which is a fifth of a compilation."""
+    known: dict[Any, Any] = {}
+
+    def get_call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+        key = function, context, tuple(arguments), tuple(dict(keywords).items())
+        if key not in known:
+            known[key] = resolve(function, context, arguments, keywords)
+        return known[key]
+
+    return get_call_type
+
+
+types.Function.get_call_type = _remember_signatures(types.Function.get_call_type)
+
+
 def _match(arguments: tuple[Any, ...], classes: tuple[Any, ...]) -> bool:
     if isinstance(classes[0], types.VarArg):
         return True
