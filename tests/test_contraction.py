@@ -118,6 +118,15 @@ def test_every_method_keeps_each_bit_and_minds_outs_strides(device, method):
     device.check(mixed, a, tolerance=0)
 
 
+@pytest.mark.parametrize("method", ["auto", "blas"])
+def test_broadcast_operands(device, method):
+    row, b = random(3), random((2, 3, 3), seed=1)
+    a, expected = device.xp.broadcast_to(device.put(row), (5, 3)), np.tile(row, (5, 1))
+    device.check(partial(syclten.matmul, a, device.put(b), method=method), expected @ b)
+    call = partial(syclten.tensordot, a, device.put(b[0]), 1, method=method)
+    device.check(call, expected @ b[0])
+
+
 def test_blas_refuses_what_it_cannot_do_exactly(device, monkeypatch):
     x = device.put(random((9, 9)))
     with pytest.raises(ValueError, match="only adds"):

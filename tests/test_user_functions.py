@@ -43,6 +43,11 @@ FUNCTIONS = {
     "compares exactly": ("u8", lambda a, b: a if a > -1 and not b < 5 else b**3),
     "loops": ("i4", lambda a, b: euclid(a, b) + math.gcd(a, b)),
     "floors": ("f4", lambda a, b: a // b + a % 0.25 + int(a) + math.floor(b)),
+    "floors the huge": ("f4", lambda a, b: math.floor(a * 1e20) + round(b * 1e20)),
+    "looks in tuples": (
+        "i4",
+        lambda a, b: a if b in (0, -1) else 2 ** (int(b) % 5) + (int(b) not in (1, 2.5)),
+    ),
     "divides by zero": ("f4", lambda a, b: a / b),
     "weak": ("f4", lambda a, b: (a + 1e8) - 1e8 + b * 2.5),
     "strong": ("f4", lambda a, b: (a + THIRD + 1e8) - 1e8 + np.float32(b)),
@@ -86,6 +91,16 @@ def test_a_changed_value_never_runs_a_stale_kernel(device, monkeypatch):
     assert result() == 1117
 
 
+def test_functions_of_the_same_name_are_told_apart(device):
+    def remainder(power):
+        product = syclten.contract(
+            device.put([3]), [39], [], multiply=lambda a, b: power(a, b) % 1000
+        )
+        return int(product[0, 0])
+
+    assert [remainder(power) for power in (pow, math.pow)] == [3**39 % 1000, 3.0**39 % 1000]
+
+
 def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
     for _ in range(2):
         syclten.scan(device.put(np.int32([1, 2])), lambda a, b, k=1: a + b * k, identity=0)
@@ -93,10 +108,19 @@ def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
 
 
 @pytest.mark.parametrize(
-    "body", ["a + len(str(b))", "a.bit_length()", "a + undefined", "a << 0.5", "math.factorial(a)"]
+    "body",
+    [
+        "a + len(str(b))",
+        "a.bit_length()",
+        "a + undefined",
+        "a << 0.5",
+        "np.where(a, a, b)",
+        "None",
+        "math.factorial(a)",
+    ],
 )
 def test_an_error_points_at_the_line_of_a_notebooks_cell(device, monkeypatch, body):
-    source, names = f"def op(a, b):\n    a += 1\n    return {body}\n", {"math": math}
+    source, names = f"def op(a, b):\n    a += 1\n    return {body}\n", {"math": math, "np": np}
     monkeypatch.setitem(linecache.cache, "<cell 3>", (0, None, source.splitlines(True), "<cell 3>"))
     exec(compile(source, "<cell 3>", "exec"), names)
     with pytest.raises(RuntimeError, match='File "<cell 3>", line 3') as caught:

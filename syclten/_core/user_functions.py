@@ -13,12 +13,13 @@ import numpy as np
 
 from syclten._core.errors import CompileError
 
-_BY_VALUE = (bool, int, float, complex, np.bool_, np.number, type(None))
+_BY_VALUE = (bool, int, float, complex, np.bool_, np.number)
 _BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round"}
 # numba accepts these, but what it makes of them fails on a device, or silently ends a work-item.
 _FORBIDDEN = {
     **dict.fromkeys(("BUILD_LIST", "BUILD_MAP", "BUILD_SET"), "make a list, a dict or a set"),
     "RAISE_VARARGS": "raise or assert",
+    **dict.fromkeys(("SETUP_FINALLY", "PUSH_EXC_INFO"), "handle exceptions"),
     "STORE_GLOBAL": "change a global",
 }
 
@@ -29,6 +30,12 @@ class Namespace:
 
     name: str
     members: tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class LibraryFunction:
+    module: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,10 @@ def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> User
             raise _refusal(f"{name} is not available in a kernel", function.__code__, line)
 
     def freeze(name: str, value: Any, depth: int = 0) -> Any:
-        if isinstance(value, _BY_VALUE) or _is_library_function(value):
+        if isinstance(value, _BY_VALUE):
             return value
+        if module := _library_of(value):
+            return LibraryFunction(module, value.__name__)
         if isinstance(value, types.FunctionType):
             return capture(value, callers)
         if type(value) is tuple:
@@ -80,10 +89,13 @@ def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> User
     return UserFunction(digest, code.marshalled, *captured)
 
 
-def _is_library_function(value: Any) -> bool:
+def _library_of(value: Any) -> str | None:
+    """The module of a function or a number type that kernels may know by name."""
+    if isinstance(value, np.ufunc):
+        return "numpy" if getattr(np, value.__name__, None) is value else None
     if isinstance(value, types.BuiltinFunctionType):
-        return isinstance(value.__self__, types.ModuleType)
-    return isinstance(value, np.ufunc) or (isinstance(value, type) and issubclass(value, _BY_VALUE))
+        return value.__self__.__name__ if isinstance(value.__self__, types.ModuleType) else None
+    return value.__module__ if isinstance(value, type) and issubclass(value, _BY_VALUE) else None
 
 
 class _Code(NamedTuple):
@@ -107,6 +119,8 @@ def _inspect(code: types.CodeType, filename: str) -> _Code:
         line = lines.get(instruction.offset) or line
         if instruction.opname in _FORBIDDEN:
             raise _refusal(f"a kernel cannot {_FORBIDDEN[instruction.opname]}", code, line)
+        if instruction.opname in ("LOAD_CONST", "RETURN_CONST") and instruction.argval is None:
+            raise _refusal("a kernel has no None; return a number on every path", code, line)
         if instruction.opname == "LOAD_GLOBAL":
             global_lines.setdefault(instruction.argval, line)
         elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):

@@ -33,6 +33,10 @@ class View(NamedTuple):
     def size(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def is_broadcast(self) -> bool:
+        return any(n > 1 and not stride for n, stride in zip(self.shape, self.strides, strict=True))
+
     def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "View":
         """Transpose, slice, flip, broadcast or merge: the view along `axes` from index `start`."""
         return self._replace(

@@ -43,6 +43,12 @@ def build(launch: Launch) -> tuple[str, bytes]:
 def explain(error: Exception) -> str:
     """The cause and its place, without numba's account of its own pipeline."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    text = re.sub(
+        r".*Unknown attribute '(\w+)' of type Module.*", r"\1 is not available in a kernel", text
+    )
+    text = re.sub(
+        r".*module '\w+' has no attribute '(\w+)'", r"\1 is not available in a kernel", text
+    )
     cause, *places = re.split(r'\n\s*(File ".*", line \d+:)', text)
     refusal = re.search(r"specific error:\s*(?:TypingError: )?(.*)", cause)
     missing = re.search(r"No implementation of function.*\s*>>> (.*)", cause)

@@ -1,6 +1,7 @@
 """Rebuilds a user's function in the compiler's process, as a device function on packets."""
 
 import builtins
+import importlib
 import marshal
 import types
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from syclten._core.user_functions import Namespace, UserFunction
+from syclten._core.user_functions import LibraryFunction, Namespace, UserFunction
 from syclten._kernels.dialect import imputils, typeof_impl
 from syclten._kernels.language import Kernel, PacketType, device_func
 from syclten._kernels.language.arithmetic import CONSTRUCTORS
@@ -61,4 +62,7 @@ def _restore(value: Any) -> Any:
         return tuple(map(_restore, value))
     if isinstance(value, np.generic):
         return Strong(value)
-    return CONSTRUCTORS.get(value, value) if isinstance(value, type) else value
+    if isinstance(value, LibraryFunction):
+        function = getattr(importlib.import_module(value.module), value.name)
+        return CONSTRUCTORS.get(function, function)
+    return value

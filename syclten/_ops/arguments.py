@@ -21,10 +21,16 @@ def integers(value: Any, name: str) -> int | tuple[int, ...]:
         return value
     try:
         if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
-            return tuple(map(operator.index, value))
-        return operator.index(value)
+            return tuple(map(_integer, value))
+        return _integer(value)
     except TypeError:
         raise TypeError(f"{name} must be an int or a sequence of ints, not {value!r}") from None
+
+
+def _integer(value: Any) -> int:
+    if isinstance(value, bool):
+        raise TypeError
+    return operator.index(value)
 
 
 def positive_per_axis(value: int | tuple[int, ...], count: int, name: str) -> tuple[int, ...]:

@@ -31,9 +31,11 @@ def obstacle(product: Product) -> str | None:
 
 
 def is_faster(call: Call, product: Product, shape: Shape) -> bool:
-    # Operands on the host, or in another dtype, would first have to be copied.
-    as_they_are = not call.hosts and all(view.dtype == product.result for view in call.inputs)
-    if not as_they_are or call.hardware.forced or any(0 in view.shape for view in call.inputs):
+    # Operands on the host, broadcast or in another dtype would first have to be copied.
+    as_they_are = all(
+        view.dtype == product.result and view.size and not view.is_broadcast for view in call.inputs
+    )
+    if call.hosts or not as_they_are or call.hardware.forced:
         return False
     return (call.hardware.has_tuned_blas or _is_thin(product, shape)) and obstacle(product) is None
 

@@ -75,13 +75,14 @@ class Call:
     def delegate(self, compute: Callable[..., Array], shape: Shape, dtype: DType) -> Array:
         """Let the array library `compute(*operands, out)`, on operands of the result's dtype.
 
-        It is offered `out` only if that is plain, as libraries have mishandled any other.
+        Libraries mishandle odd layouts, so it gets no broadcast operand, and only a plain `out`.
         """
         placement, c_order = self.placement, tuple(range(len(shape)))
         target = None if self.out is None else self._target(shape, dtype, "same_kind")
         operands = []
         for buffer in self.buffers:
-            if buffer.dtype != dtype or not isinstance(buffer.array, placement.library.ndarray):
+            foreign = not isinstance(buffer.array, placement.library.ndarray)
+            if foreign or buffer.dtype != dtype or _view(0, buffer).is_broadcast:
                 original, buffer = (
                     buffer,
                     self._allocate(buffer.shape, dtype, memory_order(_view(0, buffer))),

@@ -44,7 +44,7 @@ def matmul(a: Any, b: Any, /, out: Array | None = None, *, method: str = "auto")
     >>> syclten.matmul([[1, 2], [3, 4]], [10, 1])
     array([12, 34])
     """
-    call = Call(out, a=a, b=b)
+    call = Call(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
     return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), None, method)
 
 

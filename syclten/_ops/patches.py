@@ -140,7 +140,11 @@ def _as_shape(value: Any, name: str) -> Shape:
 def _options(stride: Any, dilation: Any, padding: Any, order: Any) -> tuple[Any, ...]:
     if type(padding) is not int:
         widths = np.array(padding, dtype=None if isinstance(padding, np.ndarray) else object)
-        padding = widths.shape, arguments.integers(widths.ravel(), "padding")
+        if any(isinstance(width, Sequence) for width in widths.flat):
+            raise ValueError(
+                f"padding must be an int, a pair, or a pair for each axis: {padding!r}"
+            )
+        padding = widths.shape, arguments.integers(widths.ravel().tolist(), "padding")
     steps = arguments.integers(stride, "stride"), arguments.integers(dilation, "dilation")
     return *steps, padding, arguments.choice(order, ORDERS, "order")
 

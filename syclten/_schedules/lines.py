@@ -37,9 +37,7 @@ def sweep_for(hardware: Hardware, algebra: Algebra, length: int, width: int, sca
         strip = CPU_STRIP_BYTES // (lanes * size)
         return Sweep(1, min(count, 4), lanes, strip=strip, prefetch=prefetch)
     if length < 2 * lanes:
-        return Sweep(
-            1, 2, lanes, strip=16
-        )  # gathered, from few enough lines to stay in the L1 cache
+        return Sweep(1, 1, lanes)  # gathered from a few short rows, which follow on in memory
     # A scan within a packet applies the operator several times to each element.
     costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)

@@ -92,8 +92,14 @@ def _math(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vec
     return first.math(name, *others)
 
 
-def _to_int(name: str, builder: ir.IRBuilder, x: Vector) -> ir.Value:
-    return cast(_math(name, builder, x) if x.dtype.kind in "fc" else x, INT64).parts[0]
+def _round(name: str, builder: ir.IRBuilder, x: Vector) -> Vector:
+    """A float stays one, since Python's int would hold what no int64 can."""
+    return _math(name, builder, x) if x.dtype.kind in "fc" else x
+
+
+def _contains(builder: ir.IRBuilder, members: tuple[Any, ...], x: Vector | ir.Value) -> ir.Value:
+    matches = (apply_ufunc("equal", builder, member, x) for member in members)
+    return functools.reduce(operator.or_, matches, Vector.full(builder, BOOL, 1, 0)).condition()
 
 
 def _pick(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vector:
@@ -131,15 +137,18 @@ def _define_functions() -> None:
         if hasattr(math, name):
             rounds = name in ("floor", "ceil", "trunc")
             on_packets(
-                getattr(math, name), arity, functools.partial(_to_int if rounds else _math, name)
+                getattr(math, name), arity, functools.partial(_round if rounds else _math, name)
             )
     for name in ("isnan", "isinf", "isfinite", "gcd"):
         on_packets(getattr(math, name), getattr(np, name).nin, functools.partial(apply_ufunc, name))
 
     on_packets(abs, 1, functools.partial(apply_ufunc, "absolute"))
     on_packets(pow, 2, functools.partial(apply_ufunc, "power"))
-    on_packets(int, 1, functools.partial(_to_int, "trunc"))
-    on_packets(round, 1, functools.partial(_to_int, "rint"))
+    on_packets(int, 1, lambda builder, x: cast(_round("trunc", builder, x), INT64).parts[0])
+    on_packets(round, 1, functools.partial(_round, "rint"))
+    # numba's own `in` crashes the CPU driver, so ours serves Python's numbers too.
+    for classes in itertools.product((types.UniTuple, types.Tuple), (PacketType, *NUMBERS)):
+        implements(operator.contains, *classes)(_contains)
     on_packets(float, 1, lambda builder, x: _as_float(builder, x)[0])
     on_packets(bool, 1, lambda builder, x: cast(x, BOOL).condition())
     on_packets(operator.not_, 1, lambda builder, x: (~cast(x, BOOL)).condition())
