@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -9,10 +10,12 @@ import sys
 import tempfile
 import time
 from functools import partial
+from unittest import mock
 
 import syclten
 from benchmarks.tables import Row
 from benchmarks.timing import medians
+from syclten._backends.placement import place
 
 FIRST_CALLS = """
 import json, time, syclten
@@ -40,9 +43,31 @@ def host_microseconds(machine, call):
 
 
 def rows(machine):
-    def tiny_call():
-        a, v = machine.put(machine.random((8, 8))), machine.put(machine.random((3, 3)))
-        return host_microseconds(machine, partial(syclten.correlate, a, v))
+    def on_device(*shapes):
+        return [machine.put(machine.random(shape)) for shape in shapes]
+
+    def tiny_call(name, *shapes):
+        return host_microseconds(machine, partial(getattr(syclten, name), *on_device(*shapes)))
+
+    def extra_memory():
+        """The most that any of these allocates beside `out`, as a share of its arrays."""
+        shares = []
+        for function, shapes in [
+            (syclten.convolve, [(4096, 4096), (7, 7)]),
+            (syclten.cumsum, [(2**24,)]),
+            (partial(syclten.cumsum, axis=0), [(60_000, 300)]),
+            (partial(syclten.matmul, method="tiled"), [(1024, 1024), (1024, 1024)]),
+            (partial(syclten.matmul, method="tiled"), [(100, 50_000), (50_000, 100)]),
+        ]:
+            operands = on_device(*shapes)
+            out, kind = function(*operands), type(place({"a": operands[0]}))
+            with mock.patch.object(
+                kind, "allocate", autospec=True, side_effect=kind.allocate
+            ) as spy:
+                function(*operands, out=out)
+            extra = sum(math.prod(call.args[1]) * call.args[2].itemsize for call in spy.mock_calls)
+            shares.append(100 * extra / sum(array.nbytes for array in (*operands, out)))
+        return max(shares)
 
     def fresh_result():
         a, v = machine.put(machine.random((4096, 4096))), machine.put(machine.random((3, 3)))
@@ -57,7 +82,14 @@ def rows(machine):
             environment = {**os.environ, "SYCLTEN_CACHE_DIR": cache}
             return [json.loads(subprocess.check_output(command, env=environment)) for _ in "12"]
 
-    yield Row("Host time of a warm call on 8×8 values", (80, "µs"), tiny_call)
+    for name, *shapes in [
+        ("correlate", (8, 8), (3, 3)),
+        ("cumsum", (8, 8)),
+        ("matmul", (8, 8), (8, 8)),
+    ]:
+        title = f"Host time of a warm `{name}` on 8×8 values"
+        yield Row(title, (80, "µs"), partial(tiny_call, name, *shapes))
+    yield Row("Extra memory of a convolution, scan or tiled product", (5, "%"), extra_memory)
     if machine.kind == "cpu":
         yield Row("A fresh 64 MB result instead of `out=`", (5, "ms"), fresh_result)
     yield Row("First call, cold cache", (5, "s"), lambda: first_calls()[0][0])

@@ -16,14 +16,22 @@ CASES = {
 }
 
 
+def entry(machine, shape, patch, given=None):
+    x = machine.random(shape) if given is None else given
+    windows = machine.reference_xp.lib.stride_tricks.sliding_window_view(x, patch)
+    expected = windows.reshape(-1, *patch)
+    out = machine.empty(expected.shape)
+    return Entry(partial(syclten.extract_patches, machine.put(x), patch, out=out), expected, 0)
+
+
 def against_peers(machine):
     def prepare(shape, patch):
         xp, x, on_cpu = machine.reference_xp, machine.random(shape), machine.kind == "cpu"
-        windows = xp.lib.stride_tricks.sliding_window_view(x, patch)
-        expected = windows.reshape(-1, *patch)
-        ours = partial(
-            syclten.extract_patches, machine.put(x), patch, out=machine.empty(expected.shape)
+        ours, windows = (
+            entry(machine, shape, patch, x),
+            xp.lib.stride_tricks.sliding_window_view(x, patch),
         )
+        expected = ours.expected
         out = xp.empty_like(expected)
 
         def copy_windows():
@@ -36,7 +44,7 @@ def against_peers(machine):
             peers["PyTorch"] = Entry(unfold, expected.reshape(len(expected), -1).T, 0)
         if on_cpu and eigen.library():
             peers["Eigen"] = Entry(eigen.caller("patches", x, out), expected, 0)
-        return Contest(Entry(ours, expected, 0), peers, x.nbytes + expected.nbytes)
+        return Contest(ours, peers, x.nbytes + expected.nbytes)
 
     for shape, patch, target in CASES[machine.kind]:
         yield Row(f"patches {label(shape)}, {label(patch)}", target, partial(prepare, shape, patch))

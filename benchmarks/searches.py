@@ -6,11 +6,12 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution, products, scans
+from benchmarks import convolution, patches, products, scans
 from syclten._core.specs.contraction import Blocking
+from syclten._core.specs.copy import Moves
 from syclten._core.specs.correlation import Tiling
 from syclten._core.specs.scan import Sweep
-from syclten._schedules import contraction, correlation, lines
+from syclten._schedules import contraction, copying, correlation, lines
 
 
 class Search(NamedTuple):
@@ -27,6 +28,7 @@ def every(machine):
     yield from correlations(machine)
     yield from sweeps(machine)
     yield from blockings(machine)
+    yield from copies(machine)
 
 
 def correlations(machine):
@@ -111,3 +113,23 @@ def blockings(machine):
     square = partial(products.entry, machine, (4224, 3000), (3000, 4096))
     problems = {"float32": square, "int32": partial(square, dtype="i4")}
     yield Search("matmul", contraction, "GPU_BLOCKINGS", candidates, problems)
+
+
+def copies(machine):
+    shapes = [((2000, 2100), (5, 5)), ((1800, 2000), (4, 7))]
+    problems = {
+        convolution.label(patch): partial(patches.entry, machine, shape, patch)
+        for shape, patch in shapes
+    }
+    candidates = [
+        Moves(items, 1, batch, threads // items)
+        for items, (batch, threads) in product(
+            (128, 256, 512, 1024), [(4, 2048), (8, 1024), (8, 1536), (16, 1024)]
+        )
+    ]
+    yield Search(
+        "patches", copying, "GPU_MOVES", candidates, problems, as_table=lambda moves: moves
+    )
+    yield Search(
+        "patches, turns", copying, "GPU_TURNS", [16, 32, 64, 128, 256], problems, as_table=int
+    )

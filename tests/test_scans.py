@@ -203,11 +203,9 @@ def test_repeatable(tuned):
 @pytest.mark.parametrize("reverse", [False, True])
 @pytest.mark.parametrize(("shape", "axis"), [((2, 40_001), 1), ((300, 37), 0)])
 def test_linear_recurrence(tuned, reverse, shape, axis):
-    a, b, initial = (
-        1 - random(shape) ** 2 / 99,
-        random(shape, seed=1),
-        random(shape[1 - axis], seed=2),
-    )
+    a = 1 - random(shape) ** 2 / 99
+    b = random(shape, seed=1)
+    initial = random(shape[1 - axis], seed=2)
     expected, y = np.empty(shape), initial.astype("f8")
     for i in range(shape[axis])[:: -1 if reverse else 1]:
         at = (slice(None),) * axis + (i,)

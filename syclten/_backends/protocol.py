@@ -12,7 +12,7 @@ from syclten._backends.compiler import Compiler
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch
-from syclten._core.views import Shape
+from syclten._core.views import Shape, View
 
 Array = Any
 """A dpnp, CuPy or NumPy array."""
@@ -29,6 +29,9 @@ class Buffer(NamedTuple):
     """Of the first element."""
     allocation: Any = None
     """What the driver knows the memory by, if not its address."""
+
+    def view(self, slot: int) -> View:
+        return View(slot, self.dtype, self.shape, self.strides)
 
 
 Runnable = Callable[[Any, Sequence[Buffer]], None]

@@ -109,12 +109,10 @@ class _Code(NamedTuple):
 @functools.lru_cache(maxsize=256)
 def _inspect(code: types.CodeType, filename: str) -> _Code:
     global_lines: dict[str, int] = {}
-    attributes, constants, lines, line = (
-        set(),
-        [],
-        dict(dis.findlinestarts(code)),
-        code.co_firstlineno,
-    )
+    attributes = set()
+    constants = []
+    lines = dict(dis.findlinestarts(code))
+    line = code.co_firstlineno
     for instruction in dis.get_instructions(code):
         line = lines.get(instruction.offset) or line
         if instruction.opname in _FORBIDDEN:

@@ -107,10 +107,8 @@ def _product_reader(spec: ProductSpec, packet: PacketType) -> Kernel:
 
 
 def _padded_reader(spec: PaddedSpec, packet: PacketType) -> Kernel:
-    read_packet, read_one = (
-        reader(spec.array, packet),
-        reader(spec.array, PacketType(packet.element)),
-    )
+    read_packet = reader(spec.array, packet)
+    read_one = reader(spec.array, PacketType(packet.element))
     count, lanes, has_lanes = spec.guards, packet.lanes, packet.lanes > 1
 
     @device_func
@@ -139,11 +137,9 @@ def _padded_reader(spec: PaddedSpec, packet: PacketType) -> Kernel:
 @cache
 def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     """Reads the first `count` lanes, be they none or all, and takes the rest from `padding`."""
-    read, read_one, lanes = (
-        reader(spec, packet),
-        reader(spec, PacketType(packet.element)),
-        packet.lanes,
-    )
+    read = reader(spec, packet)
+    read_one = reader(spec, PacketType(packet.element))
+    lanes = packet.lanes
     has_lanes = lanes > 1
 
     @device_func

@@ -6,7 +6,7 @@ side. Terms are added in the order of k.
 
 from syclten._core.launches import Scalar
 from syclten._core.specs.access import ArrayArguments
-from syclten._core.specs.contraction import Blocking, ContractionSpec, Extents
+from syclten._core.specs.contraction import ContractionSpec, Extents
 from syclten._kernels.access import writer
 from syclten._kernels.language import (
     Index,
@@ -35,24 +35,15 @@ from syclten._kernels.operators import accumulator
 from syclten._kernels.panels import panel_prefetcher, panel_stager, pitches
 
 
-def _rows_at_once(blocking: Blocking) -> int:
-    """A GPU loads a packet of the left panel; a CPU splats each value straight from memory."""
-    return 1 if blocking.group_size == 1 else blocking.lanes
-
-
 def _block_multiplier(spec: ContractionSpec) -> Kernel:
     blocking, dtype = spec.blocking, spec.semiring.operands
-    rows, packets, depth, at_once = (
-        blocking.rows,
-        blocking.packets,
-        blocking.depth,
-        _rows_at_once(blocking),
-    )
+    rows = blocking.rows
+    packets = blocking.packets
+    depth = blocking.depth
+    at_once = blocking.rows_at_once
     packet, fragment = PacketType(dtype, blocking.lanes), PacketType(dtype, at_once)
-    (m_pitch, left_pitch), (_, right_pitch) = (
-        pitches(blocking, spec.left, 0),
-        pitches(blocking, spec.right, 1),
-    )
+    m_pitch, left_pitch = pitches(blocking, spec.left, 0)
+    _, right_pitch = pitches(blocking, spec.right, 1)
     row_gap, packet_gap = blocking.items[0] * m_pitch, blocking.items[1] * blocking.lanes
     accumulate = accumulator(spec.semiring, blocking.lanes)
     unrolls = blocking.group_size > 1 and spec.semiring.is_ordinary and dtype.itemsize <= 4
@@ -87,12 +78,10 @@ def _block_multiplier(spec: ContractionSpec) -> Kernel:
 
 def _block_writer(spec: ContractionSpec) -> Kernel:
     blocking, packed = spec.blocking, spec.packed
-    rows, packets, lanes, at_once = (
-        blocking.rows,
-        blocking.packets,
-        blocking.lanes,
-        _rows_at_once(blocking),
-    )
+    rows = blocking.rows
+    packets = blocking.packets
+    lanes = blocking.lanes
+    at_once = blocking.rows_at_once
     row_gap, packet_gap = blocking.items[0], blocking.items[1] * lanes
     write = writer(spec.target, spec.result, lanes if packed else 1)
     each = steps if blocking.group_size == 1 else unrolled
@@ -126,26 +115,18 @@ def _block_writer(spec: ContractionSpec) -> Kernel:
 
 def contraction(spec: ContractionSpec) -> Kernel:
     blocking, dtype = spec.blocking, spec.semiring.operands
-    stage_left, stage_right = (
-        panel_stager(blocking, spec.left, 0, dtype),
-        panel_stager(blocking, spec.right, 1, dtype),
-    )
-    prefetch_left, prefetch_right = (
-        panel_prefetcher(blocking, spec.left, 0),
-        panel_prefetcher(blocking, spec.right, 1),
-    )
+    stage_left = panel_stager(blocking, spec.left, 0, dtype)
+    stage_right = panel_stager(blocking, spec.right, 1, dtype)
+    prefetch_left = panel_prefetcher(blocking, spec.left, 0)
+    prefetch_right = panel_prefetcher(blocking, spec.right, 1)
     multiply_block, write_block = _block_multiplier(spec), _block_writer(spec)
-    (tile_m, tile_n), (grain_m, grain_n), (blocks_m, blocks_n) = (
-        blocking.tile,
-        blocking.grain,
-        blocking.blocks,
-    )
-    depth, lanes, at_once, prefetches = (
-        blocking.depth,
-        blocking.lanes,
-        _rows_at_once(blocking),
-        blocking.prefetch,
-    )
+    tile_m, tile_n = blocking.tile
+    grain_m, grain_n = blocking.grain
+    blocks_m, blocks_n = blocking.blocks
+    depth = blocking.depth
+    lanes = blocking.lanes
+    at_once = blocking.rows_at_once
+    prefetches = blocking.prefetch
     packet, size = PacketType(spec.semiring.total, lanes), blocking.rows * blocking.packets
     all_blocks, double_buffered = size * blocks_m * blocks_n, blocking.stages == 2
     each = unrolled if all_blocks == size else steps  # a lone block stays in registers
@@ -167,10 +148,8 @@ def contraction(spec: ContractionSpec) -> Kernel:
         group, worker = item.get_group(), item.get_local_id(0)
         cell = small(unravel(group.get_group_id(0), extents.grid))
         batch, top, start = unravel(cell[0], extents.batch), cell[2] * tile_m, cell[3] * tile_n
-        m, n = (
-            (extents.m, top, volume(extents.m) - top),
-            (extents.n, start, volume(extents.n) - start),
-        )
+        m = (extents.m, top, volume(extents.m) - top)
+        n = (extents.n, start, volume(extents.n) - start)
         begin = cell[1] * extents.piece
         end = min(begin + extents.piece, volume(extents.k))
         my_y = divide(worker, warp_width) % items_m * at_once

@@ -26,18 +26,12 @@ from syclten._kernels.language import (
     volume,
 )
 
-BATCH = 4  # loads in flight before the first store, which no compiler would dare move them past
-
 
 def copy(spec: CopySpec) -> Kernel:
-    rank, items, lanes, packet = (
-        spec.rank,
-        spec.items,
-        spec.lanes,
-        PacketType(spec.dtype, spec.lanes),
-    )
+    rank, items, lanes, batch = spec.rank, spec.moves.items, spec.moves.lanes, spec.moves.batch
+    packet = PacketType(spec.dtype, lanes)
     read, write = reader(spec.source, packet), writer(spec.target, spec.dtype, lanes)
-    shifts_each_turn = spec.runs_last and lanes > 1
+    run, shifts_each_turn = spec.run, spec.run == rank - 1 and lanes > 1
 
     @device_func
     def within(index: Index, shape: Index) -> Index:
@@ -46,30 +40,32 @@ def copy(spec: CopySpec) -> Kernel:
 
     @device_func
     def place(first: Index, turn: int, blocks: Blocks) -> Index:
-        index = first + blocks.step * turn
+        index = replace(first, run, first[run] + small(blocks.step * turn))
         return within(index, blocks.shape) if shifts_each_turn else index
 
     @kernel
     def copy_block(
         item: Item, source: ArrayArguments, target: ArrayArguments, blocks: Blocks
     ) -> None:
-        corner, run = (
-            unravel(item.get_group().get_group_id(0), blocks.grid) * blocks.block,
-            blocks.run,
-        )
-        end, step = min(blocks.shape[run], corner[run] + blocks.block[run]), small(blocks.step[run])
-        values = registers(packet, BATCH)
+        corner = unravel(item.get_group().get_group_id(0), blocks.grid) * blocks.block
+        end, step = min(blocks.shape[run], corner[run] + blocks.block[run]), small(blocks.step)
+        values = registers(packet, batch)
         for n in steps(item.get_local_id(0), volume(blocks.slots), items):
             first = corner + unravel(small(n), blocks.slots) * moved(uniform(rank, 1), lanes - 1)
             turns = divide(small(end - first[run] + step - 1), step)
             first = within(first, blocks.shape)
-            for turn in steps(0, turns - BATCH + 1, BATCH):
-                for i in unrolled(BATCH):
+            for turn in steps(0, turns - batch + 1, batch):
+                for i in unrolled(batch):
                     values[i] = read(source, place(first, turn + i, blocks))
-                for i in unrolled(BATCH):
+                for i in unrolled(batch):
                     write(target, place(first, turn + i, blocks), values[i], lanes)
-            for turn in steps(turns - turns % BATCH, turns):
-                index = place(first, turn, blocks)
-                write(target, index, read(source, index), lanes)
+            whole = turns - turns % batch
+            if whole < turns:
+                for i in unrolled(batch - 1):
+                    if whole + i < turns:
+                        values[i] = read(source, place(first, whole + i, blocks))
+                for i in unrolled(batch - 1):
+                    if whole + i < turns:
+                        write(target, place(first, whole + i, blocks), values[i], lanes)
 
     return copy_block

@@ -23,11 +23,9 @@ from syclten._kernels.language import (
 
 
 def fold(spec: FoldSpec) -> Kernel:
-    scalar, items, share = (
-        PacketType(working(spec.source.dtype)),
-        spec.items,
-        spec.items * spec.turns,
-    )
+    scalar = PacketType(working(spec.source.dtype))
+    items = spec.items
+    share = spec.items * spec.turns
     read, write = reader(spec.source, scalar), writer(spec.target, spec.source.dtype, 1)
 
     @kernel

@@ -35,23 +35,19 @@ from syclten._kernels.operators import carrier, monoid
 
 def reduction(spec: ReductionSpec) -> Kernel:
     sweep, algebra = spec.sweep, spec.algebra
-    count, lanes, depth, along, axis = (
-        sweep.count,
-        sweep.lanes,
-        sweep.depth,
-        sweep.along,
-        sweep.axis,
-    )
+    count = sweep.count
+    lanes = sweep.lanes
+    depth = sweep.depth
+    along = sweep.along
+    axis = sweep.axis
     strip, has_teams, commutes = sweep.strip, sweep.items > 1, algebra.commutes
     element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
     neutral_of, _, _, combine, value_of, _ = monoid(algebra, lanes)
     carry_on, find_piece, advance = carrier(algebra, lanes), piece_finder(sweep), advancer(sweep)
     load_tile, to_runs = tile_loader(sweep, algebra, spec.source), exchanger(element, count, True)
     scan_privately, scan_lanes = private_scanner(sweep, algebra), lane_scanner(algebra, lanes)
-    reduce_team, write = (
-        team_reducer(algebra),
-        writer(spec.target, spec.result, 1 if along else lanes),
-    )
+    reduce_team = team_reducer(algebra)
+    write = writer(spec.target, spec.result, 1 if along else lanes)
     backwards = commutes and has_teams
     averages, quotient = spec.quotient is not None, PacketType(spec.quotient or bool)
 

@@ -31,10 +31,8 @@ def _seed_reader(spec: ScanSpec) -> Kernel:
     if spec.seeds is None:
         return device_func(lambda seeds, index, width, neutral: neutral)
     algebra, lanes = spec.algebra, 1 if spec.sweep.along else spec.sweep.lanes
-    packet, whole = (
-        PacketType(algebra.element, spec.sweep.lanes),
-        spec.seeds.dtype == algebra.element,
-    )
+    packet = PacketType(algebra.element, spec.sweep.lanes)
+    whole = spec.seeds.dtype == algebra.element
     stored = PacketType(algebra.element if whole else algebra.dtype, lanes)
     read_some, start_from = ragged_reader(spec.seeds, stored), monoid(algebra, lanes).start_from
     value_of, along = monoid(algebra, lanes).value_of, spec.sweep.along
@@ -53,13 +51,11 @@ def _seed_reader(spec: ScanSpec) -> Kernel:
 
 def scan(spec: ScanSpec) -> Kernel:
     sweep, algebra = spec.sweep, spec.algebra
-    count, lanes, depth, along, axis = (
-        sweep.count,
-        sweep.lanes,
-        sweep.depth,
-        sweep.along,
-        sweep.axis,
-    )
+    count = sweep.count
+    lanes = sweep.lanes
+    depth = sweep.depth
+    along = sweep.along
+    axis = sweep.axis
     strip, has_teams, keeps_tags = sweep.strip, sweep.items > 1, spec.result.fields is not None
     element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
     shown = element if keeps_tags else value
@@ -99,11 +95,9 @@ def scan(spec: ScanSpec) -> Kernel:
         worker, neutral = item.get_local_id(0), neutral_of(identity)
         part, parts = (part_of(worker, lines), lines.parts) if has_teams else (0, 1)
         carries, lost = registers(element, strip), registers(value, strip)
-        values, sums, results = (
-            registers(element, count),
-            registers(element, count),
-            registers(shown, count),
-        )
+        values = registers(element, count)
+        sums = registers(element, count)
+        results = registers(shown, count)
 
         for turn in steps(1 if has_teams else lines.turns):
             cell, start, length, width = find_piece(
@@ -112,10 +106,8 @@ def scan(spec: ScanSpec) -> Kernel:
             packets = 1 if strip == 1 else (width + lanes - 1) // lanes
             for p in steps(packets):
                 seed_at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
-                carries[p], lost[p] = (
-                    read_seed(seeds, seed_at, width - p * lanes, neutral),
-                    value_of(neutral),
-                )
+                carries[p] = read_seed(seeds, seed_at, width - p * lanes, neutral)
+                lost[p] = value_of(neutral)
 
             # Teams meet at barriers, so even one with nothing left goes the whole way.
             for done in steps(0, lines.piece[axis] if has_teams else length, parts * count * depth):

@@ -7,6 +7,7 @@ import os
 import numpy as np
 
 from syclten._backends.protocol import Array
+from syclten._core.hardware import Hardware
 from syclten._core.views import Shape
 from syclten._ops.call import Call
 from syclten._ops.products import Product
@@ -37,15 +38,21 @@ def is_faster(call: Call, product: Product, shape: Shape) -> bool:
     )
     if call.hosts or not as_they_are or call.hardware.forced:
         return False
-    return (call.hardware.has_tuned_blas or _is_thin(product, shape)) and obstacle(product) is None
+    return _suits_library(call.hardware, product, len(shape)) and obstacle(product) is None
 
 
 @functools.lru_cache(maxsize=1024)
-def _is_thin(product: Product, shape: Shape) -> bool:
-    """On an AMD processor, oneMKL wins only where each product has a handful of results."""
-    free = zip(product.left[: len(shape)], product.right, strict=False)
-    own = [left.extent for left, right in free if None in (left.source, right.source)]
-    return math.prod(own) <= 64
+def _suits_library(hardware: Hardware, product: Product, rank: int) -> bool:
+    free = list(zip(product.left[:rank], product.right[:rank], strict=True))
+    m = math.prod(left.extent for left, right in free if right.source is None)
+    n = math.prod(right.extent for left, right in free if left.source is None)
+    k = math.prod(axis.extent for axis in product.left[rank:])
+    terms, few_results = math.prod(axis.extent for axis in product.left), m * n <= 64
+    if hardware.is_cpu:
+        return hardware.has_tuned_blas or few_results
+    # cuBLAS loses on thin products, and a short one is over before a call through it has begun.
+    bytes_read = terms * product.result.itemsize
+    return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)
 
 
 def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shape] | None) -> Array:

@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
 from syclten._core.views import Shape, View, dense_strides, memory_order
+from syclten._ops.aliasing import coincide, may_overlap, overlaps_itself
 from syclten._ops.copying import plan_copy
 
 Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
@@ -42,7 +42,7 @@ class Call:
             operands = _with_weak_scalars(operands)
         self.hosts: dict[str, np.ndarray[Any, Any]] = {}
         self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
-        self.inputs = tuple(map(_view, range(len(operands)), self.buffers))
+        self.inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(self.buffers)])
 
     def narrowed(self, dtype: DType) -> DType:
         return dtypes.narrowed(dtype, self.hardware.has_float64)
@@ -63,7 +63,7 @@ class Call:
         """
         target = None if self.out is None else self._target(shape, dtype, casting)
         if target is not None and not any(
-            _overlap(target, buffer) and not (in_place and buffer[1:5] == target[1:5])
+            may_overlap(target, buffer) and not (in_place and coincide(target, buffer))
             for buffer in self.buffers
         ):
             self._launch(planner, settings, self.buffers, self.inputs, target)
@@ -79,26 +79,28 @@ class Call:
         """
         placement, c_order = self.placement, tuple(range(len(shape)))
         target = None if self.out is None else self._target(shape, dtype, "same_kind")
-        operands = []
-        for buffer in self.buffers:
-            foreign = not isinstance(buffer.array, placement.library.ndarray)
-            if foreign or buffer.dtype != dtype or _view(0, buffer).is_broadcast:
-                original, buffer = (
-                    buffer,
-                    self._allocate(buffer.shape, dtype, memory_order(_view(0, buffer))),
-                )
-                self._copy(original, buffer)
-            operands.append(buffer.array)
+        operands = [self._for_library(buffer, dtype).array for buffer in self.buffers]
         placement.finish()
-        plain = target is not None and target[1:4] == (dtype, shape, dense_strides(shape, c_order))
-        offered = target and plain and not any(_overlap(target, buffer) for buffer in self.buffers)
+        plain = View(0, dtype, shape, dense_strides(shape, c_order))
+        offered = (
+            target
+            and target.view(0) == plain
+            and not any(may_overlap(target, b) for b in self.buffers)
+        )
         with placement.selected():
             result = compute(*operands, self.out if offered else None)
         if offered and result is self.out:
             return result
-        return self._deliver(
-            placement.describe(np.asarray(result) if self.all_on_host else result), target
-        )
+        result = np.asarray(result) if self.all_on_host else result  # NumPy's may be a scalar
+        return self._deliver(placement.describe(result), target)
+
+    def _for_library(self, buffer: Buffer, dtype: DType) -> Buffer:
+        view, its_own = buffer.view(0), isinstance(buffer.array, self.placement.library.ndarray)
+        if its_own and view.dtype == dtype and not view.is_broadcast:
+            return buffer
+        copy = self._allocate(view.shape, dtype, memory_order(view))
+        self._copy(buffer, copy)
+        return copy
 
     def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
         if math.prod(shape) * dtype.itemsize > MAX_BYTES:
@@ -106,7 +108,7 @@ class Call:
         return self.placement.allocate(shape, dtype, dense_strides(shape, order))
 
     def _copy(self, source: Buffer, target: Buffer) -> None:
-        self._launch(plan_copy, None, [source], (_view(0, source),), target)
+        self._launch(plan_copy, None, [source], (source.view(0),), target)
 
     def _deliver(self, result: Buffer, target: Buffer | None) -> Array:
         if target is not None and target is not result:
@@ -147,7 +149,7 @@ class Call:
             raise ValueError("out is read-only")
         reachable = not on_host or (self.all_on_host and is_plain(out))
         target = self.placement.describe(out) if reachable else None
-        if _overlaps_itself(shape, out.strides if target is None else target.strides):
+        if overlaps_itself(shape, out.strides if target is None else target.strides):
             raise ValueError("out is broadcast, or its elements share memory in some other way")
         return target
 
@@ -163,7 +165,7 @@ class Call:
             return
         placement = self.placement
         runnables, scratch_bytes = _load(
-            placement.engine, planner, settings, inputs, _view(len(inputs), target)
+            placement.engine, planner, settings, inputs, target.view(len(inputs))
         )
         scratch = [placement.allocate((nbytes,), BYTE, (1,)) for nbytes in scratch_bytes]
         slots = [*buffers, target, *scratch]
@@ -193,26 +195,3 @@ def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
     return {
         name: np.array(weak[name], dtype) if name in weak else arrays[name] for name in operands
     }
-
-
-def _view(slot: int, buffer: Buffer) -> View:
-    return View(slot, buffer.dtype, buffer.shape, buffer.strides)
-
-
-@functools.lru_cache(maxsize=1024)
-def _overlaps_itself(shape: Shape, strides: Shape) -> bool:
-    """Whether one axis stands still, or comes upon a place that another reaches by itself."""
-    axes = [(n, abs(stride)) for n, stride in zip(shape, strides, strict=True) if n > 1]
-    return 0 not in shape and (
-        any(stride == 0 for _, stride in axes)
-        or any(math.lcm(s, t) < min(n * s, m * t) for (n, s), (m, t) in combinations(axes, 2))
-    )
-
-
-def _overlap(a: Buffer, b: Buffer) -> bool:
-    (a_start, a_stop), (b_start, b_stop) = _bounds(_view(0, a)), _bounds(_view(0, b))
-    distance = b.address - a.address
-    return a_start < b_stop + distance and b_start + distance < a_stop
-
-
-_bounds = functools.lru_cache(maxsize=1024)(View.byte_bounds)

@@ -182,10 +182,8 @@ def _typed(
 
 @functools.lru_cache(maxsize=1024)
 def _paired(a: Shape, b: Shape, of_a: Shape, of_b: Shape, name: str) -> Joint:
-    of_a, of_b = (
-        arguments.normalized_axes(of_a, len(a), name),
-        arguments.normalized_axes(of_b, len(b), name),
-    )
+    of_a = arguments.normalized_axes(of_a, len(a), name)
+    of_b = arguments.normalized_axes(of_b, len(b), name)
     for i, j in zip(of_a, of_b, strict=True):
         if a[i] != b[j]:
             raise ValueError(f"axis {i} of a has length {a[i]}, but axis {j} of b has {b[j]}")

@@ -10,6 +10,7 @@ from syclten._core.specs.correlation import DirectSpec, ManyPassSpec, OnePassSpe
 from syclten._core.views import View, ceil_div
 from syclten._ops.correlation_axes import Correlation, Problem, Slide, arrangements
 from syclten._schedules import correlation as schedules
+from syclten._schedules import correlation_costs as costs
 from syclten._schedules.packets import group_size
 
 __all__ = ["Correlation", "Slide", "plan_correlation"]
@@ -31,7 +32,7 @@ def plan_correlation(
     if not options:
         return direct
     cost, launch = min(options, key=lambda option: option[0])
-    if schedules.direct_cost(hardware, target.size, natural.terms) < cost and not hardware.forced:
+    if costs.direct_cost(hardware, target.size, natural.terms) < cost and not hardware.forced:
         return direct
     if correlation.leaves_out and natural.crosses_edge and not natural.has_finite_weights:
         return Plan((launch, _direct(hardware, natural, repairing=True)))
@@ -58,7 +59,7 @@ def _tiled(hardware: Hardware, problem: Problem) -> Iterator[tuple[float, Launch
             spec = OnePassSpec(operands, tiling, unit_step)
         else:
             spec, arguments = ManyPassSpec(operands, tiling, unit_step), (*arguments, passes)
-        cost = schedules.tiled_cost(hardware, schedule, window.outputs, packed_in, packed_out)
+        cost = costs.tiled_cost(hardware, schedule, window.outputs, packed_in, packed_out)
         yield cost, Launch(spec, math.prod(tiles), tiling.group_size, arguments)
 
 
@@ -67,9 +68,9 @@ def _direct(hardware: Hardware, problem: Problem, repairing: bool) -> Launch:
     outputs, lengths = math.prod(window.outputs), problem.term_shape
     # The inner loop wants a long axis, and among those the one that is fastest in memory.
     inner = max(range(len(lengths)), key=lambda axis: (min(lengths[axis], 64), axis))
-    team = schedules.direct_team(hardware, outputs, lengths[inner])
+    team = costs.direct_team(hardware, outputs, lengths[inner])
     at_once = items // team
-    most_groups = schedules.resident_items(hardware) // items * (1 if repairing else 8)
+    most_groups = costs.resident_items(hardware) // items * (1 if repairing else 8)
     if outputs * problem.terms <= SMALL_TERMS and hardware.family == "cpu":
         most_groups = 1  # waking another core would take longer
     share = ceil_div(outputs, most_groups * at_once) * at_once

@@ -29,9 +29,7 @@ def read_operator(op: Any, name: str) -> Operator:
         or code.co_kwonlyargcount
         or not code.co_argcount - defaults <= 2 <= code.co_argcount
     ):
-        raise TypeError(
-            f"{name} must take two scalars, by position, not {inspect.signature(op)}"
-        )
+        raise TypeError(f"{name} must take two scalars, by position, not {inspect.signature(op)}")
     return capture(op)
 
 

@@ -41,11 +41,9 @@ class _Groups(NamedTuple):
 def plan_product(
     hardware: Hardware, inputs: Sequence[View], target: View, product: Product
 ) -> Plan:
-    left, right, semiring = (
-        inputs[0].remap(product.left),
-        inputs[1].remap(product.right),
-        product.semiring,
-    )
+    left = inputs[0].remap(product.left)
+    right = inputs[1].remap(product.right)
+    semiring = product.semiring
     free = [Axis(n, i) for i, n in enumerate(target.shape)]
     contracted = range(len(free), len(left.shape))
     planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity, target)

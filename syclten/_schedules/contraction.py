@@ -11,6 +11,7 @@ from syclten._schedules.packets import cpu_lanes
 GPU_BLOCKINGS = [
     Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
     Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
+    Blocking(items=(4, 4), rows=4, packets=1, lanes=4, depth=16, resident=24),
 ]
 
 
@@ -23,7 +24,8 @@ def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
             blocking for blocking in GPU_BLOCKINGS if blocking.group_size <= hardware.max_items
         ]
         if not semiring.is_named:
-            usable = usable[-1:]  # each product in a block is a copy of the function to compile
+            # Each product in a register block is a copy of the function to compile.
+            usable = [blocking for blocking in usable if blocking.rows * blocking.packets <= 4]
         candidates = [
             replace(blocking, lanes=min(blocking.lanes, 16 // size)) for blocking in usable
         ]
@@ -64,7 +66,8 @@ def panel_bytes(blocking: Blocking, semiring: Semiring) -> list[int]:
 def cost(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> float:
     """Rough cycles, enough to rank blockings."""
     (grain_m, grain_n), (tile_m, tile_n) = blocking.grain, blocking.tile
-    blocks = batch * ceil_div(m, grain_m) * ceil_div(n, grain_n) * blocking.group_size
+    items = 1 if hardware.family == "cpu" else max(32, blocking.group_size)  # whole warps
+    blocks = batch * ceil_div(m, grain_m) * ceil_div(n, grain_n) * items
     products = (
         blocking.rows * blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
     )

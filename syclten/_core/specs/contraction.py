@@ -51,6 +51,11 @@ class Blocking:
         return 1 if self.group_size == 1 else 2
 
     @property
+    def rows_at_once(self) -> int:
+        """A GPU loads a packet of the left panel; a CPU splats each value straight from memory."""
+        return 1 if self.group_size == 1 else self.lanes
+
+    @property
     def grain(self) -> tuple[int, int]:
         """What the group covers with one block from each work-item."""
         return self.items[0] * self.rows, self.items[1] * self.packets * self.lanes

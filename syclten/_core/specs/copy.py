@@ -9,27 +9,36 @@ from syclten._core.specs.access import ArraySpec, SourceSpec
 
 
 class Blocks(NamedTuple):
-    """A work-group's block is a set of slots, each moved many times along the axis `run`."""
+    """A work-group's block is a set of slots, each moved many times along the spec's axis `run`."""
 
     shape: Index
     grid: Index
     block: Index
     slots: Index
     """Counted in packets along the last axis."""
-    step: Index
-    run: int
+    step: int
+
+
+@dataclass(frozen=True)
+class Moves:
+    items: int
+    lanes: int
+    batch: int
+    """Loads in flight before the first store, which no compiler would dare move them past."""
+    resident: int = 1
 
 
 @dataclass(frozen=True)
 class CopySpec:
     factory: ClassVar[str] = "copy.copy"
-    resident: ClassVar[int] = 4
 
+    moves: Moves
     source: SourceSpec
     target: ArraySpec
     dtype: DType
     rank: int
-    items: int
-    lanes: int
-    runs_last: bool
-    """Whether `run` is the last axis."""
+    run: int
+
+    @property
+    def resident(self) -> int:
+        return self.moves.resident

@@ -130,10 +130,8 @@ def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.
 def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
     """Call one of libdevice's functions."""
     kind = operands[0].type
-    signature, suffix = (
-        ir.FunctionType(kind, [kind] * len(operands)),
-        "f" * (kind == ir.FloatType()),
-    )
+    signature = ir.FunctionType(kind, [kind] * len(operands))
+    suffix = "f" * (kind == ir.FloatType())
     function = cgutils.get_or_insert_function(builder.module, signature, f"__nv_{name}{suffix}")
     return builder.call(function, operands)
 
