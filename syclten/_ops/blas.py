@@ -48,9 +48,10 @@ def _suits_library(hardware: Hardware, product: Product, rank: int) -> bool:
     n = math.prod(right.extent for left, right in free if left.source is None)
     k = math.prod(axis.extent for axis in product.left[rank:])
     terms, few_results = math.prod(axis.extent for axis in product.left), m * n <= 64
+    # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
-        return hardware.has_tuned_blas or few_results
-    # cuBLAS loses on thin products, and a short one is over before a call through it has begun.
+        return terms >= 2**19 and (hardware.has_tuned_blas or few_results)
+    # cuBLAS loses on thin products.
     bytes_read = terms * product.result.itemsize
     return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)
 
