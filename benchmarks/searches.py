@@ -69,7 +69,7 @@ def correlations(machine):
     ]
     volumes = [
         replace(tiling((items, 1, 32), rows, (1, 1, 1), 4), resident=resident)
-        for (items, resident), rows in product([(4, 5), (6, 3), (6, 4), (8, 3)], (20, 24, 28))
+        for (items, resident), rows in product([(4, 5), (6, 3), (6, 5), (8, 3)], (20, 24, 28, 34))
     ]
     yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
     yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)
@@ -122,14 +122,10 @@ def copies(machine):
         for shape, patch in shapes
     }
     candidates = [
-        Moves(items, 1, batch, threads // items)
-        for items, (batch, threads) in product(
-            (128, 256, 512, 1024), [(4, 2048), (8, 1024), (8, 1536), (16, 1024)]
-        )
+        Moves(items, 1, batch, 1024 // items) for items, batch in product((128, 256, 512), (4, 8))
     ]
     yield Search(
         "patches", copying, "GPU_MOVES", candidates, problems, as_table=lambda moves: moves
     )
-    yield Search(
-        "patches, turns", copying, "GPU_TURNS", [16, 32, 64, 128, 256], problems, as_table=int
-    )
+    sizes = [kilobytes * 1024 for kilobytes in (0, 4, 8, 12, 24)]
+    yield Search("patches, staging", copying, "GPU_TILE_BYTES", sizes, problems, as_table=int)

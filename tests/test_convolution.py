@@ -129,7 +129,7 @@ def test_filters_past_local_memory(target, shape, taps):
     check(target, "correlate", random(shape), random(taps, seed=1), "same")
 
 
-@pytest.mark.parametrize("which", range(5))
+@pytest.mark.parametrize("which", range(6))
 @pytest.mark.parametrize("stride", [1, 2])
 @pytest.mark.sanitize
 def test_every_tiling(tuned, launches, monkeypatch, which, stride):

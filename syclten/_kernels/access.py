@@ -155,18 +155,23 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
 
 
 @cache
-def fetcher(spec: ArraySpec, packet: PacketType, conjugated: bool = False) -> Kernel:
+def fetcher(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> Kernel:
     """Reads into local memory, where the packet is sure to be only after `await_copies()`."""
-    read, locate = reader(spec, packet, conjugated), locator(spec.step)
-    verbatim = spec.dtype == packet.element and not conjugated
-    verbatim &= spec.contiguous or packet.lanes == 1
+    read = reader(spec, packet, conjugated)
+    if (
+        not (
+            isinstance(spec, ArraySpec)
+            and spec.dtype == packet.element
+            and (spec.contiguous or packet.lanes == 1)
+        )
+        or conjugated
+    ):
+        return device_func(lambda source, index, local, at: store(local, at, read(source, index)))
+    locate = locator(spec.step)
 
     @device_func
     def fetch(array: ArrayArguments, index: Index, local: Memory, at: int) -> None:
-        if verbatim:
-            copy_async(packet, local, at, array.data, locate(array, index))
-        else:
-            store(local, at, read(array, index))
+        copy_async(packet, local, at, array.data, locate(array, index))
 
     return fetch
 

@@ -18,7 +18,11 @@ def plan_copy(
     axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
     source, target, rank = inputs[0].remap(axes), target.remap(axes), len(axes)
     moves = moves_for(hardware, source.dtype, target.shape[-1])
-    blocks, run = blocks_for(moves, target.shape, target.dtype.itemsize)
-    spec = CopySpec(moves, source.spec(), target.spec(), source.dtype, rank, run)
+
+    def slides(axis: int) -> bool:
+        return source.remap([Axis(1, axis), Axis(1, rank - 1)]).can_merge(0, 1)
+
+    blocks, run = blocks_for(moves, target.shape, source.dtype.itemsize, slides)
+    spec = CopySpec(moves, source.spec(), target.spec(), source.dtype, rank, run, blocks.pitch > 0)
     arguments = (source.arguments(), target.arguments(), blocks)
     return Plan((Launch(spec, math.prod(blocks.grid), moves.items, arguments),))

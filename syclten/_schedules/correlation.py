@@ -22,6 +22,8 @@ GPU_TILINGS = [
     Tiling((1, 528, 8), (1, 8, 8), 1, rows=33, run=16, halo=256, folded=True, resident=10),
     Tiling((1, 32, 128), (1, 1, 128), 1, rows=32, run=16, halo=32, resident=5),
     Tiling((1, 64, 64), (1, 2, 64), 1, rows=32, run=16, halo=32, resident=5),
+    Tiling((4, 34, 32), (4, 1, 32), 1, rows=34, run=16, halo=4, resident=5),
+    Tiling((6, 24, 32), (6, 1, 32), 1, rows=24, run=16, halo=4, resident=5),
     Tiling((6, 24, 32), (6, 1, 32), 1, rows=24, run=16, halo=8, resident=3),
 ]
 

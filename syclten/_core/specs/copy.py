@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index
+from syclten._core.launches import Index, Local
 from syclten._core.specs.access import ArraySpec, SourceSpec
 
 
@@ -17,6 +17,9 @@ class Blocks(NamedTuple):
     slots: Index
     """Counted in packets along the last axis."""
     step: int
+    tile: Local
+    pitch: int
+    """The distance between the lines of the source in `tile`, if they are staged."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ class CopySpec:
     dtype: DType
     rank: int
     run: int
+    staged: bool
+    """Whether the run and the last axis slide along the same lines of the source, as those of
+    patches do, and these lines are staged in local memory."""
 
     @property
     def resident(self) -> int:
