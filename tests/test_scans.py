@@ -262,8 +262,10 @@ def test_random_views(tuned, data):
 
 @pytest.mark.huge
 def test_more_than_2_to_the_32_elements(device):
-    length, xp = 2**32 + 1001, device.xp
-    ones = xp.full_like(device.put(np.uint8([1])), 1, shape=length)
+    length = 2**32 + 1001
+    ones = device.xp.empty_like(device.put(np.uint8([1])), shape=length)
+    for start in range(0, length, 2**30):  # dpnp's own kernels stop at 2**31 elements
+        ones[start : start + 2**30] = 1
     assert int(syclten.sum(ones)) == length
     counts = syclten.cumsum(ones, dtype="u1", out=ones)
     assert_matches(counts[-2000:], (np.arange(length - 2000, length) + 1).astype("u1"))
