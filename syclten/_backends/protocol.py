@@ -59,7 +59,8 @@ class Placement(Protocol):
     def describe(self, array: Array) -> Buffer:
         """The buffer of a device array, or of a NumPy array that the device can use in place."""
 
-    def is_writable(self, array: Array) -> bool: ...
+    def is_writable(self, array: Array) -> bool:
+        """Whether a device array may be written."""
 
     def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
         """Make a NumPy array readable, without waiting. Its owner may change it afterwards."""

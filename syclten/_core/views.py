@@ -81,9 +81,14 @@ def flipped(view: View) -> View:
     return view.remap(axes, start=[n - 1 for n in view.shape])
 
 
+def broadcast_axes(own: Shape, shape: Shape) -> list[Axis]:
+    """The axes of `shape`, as an array of the shape `own` broadcasts along them."""
+    aligned = enumerate(shape, len(own) - len(shape))
+    return [Axis(n, i if i >= 0 and own[i] == n else None) for i, n in aligned]
+
+
 def broadcast(view: View, shape: Shape) -> View:
-    own = enumerate(shape, len(view.shape) - len(shape))
-    return view.remap([Axis(n, i if i >= 0 and view.shape[i] == n else None) for i, n in own])
+    return view.remap(broadcast_axes(view.shape, shape))
 
 
 @functools.lru_cache(maxsize=1024)

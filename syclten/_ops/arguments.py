@@ -2,7 +2,7 @@
 
 import cmath
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from syclten._core.dtypes import DType
 
 T = TypeVar("T")
+Ints = int | Sequence[int]
 
 # Kernels index in 64 bits, and multiply such lengths by small numbers.
 MAX_LENGTH = 2**56
@@ -25,6 +26,11 @@ def integers(value: Any, name: str) -> int | tuple[int, ...]:
         return _integer(value)
     except TypeError:
         raise TypeError(f"{name} must be an int or a sequence of ints, not {value!r}") from None
+
+
+def integer_tuple(value: Any, name: str) -> tuple[int, ...]:
+    given = integers(value, name)
+    return (given,) if isinstance(given, int) else given
 
 
 def _integer(value: Any) -> int:

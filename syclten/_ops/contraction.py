@@ -10,7 +10,7 @@ from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.operators import Operator
 from syclten._core.specs.contraction import Semiring
-from syclten._core.views import Axis, Shape
+from syclten._core.views import Axis, Shape, broadcast_axes
 from syclten._ops import arguments, blas
 from syclten._ops.call import Call
 from syclten._ops.operators import read_identity, read_operator
@@ -68,8 +68,7 @@ def tensordot(
     if isinstance(axes, Sequence | np.ndarray) and getattr(axes, "ndim", None) != 0:
         if len(axes) != 2:
             raise ValueError(f"axes must be an int or (axes of a, axes of b), not {axes!r}")
-        given = (arguments.integers(side, "axes") for side in axes)
-        of_a, of_b = ((side,) if isinstance(side, int) else side for side in given)
+        of_a, of_b = (arguments.integer_tuple(side, "axes") for side in axes)
     else:
         count = arguments.integers(axes, "axes")
         if not isinstance(count, int):
@@ -203,12 +202,9 @@ def _stacked(a: Shape, b: Shape) -> Joint:
     if a[-1] != b[inner]:
         raise ValueError(f"a has rows of length {a[-1]}, but b has columns of length {b[inner]}")
 
-    def along_stack(shape: Shape) -> list[Axis]:
-        own = enumerate(stack, len(shape[:-2]) - len(stack))
-        return [Axis(n, i if i >= 0 and shape[i] == n else None) for i, n in own]
-
+    a_stack, b_stack = broadcast_axes(a[:-2], stack), broadcast_axes(b[:-2], stack)
     m = [Axis(a[-2], len(a) - 2)] if len(a) > 1 else []
     n = [Axis(b[-1], len(b) - 1)] if len(b) > 1 else []
-    left = (*along_stack(a), *m, *(Axis(axis.extent) for axis in n), Axis(a[-1], len(a) - 1))
-    right = (*along_stack(b), *(Axis(axis.extent) for axis in m), *n, Axis(a[-1], inner))
+    left = (*a_stack, *m, *(Axis(axis.extent) for axis in n), Axis(a[-1], len(a) - 1))
+    right = (*b_stack, *(Axis(axis.extent) for axis in m), *n, Axis(a[-1], inner))
     return left, right, (*stack, *(axis.extent for axis in m + n))

@@ -1,7 +1,6 @@
 """`convolve` and `correlate`: NumPy's 1-D functions, along any number of axes."""
 
 import functools
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,10 @@ from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, ceil_div, memory_order
 from syclten._ops import arguments
+from syclten._ops.arguments import Ints
 from syclten._ops.call import Call
 from syclten._ops.correlation import Correlation, Slide, plan_correlation
 
-Ints = int | Sequence[int]
 MODES = {"valid": "valid", "same": "same", "full": "full"}
 
 

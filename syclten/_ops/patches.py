@@ -15,11 +15,11 @@ from syclten._core.specs.access import ArraySpec
 from syclten._core.specs.patches import Cover, FoldSpec
 from syclten._core.views import Axis, Shape, View, ceil_div, dense_strides
 from syclten._ops import arguments
+from syclten._ops.arguments import Ints
 from syclten._ops.call import Call
 from syclten._ops.copying import plan_copy
 from syclten._schedules.packets import group_size
 
-Ints = int | Sequence[int]
 ORDERS = {"C": "C", "F": "F"}
 
 
@@ -58,7 +58,7 @@ def extract_patches(
            [2, 3, 4]])
     """
     call = Call(out, x=x)
-    (source,), patch = call.inputs, _as_shape(patch_shape, "patch_shape")
+    (source,), patch = call.inputs, arguments.integer_tuple(patch_shape, "patch_shape")
     layout = _layout(source.shape, patch, *_options(stride, dilation, padding, order))
     shape = layout.stack_shape
     return call.run(_plan_extraction, layout, shape, source.dtype, layout.order_of(len(shape)))
@@ -93,7 +93,7 @@ def fold_patches(
     array([1, 4, 3, 4])
     """
     call, options = Call(out, patches=patches), _options(stride, dilation, padding, order)
-    (source,), shape = call.inputs, _as_shape(shape, "shape")
+    (source,), shape = call.inputs, arguments.integer_tuple(shape, "shape")
     if len(source.shape) != len(shape) + 1:
         raise ValueError(f"patches must have {len(shape) + 1} dimensions, one more than shape")
     if any(n < 0 for n in shape):
@@ -130,11 +130,6 @@ class _Layout(NamedTuple):
             Axis(n, 0 if first else rank, step) for n, step in zip(self.grid, steps, strict=True)
         ]
         return stack.remap([*grid, *(Axis(n, axis) for axis, n in enumerate(self.patch, first))])
-
-
-def _as_shape(value: Any, name: str) -> Shape:
-    given = arguments.integers(value, name)
-    return (given,) if isinstance(given, int) else given
 
 
 def _options(stride: Any, dilation: Any, padding: Any, order: Any) -> tuple[Any, ...]:

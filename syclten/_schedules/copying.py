@@ -9,11 +9,13 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local
 from syclten._core.specs.copy import Blocks, Moves
 from syclten._core.views import Shape, ceil_div
-from syclten._schedules.packets import cpu_lanes, group_size
+from syclten._schedules.packets import cpu_lanes, group_size, power_below
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
+
+# Not tuned yet: `python -m benchmarks.tune staging` ranks other sizes.
 GPU_TILE_BYTES = 12 * 1024
 
 # A CPU's slots take turns over a block, which must therefore stay in the L1 cache.
@@ -22,7 +24,7 @@ CPU_SLOTS, CPU_BLOCK_BYTES, CPU_RUN_BYTES = 256, 16 * 1024, 128 * 1024
 
 def moves_for(hardware: Hardware, dtype: DType, width: int) -> Moves:
     if hardware.family == "cpu":
-        lanes = min(cpu_lanes(hardware, working(dtype)), 1 << (width.bit_length() - 1))
+        lanes = min(cpu_lanes(hardware, working(dtype)), power_below(width))
         return Moves(items=1, lanes=lanes, batch=4)
     batch = GPU_MOVES.batch * 4 // max(4, dtype.itemsize)
     return replace(GPU_MOVES, items=group_size(hardware, GPU_MOVES.items), batch=max(1, batch))

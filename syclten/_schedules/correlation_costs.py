@@ -7,7 +7,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index
 from syclten._core.views import ceil_div
 from syclten._schedules.correlation import Schedule
-from syclten._schedules.packets import group_size
+from syclten._schedules.packets import group_size, power_below
 
 
 class Costs(NamedTuple):
@@ -93,4 +93,4 @@ def resident_items(hardware: Hardware) -> int:
 def direct_team(hardware: Hardware, outputs: int, line: int) -> int:
     """Work-items for each output: more than one when outputs alone cannot fill the device."""
     useful = max(1, min(resident_items(hardware) // outputs, line // 8, group_size(hardware)))
-    return 1 << (useful.bit_length() - 1)
+    return power_below(useful)

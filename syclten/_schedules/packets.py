@@ -16,4 +16,9 @@ def group_size(hardware: Hardware, wanted: int = 256) -> int:
     """A power of two on a GPU. On a CPU it is 1, as packets do what work-items would."""
     if hardware.family == "cpu":
         return 1
-    return min(wanted, 1 << (hardware.max_items.bit_length() - 1))
+    return min(wanted, power_below(hardware.max_items))
+
+
+def power_below(n: int) -> int:
+    """The largest power of two up to `n`."""
+    return 1 << (n.bit_length() - 1)

@@ -105,9 +105,6 @@ class HostPlacement(QueuePlacement):
     def describe(self, array: Array) -> Buffer:
         return describe_host(array)
 
-    def is_writable(self, array: Array) -> bool:
-        return bool(array.flags.writeable)
-
     def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
         return describe_host(host if is_plain(host) else host.copy(order="K"))
 
