@@ -58,7 +58,10 @@ class View(NamedTuple):
         last = self.offset + sum(reach for reach in reaches if reach > 0)
         return first * self.dtype.itemsize, (last + 1) * self.dtype.itemsize
 
-    def spec(self) -> ArraySpec:
+    def spec(self, in_packets: bool = True) -> ArraySpec:
+        """Unless elements move `in_packets`, their layout need not multiply the kernels."""
+        if not in_packets:
+            return ArraySpec(self.dtype, step=None)
         step = 1 if self.shape[-1] == 1 else self.strides[-1]
         return ArraySpec(self.dtype, step if abs(step) <= 1 else None)
 

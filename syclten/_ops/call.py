@@ -173,6 +173,21 @@ class Call:
             runnable(placement, slots)
 
 
+class Deferred:
+    """An operand that stands for an array yet to be computed, and takes over calls on it."""
+
+    @staticmethod
+    def _begin(out: Array | None, weak: bool, operands: dict[str, Any]) -> Call:
+        raise NotImplementedError
+
+
+def begin(out: Array | None, weak: bool = False, **operands: Any) -> Call:
+    for operand in operands.values():
+        if isinstance(operand, Deferred):
+            return operand._begin(out, weak, operands)
+    return Call(out, weak, **operands)
+
+
 @functools.lru_cache(maxsize=1024)
 def _load(
     engine: Engine, planner: Planner, settings: Hashable, inputs: tuple[View, ...], target: View

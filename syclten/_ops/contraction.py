@@ -12,7 +12,7 @@ from syclten._core.operators import Operator
 from syclten._core.specs.contraction import Semiring
 from syclten._core.views import Axis, Shape, broadcast_axes
 from syclten._ops import arguments, blas
-from syclten._ops.call import Call
+from syclten._ops.call import Call, begin
 from syclten._ops.operators import read_identity, read_operator
 from syclten._ops.products import Product, plan_product
 
@@ -44,7 +44,7 @@ def matmul(a: Any, b: Any, /, out: Array | None = None, *, method: str = "auto")
     >>> syclten.matmul([[1, 2], [3, 4]], [10, 1])
     array([12, 34])
     """
-    call = Call(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
+    call = begin(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
     return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), None, method)
 
 
@@ -76,7 +76,7 @@ def tensordot(
         of_a, of_b = tuple(range(-count, 0)), tuple(range(count))
     if len(of_a) != len(of_b):
         raise ValueError(f"axes names {len(of_a)} of a's axes, but {len(of_b)} of b's")
-    return _contract_pairs(Call(out, a=a, b=b), of_a, of_b, "axes", method)
+    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "axes", method)
 
 
 def contract(
@@ -128,7 +128,7 @@ def contract(
         raise ValueError(f"pairs must be a sequence of (axis of a, axis of b), not {pairs!r}")
     of_a, of_b = (tuple(pair[side] for pair in both) for side in (0, 1))
     operators = read_operator(add, "add"), read_operator(multiply, "multiply")
-    return _contract_pairs(Call(out, a=a, b=b), of_a, of_b, "pairs", method, *operators, identity)
+    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "pairs", method, *operators, identity)
 
 
 def _contract_pairs(

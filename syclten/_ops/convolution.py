@@ -12,7 +12,7 @@ from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, ceil_div, memory_order
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.call import Call
+from syclten._ops.call import begin
 from syclten._ops.correlation import Correlation, Slide, plan_correlation
 
 MODES = {"valid": "valid", "same": "same", "full": "full"}
@@ -145,7 +145,7 @@ def _filter(
         arguments.integers(stride, "stride"),
         arguments.integers(dilation, "dilation"),
     )
-    call = Call(out, a=a, v=v)
+    call = begin(out, a=a, v=v)
     dtype = _result_type(call.inputs[0].dtype, call.inputs[1].dtype, call.hardware.has_float64)
     fill = None
     if type(fill_value) is not int or fill_value != 0:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from syclten._core.boundaries import CONSTANT
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
-from syclten._core.specs.access import ArraySpec, Border
+from syclten._core.specs.access import Border
 from syclten._core.specs.correlation import Operands, Window
 from syclten._core.views import Axis, View, ceil_div, flipped, memory_order
 
@@ -214,8 +214,7 @@ def _problem(
     )
     boundaries = Index(line.slide.boundary for line in lines)
     border = Border(Index(source.shape), boundaries, lines[-1].channels, correlation.fill)
-    # Weights are read one at a time, so their layout need not multiply the kernels.
-    any_layout = ArraySpec(weights.dtype, step=None)
+    any_layout = weights.spec(in_packets=False)
     conjugates = (correlation.conjugate and swapped, correlation.conjugate and not swapped)
     operands = Operands(
         source.spec(), any_layout, target.spec(), correlation.dtype, len(lines), *conjugates

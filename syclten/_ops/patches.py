@@ -16,7 +16,7 @@ from syclten._core.specs.patches import Cover, FoldSpec
 from syclten._core.views import Axis, Shape, View, ceil_div, dense_strides
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.call import Call
+from syclten._ops.call import begin
 from syclten._ops.copying import plan_copy
 from syclten._schedules.packets import group_size
 
@@ -57,7 +57,7 @@ def extract_patches(
     array([[0, 1, 2],
            [2, 3, 4]])
     """
-    call = Call(out, x=x)
+    call = begin(out, x=x)
     (source,), patch = call.inputs, arguments.integer_tuple(patch_shape, "patch_shape")
     layout = _layout(source.shape, patch, *_options(stride, dilation, padding, order))
     shape = layout.stack_shape
@@ -92,7 +92,7 @@ def fold_patches(
     >>> syclten.fold_patches([[0, 1, 2], [2, 3, 4]], (4,), padding=1, stride=2)
     array([1, 4, 3, 4])
     """
-    call, options = Call(out, patches=patches), _options(stride, dilation, padding, order)
+    call, options = begin(out, patches=patches), _options(stride, dilation, padding, order)
     (source,), shape = call.inputs, arguments.integer_tuple(shape, "shape")
     if len(source.shape) != len(shape) + 1:
         raise ValueError(f"patches must have {len(shape) + 1} dimensions, one more than shape")

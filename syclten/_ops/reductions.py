@@ -16,7 +16,7 @@ from syclten._core.operators import Operator
 from syclten._core.specs.scan import Algebra
 from syclten._core.views import Axis, Shape, View, memory_order, merged
 from syclten._ops import arguments
-from syclten._ops.call import Call
+from syclten._ops.call import Call, begin
 from syclten._ops.lines import LinePlanner
 from syclten._ops.operators import (
     accumulated,
@@ -65,7 +65,7 @@ def reduce(
     >>> syclten.reduce([12, 18, 30], lambda a, b: math.gcd(a, b), identity=0)
     np.int64(6)
     """
-    operator, call = read_operator(op, "op"), Call(out, x=x)
+    operator, call = read_operator(op, "op"), begin(out, x=x)
     result = call.narrowed(accumulated(operator, call.inputs[0].dtype, read_dtype(dtype)))
     return _reduce(call, operator, identity, axis, result, keepdims, "same_kind")
 
@@ -129,7 +129,7 @@ def mean(
     >>> syclten.mean([[1, 2], [3, 4]], axis=0)
     array([2., 3.])
     """
-    call = Call(out, a=a)
+    call = begin(out, a=a)
     if dtype is None and call.inputs[0].dtype.kind in "biu":
         dtype = np.float64
     result = call.narrowed(numpy_dtype("add", call.inputs[0].dtype, dtype, out))
@@ -148,7 +148,7 @@ class _Reduction(NamedTuple):
 def _as_numpy(
     name: str, a: Any, axis: Axes, dtype: Any, out: Array | None, keepdims: bool
 ) -> Array:
-    call = Call(out, a=a)
+    call = begin(out, a=a)
     result = call.narrowed(numpy_dtype(name, call.inputs[0].dtype, dtype, out))
     return _reduce(call, name, None, axis, result, keepdims, "unsafe")
 

@@ -13,7 +13,7 @@ from syclten._core.launches import Plan, Scalar
 from syclten._core.specs.scan import Algebra
 from syclten._core.views import Axis, Shape, View, broadcast, dense_strides, memory_order, merged
 from syclten._ops import arguments
-from syclten._ops.call import Call
+from syclten._ops.call import Call, begin
 from syclten._ops.copying import plan_copy
 from syclten._ops.lines import LinePlanner
 from syclten._ops.operators import (
@@ -77,7 +77,7 @@ def scan(
     array([7, 7, 7, 2, 2])
     """
     operator, exclusive, reverse = read_operator(op, "op"), bool(exclusive), bool(reverse)
-    call = Call(out, x=x) if segments is None else Call(out, segments=segments, x=x)
+    call = begin(out, x=x) if segments is None else begin(out, segments=segments, x=x)
     source = call.inputs[-1]
     axis = arguments.one_axis(axis, len(source.shape))
     if segments is not None:
@@ -127,7 +127,7 @@ def linear_recurrence(
     >>> syclten.linear_recurrence(0.5, [1.0, 1.0, 1.0], initial=4)
     array([3.  , 2.5 , 2.25])
     """
-    call = Call(out, weak=True, a=a, b=b, initial=initial)
+    call = begin(out, weak=True, a=a, b=b, initial=initial)
     factors, terms, start = call.inputs
     shape = arguments.broadcast_together(a=factors.shape, b=terms.shape)
     axis = arguments.one_axis(axis, len(shape))
@@ -149,7 +149,7 @@ def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None
     >>> syclten.cumsum([[1, 2], [3, 4]])
     array([ 1,  3,  6, 10])
     """
-    return _cumulative("add", Call(out, a=a), axis, dtype)
+    return _cumulative("add", begin(out, a=a), axis, dtype)
 
 
 def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
@@ -161,7 +161,7 @@ def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Array | Non
     array([[1, 2],
            [3, 8]])
     """
-    return _cumulative("multiply", Call(out, a=a), axis, dtype)
+    return _cumulative("multiply", begin(out, a=a), axis, dtype)
 
 
 def cumulative_sum(
@@ -180,7 +180,7 @@ def cumulative_sum(
     >>> syclten.cumulative_sum([1, 2, 3], include_initial=True)
     array([0, 1, 3, 6])
     """
-    call = Call(out, x=x)
+    call = begin(out, x=x)
     return _cumulative("add", call, _required(axis, call), dtype, bool(include_initial))
 
 
@@ -200,7 +200,7 @@ def cumulative_prod(
     >>> syclten.cumulative_prod([2, 3, 4], include_initial=True)
     array([ 1,  2,  6, 24])
     """
-    call = Call(out, x=x)
+    call = begin(out, x=x)
     return _cumulative("multiply", call, _required(axis, call), dtype, bool(include_initial))
 
 
