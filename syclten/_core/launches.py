@@ -19,11 +19,19 @@ class Index(tuple[int, ...]):
     __slots__ = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Scratch:
+    """Stands for the slot of a temporary, until the whole plan is known."""
+
+    nbytes: int
+
+
 @dataclass(frozen=True)
 class Pointer:
     """Global memory, `offset` bytes after the first element of the array in `slot`."""
 
-    slot: int
+    slot: Any
+    """A number, or a `Scratch` in a plan that is not complete."""
     offset: int
 
 
@@ -65,10 +73,9 @@ class Launch(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Launches in order, and the scratch arrays that fill the slots after the result's."""
+    """Launches, in order. The operands fill the first slots, and the result the next."""
 
     launches: tuple[Launch, ...]
-    scratch_bytes: tuple[int, ...] = ()
 
 
 def flatten(argument: Any) -> Iterator[int | Pointer | Local]:

@@ -1,12 +1,12 @@
-"""Strided views, and the changes of index that bring an operation to its normal form."""
+"""Expression views, and the changes of index that bring an operation to its normal form."""
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index, Pointer
+from syclten._core.launches import Index, Pointer, Scratch
 from syclten._core.specs.access import ArrayArguments, ArraySpec
 
 Shape = tuple[int, ...]
@@ -23,7 +23,7 @@ class Axis(NamedTuple):
 class View(NamedTuple):
     """The layout of the array in a plan's `slot`. Strides and offset count elements."""
 
-    slot: int
+    slot: int | Scratch
     dtype: DType
     shape: Shape
     strides: Shape
@@ -32,6 +32,10 @@ class View(NamedTuple):
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def views(self) -> tuple["View", ...]:
+        return (self,)
 
     @property
     def is_broadcast(self) -> bool:
@@ -70,16 +74,51 @@ class View(NamedTuple):
         return ArrayArguments(pointer, Index(self.strides))
 
 
-class Strided(Protocol):
-    """A view, or anything else whose axes can be merged."""
+S = TypeVar("S", bound="Source")
+
+
+class Source(Hashable, Protocol):
+    """What a kernel can read: a view, or an expression of views. A `Stored` is only written."""
+
+    @property
+    def dtype(self) -> DType: ...
 
     @property
     def shape(self) -> Shape: ...
 
+    @property
+    def strides(self) -> Shape:
+        """Those that matter most for speed. They are 0 only where nothing changes."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        """The arrays within it."""
+
+    def remap(self: S, axes: Sequence[Axis], start: Sequence[int] = ()) -> S: ...
+
     def can_merge(self, outer: int, inner: int) -> bool: ...
 
+    def spec(self, in_packets: bool = True) -> Any: ...
 
-def flipped(view: View) -> View:
+    def arguments(self) -> Any: ...
+
+
+class Expression:
+    """What all expressions have in common."""
+
+    @property
+    def size(self: Any) -> int:
+        return math.prod(self.shape)
+
+
+def own_axes(source: Source) -> list[Axis]:
+    return [Axis(n, axis) for axis, n in enumerate(source.shape)]
+
+
+def flipped(view: S) -> S:
     axes = [Axis(n, axis, -1) for axis, n in enumerate(view.shape)]
     return view.remap(axes, start=[n - 1 for n in view.shape])
 
@@ -90,12 +129,12 @@ def broadcast_axes(own: Shape, shape: Shape) -> list[Axis]:
     return [Axis(n, i if i >= 0 and own[i] == n else None) for i, n in aligned]
 
 
-def broadcast(view: View, shape: Shape) -> View:
+def broadcast(view: S, shape: Shape) -> S:
     return view.remap(broadcast_axes(view.shape, shape))
 
 
 @functools.lru_cache(maxsize=1024)
-def memory_order(view: View) -> Shape:
+def memory_order(view: Source) -> Shape:
     """The axes from slowest to fastest in memory, with C order for whatever strides leave open."""
     axes = range(len(view.shape))
     telling = [axis for axis in axes if view.shape[axis] > 1 and view.strides[axis] != 0]
@@ -114,7 +153,7 @@ def dense_strides(shape: Shape, order: Shape) -> Shape:
     return tuple(strides)
 
 
-def merged(axes: Iterable[int], views: Sequence[Strided]) -> list[Axis]:
+def merged(axes: Iterable[int], views: Sequence[Source]) -> list[Axis]:
     """`axes`, slowest first, without those of length 1 and joined wherever all `views` allow."""
     runs: list[Axis] = []
     for axis in axes:

@@ -4,17 +4,20 @@ A packet's lanes are neighbours along the last axis.
 """
 
 from functools import cache
+from typing import Any
 
 from syclten._core.dtypes import DType
 from syclten._core.specs.access import (
     ArrayArguments,
     ArraySpec,
-    Guard,
+    ConstantSpec,
+    MappedSpec,
     PaddedSpec,
-    PairSpec,
-    ProductSpec,
     SourceSpec,
+    StoredSpec,
+    TargetSpec,
 )
+from syclten._kernels.expressions import mapped_reader, padded_reader, stored_writer, uncorrector
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -22,6 +25,7 @@ from syclten._kernels.language import (
     Packet,
     PacketType,
     conjugate,
+    constant,
     convert,
     copy_async,
     device_func,
@@ -30,7 +34,6 @@ from syclten._kernels.language import (
     is_aligned,
     load,
     moved,
-    pair,
     prefetch,
     replace,
     reversed_lanes,
@@ -38,10 +41,8 @@ from syclten._kernels.language import (
     splat,
     steps,
     store,
-    unrolled,
     with_lane,
 )
-from syclten._kernels.operators import packet_operator
 
 
 @cache
@@ -57,12 +58,23 @@ def locator(step: int | None) -> Kernel:
 
 @cache
 def reader(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> Kernel:
-    if isinstance(spec, PairSpec):
-        return _pair_reader(spec, packet)
-    if isinstance(spec, ProductSpec):
-        return _product_reader(spec, packet)
-    if isinstance(spec, PaddedSpec):
-        return _padded_reader(spec, packet)
+    if isinstance(spec, ArraySpec):
+        return _array_reader(spec, packet, conjugated)
+    if isinstance(spec, ConstantSpec):
+        own = PacketType(spec.dtype, packet.lanes)
+        read = device_func(lambda scalar, index: constant(own, scalar))
+    elif isinstance(spec, MappedSpec):
+        read = mapped_reader(reader, spec, packet.lanes)
+    else:
+        read = padded_reader(reader, spec, packet.lanes)
+    if conjugated:
+        return device_func(lambda source, index: conjugate(convert(packet, read(source, index))))
+    if spec.dtype != packet.element:
+        return device_func(lambda source, index: convert(packet, read(source, index)))
+    return read
+
+
+def _array_reader(spec: ArraySpec, packet: PacketType, conjugated: bool) -> Kernel:
     lanes, locate = packet.lanes, locator(spec.step)
     stored, scalar = PacketType(spec.dtype, lanes), PacketType(spec.dtype)
     forwards, backwards, broadcast = (spec.step == step for step in (1, -1, 0))
@@ -79,57 +91,6 @@ def reader(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> Ke
         else:
             value = gather(stored, array.data, at, array.strides[-1])
         return conjugate(convert(packet, value)) if conjugated else convert(packet, value)
-
-    return read
-
-
-def _pair_reader(spec: PairSpec, packet: PacketType) -> Kernel:
-    read_tag = reader(spec.tag, PacketType(packet.element["tag"], packet.lanes))
-    read_value = reader(spec.value, PacketType(packet.element["value"], packet.lanes))
-
-    @device_func
-    def read(arrays: tuple[ArrayArguments, ArrayArguments], index: Index) -> Packet:
-        return pair(read_tag(arrays[0], index), read_value(arrays[1], index))
-
-    return read
-
-
-def _product_reader(spec: ProductSpec, packet: PacketType) -> Kernel:
-    factor = PacketType(spec.operands, packet.lanes)
-    read_left, read_right = reader(spec.left, factor), reader(spec.right, factor)
-    multiply = packet_operator(spec.multiply, factor, spec.swapped)
-
-    @device_func
-    def read(arrays: tuple[ArrayArguments, ArrayArguments], index: Index) -> Packet:
-        return convert(packet, multiply(read_left(arrays[0], index), read_right(arrays[1], index)))
-
-    return read
-
-
-def _padded_reader(spec: PaddedSpec, packet: PacketType) -> Kernel:
-    read_packet = reader(spec.array, packet)
-    read_one = reader(spec.array, PacketType(packet.element))
-    count, lanes, has_lanes = spec.guards, packet.lanes, packet.lanes > 1
-
-    @device_func
-    def holds(guards: tuple[Guard, ...], index: Index) -> bool:
-        result = True
-        for i in unrolled(count):
-            position = guards[i].origin + dot(index, guards[i].steps)
-            result &= (position >= 0) & (position < guards[i].length)
-        return result
-
-    @device_func
-    def read(source: tuple[ArrayArguments, tuple[Guard, ...]], index: Index) -> Packet:
-        array, guards = source
-        if holds(guards, index) and holds(guards, moved(index, lanes - 1)):
-            return read_packet(array, index)
-        value = splat(packet, 0)
-        if has_lanes:
-            for lane in steps(lanes):
-                if holds(guards, moved(index, lane)):
-                    value = with_lane(value, lane, read_one(array, moved(index, lane)))
-        return value
 
     return read
 
@@ -178,12 +139,13 @@ def fetcher(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> K
 
 @cache
 def prefetcher(spec: SourceSpec) -> Kernel:
-    if isinstance(spec, PairSpec | ProductSpec):
-        ask_for_second = prefetcher(spec.value if isinstance(spec, PairSpec) else spec.right)
-        return device_func(lambda arrays, index: ask_for_second(arrays[1], index))
+    if isinstance(spec, MappedSpec):
+        return _members_prefetcher(spec.inputs)
     if isinstance(spec, PaddedSpec):
-        ask_for_array = prefetcher(spec.array)
-        return device_func(lambda source, index: ask_for_array(source[0], index))
+        ask_for_inner, uncorrected = prefetcher(spec.inner), uncorrector(spec)
+        return device_func(lambda source, index: ask_for_inner(source[0], uncorrected(index)))
+    if isinstance(spec, ConstantSpec):
+        return _members_prefetcher(())
     stored, locate = PacketType(spec.dtype), locator(spec.step)
 
     @device_func
@@ -194,8 +156,27 @@ def prefetcher(spec: SourceSpec) -> Kernel:
 
 
 @cache
-def writer(spec: ArraySpec, result: DType, lanes: int) -> Kernel:
+def _members_prefetcher(specs: tuple[SourceSpec, ...]) -> Kernel:
+    if not specs:
+        return device_func(lambda members, index: None)
+    ask_for_earlier, last = _members_prefetcher(specs[:-1]), len(specs) - 1
+    if isinstance(specs[last], ConstantSpec):
+        return ask_for_earlier
+    ask_for = prefetcher(specs[last])
+
+    @device_func
+    def ask_for_all(members: Any, index: Index) -> None:
+        ask_for_earlier(members, index)
+        ask_for(members[last], index)
+
+    return ask_for_all
+
+
+@cache
+def writer(spec: TargetSpec, result: DType, lanes: int) -> Kernel:
     """Writes the first `count` lanes, rounded to the `result` dtype on their way to the array's."""
+    if isinstance(spec, StoredSpec):
+        return stored_writer(reader, writer, spec, result, lanes)
     rounded, stored = PacketType(result), PacketType(spec.dtype)
     locate, whole = locator(spec.step), spec.contiguous or lanes == 1
     backwards, scatters = spec.step == -1, spec.step is None and not whole

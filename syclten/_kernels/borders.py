@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, WRAP
+from syclten._core.boundaries import CONSTANT
 from syclten._core.specs.access import ArrayArguments, ArraySpec, Border
 from syclten._kernels.access import reader
+from syclten._kernels.folding import floor_divide, fold
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -25,21 +26,6 @@ from syclten._kernels.language import (
 def steps_before(distance: Index, step: Index, limit: Index) -> Index:
     """How many of 0, step, 2 * step, ... lie below `distance`, up to `limit`."""
     return divide(clip(distance, 0, limit * step) + step - 1, step)
-
-
-@device_func
-def floor_divide(a: int, b: int) -> int:
-    return divide(a, b) if a >= 0 else -1 - divide(-1 - a, b)
-
-
-@device_func
-def fold(i: int, length: int, boundary: int) -> int:
-    """The position in an axis whose value numpy.pad would put at `i`."""
-    if boundary == EDGE or length == 1:
-        return clip(i, 0, length - 1)
-    period = length if boundary == WRAP else 2 * length - 2 * (boundary == REFLECT)
-    i -= floor_divide(i, period) * period
-    return i if i < length else period - i - (boundary != REFLECT)
 
 
 @cache

@@ -6,8 +6,8 @@ from syclten._core.dtypes import DType
 from syclten._core.specs.access import (
     ArrayArguments,
     ArraySpec,
-    PairSpec,
     SourceSpec,
+    TargetSpec,
 )
 from syclten._core.specs.scan import Algebra, Lines, Sweep
 from syclten._kernels.access import prefetcher, ragged_reader, reader, writer
@@ -66,7 +66,10 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec) -> Kernel:
     """Fills `values` with packets `parts` apart, so that work-items read side by side."""
     packet = PacketType(algebra.element, sweep.lanes)
     read, read_some, advance = reader(spec, packet), ragged_reader(spec, packet), advancer(sweep)
-    admit, from_user = monoid(algebra, sweep.lanes).admit, isinstance(spec, PairSpec)
+    admit = monoid(algebra, sweep.lanes).admit
+    from_user = algebra.kind != "plain" and not isinstance(
+        spec, ArraySpec
+    )  # not from a pass before
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
     ask_for, prefetches = prefetcher(spec), sweep.prefetch
     ahead = PREFETCH_BYTES // algebra.dtype.itemsize if along or lanes == 1 else count
@@ -101,7 +104,7 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec) -> Kernel:
 
 
 @cache
-def tile_storer(sweep: Sweep, spec: ArraySpec, result: DType) -> Kernel:
+def tile_storer(sweep: Sweep, spec: TargetSpec, result: DType) -> Kernel:
     write, advance = writer(spec, result, sweep.lanes), advancer(sweep)
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
 

@@ -24,7 +24,7 @@ from syclten._kernels.language import (
     where,
     with_lane,
 )
-from syclten._kernels.user_functions import binary_function
+from syclten._kernels.user_functions import scalar_function
 
 # A segment's flags: whether an edge lies before or within a span of elements, and just after it.
 CUT, ENDS = 1, 2
@@ -38,7 +38,7 @@ def packet_operator(operator: Operator, packet: PacketType, swapped: bool = Fals
     if isinstance(operator, str):
         ufunc = getattr(np, operator)
         return device_func(lambda a, b: convert(packet, ufunc(a, b)))
-    function, scalar, lanes = binary_function(operator), PacketType(packet.element), packet.lanes
+    function, scalar, lanes = scalar_function(operator, 2), PacketType(packet.element), packet.lanes
 
     @device_func
     def lane_by_lane(a: Packet, b: Packet) -> Packet:

@@ -35,11 +35,11 @@ def _strong_constant(context: Any, builder: Any, packet: PacketType, strong: Str
 
 
 @cache
-def binary_function(function: UserFunction) -> Kernel:
-    """The function of two scalars, with its further parameters at their defaults."""
-    compiled, spare = _rebuild(function), marshal.loads(function.code).co_argcount - 2
+def scalar_function(function: UserFunction, arity: int) -> Kernel:
+    """The function of `arity` scalars, with its further parameters at their defaults."""
+    compiled, spare = _rebuild(function), marshal.loads(function.code).co_argcount - arity
     defaults = _restore(function.defaults[len(function.defaults) - spare :])
-    return device_func(lambda a, b: compiled(a, b, *defaults)) if spare else compiled
+    return device_func(lambda *values: compiled(*(values + defaults))) if spare else compiled
 
 
 @cache

@@ -16,6 +16,7 @@ from syclten._core.launches import Plan
 from syclten._core.views import Shape, View, dense_strides, memory_order
 from syclten._ops.aliasing import coincide, may_overlap, overlaps_itself
 from syclten._ops.copying import plan_copy
+from syclten._ops.planning import with_scratch_slots
 
 Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
 """Takes the inputs, the target and the operation's own settings. It sees layouts, never data."""
@@ -191,10 +192,11 @@ def begin(out: Array | None, weak: bool = False, **operands: Any) -> Call:
 @functools.lru_cache(maxsize=1024)
 def _load(
     engine: Engine, planner: Planner, settings: Hashable, inputs: tuple[View, ...], target: View
-) -> tuple[list[Runnable], tuple[int, ...]]:
+) -> tuple[list[Runnable], list[int]]:
     """Every kernel of a plan is loaded before any runs, so a failure leaves `out` untouched."""
     plan = planner(engine.hardware, inputs, target, settings)
-    return [engine.load(launch) for launch in plan.launches], plan.scratch_bytes
+    launches, scratch_bytes = with_scratch_slots(plan, first_slot=len(inputs) + 1)
+    return [engine.load(launch) for launch in launches], scratch_bytes
 
 
 def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Plan
-from syclten._core.padding import Padded
 from syclten._core.specs.copy import CopySpec
-from syclten._core.views import Axis, View, memory_order, merged
+from syclten._core.views import Axis, Source, memory_order, merged
 from syclten._schedules.copying import blocks_for, moves_for
 
 
-def plan_copy(
-    hardware: Hardware, inputs: Sequence[View | Padded], target: View, settings: None
-) -> Plan:
+def plan_copy(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: None) -> Plan:
     axes = merged(memory_order(target), [target, *inputs])
     axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
     source, target, rank = inputs[0].remap(axes), target.remap(axes), len(axes)

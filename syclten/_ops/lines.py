@@ -9,70 +9,54 @@ from typing import Any
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch, Local, Plan, Scalar
-from syclten._core.specs.access import (
-    ArraySpec,
-    PairSpec,
-    ProductSpec,
-    SourceSpec,
-)
+from syclten._core.launches import Launch, Local, Scalar
+from syclten._core.sources import converted, mapped
+from syclten._core.specs.access import SourceSpec, TargetSpec
 from syclten._core.specs.contraction import Semiring
 from syclten._core.specs.scan import Algebra, Lines, ReductionSpec, ScanSpec, Sweep
-from syclten._core.views import Axis, Shape, View, dense_strides, memory_order, merged
+from syclten._core.views import Axis, Source, View, memory_order, merged
+from syclten._ops.planning import PlanBuilder
 from syclten._schedules.lines import share_out, sweep_for
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
 
 
-class LinePlanner:
-    """Gathers the launches of one plan. Sources are one view, or tags and values."""
+class LinePlanner(PlanBuilder):
+    """Gathers the launches of one plan. Sources are the values, or tags and then values."""
 
-    def __init__(
-        self, hardware: Hardware, algebra: Algebra, identity: Scalar, target: View
-    ) -> None:
+    def __init__(self, hardware: Hardware, algebra: Algebra, identity: Scalar) -> None:
+        super().__init__()
         self.hardware, self.algebra, self.identity = hardware, algebra, identity
-        self.launches: list[Launch] = []
-        self._scratch_bytes: list[int] = []
-        self._first_scratch_slot = target.slot + 1
-
-    def plan(self) -> Plan:
-        return Plan(tuple(self.launches), tuple(self._scratch_bytes))
-
-    def scratch(self, shape: Shape, order: Shape, dtype: DType | None = None) -> View:
-        slot = self._first_scratch_slot + len(self._scratch_bytes)
-        dtype = self.algebra.element if dtype is None else dtype
-        view = View(slot, dtype, shape, dense_strides(shape, order))
-        self._scratch_bytes.append(max(1, view.size) * dtype.itemsize)
-        return view
 
     def scan(
         self,
-        sources: Sequence[View],
-        target: View,
+        sources: Sequence[Source],
+        target: Source,
         axis: int,
         result: DType,
         exclusive: bool,
-        seeds: View | None = None,
+        seeds: Source | None = None,
         may_cut: bool = True,
     ) -> None:
         views = [*sources, target, seeds or target]
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
+        source = self._elements(sources)
         lines, groups = share_out(self.hardware, sweep, target.shape, True, may_cut)
         if lines.grid[sweep.axis] > 1:
-            totals = self._totals(sweep, lines, groups, sources)
+            totals = self._totals(sweep, lines, groups, source)
             line = len(totals.shape) + sweep.axis
             self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
             seeds = totals
-        seed_spec = seeds and ArraySpec(seeds.dtype, step=None)
-        spec = ScanSpec(*self._specs(sweep, sources, target, result), seed_spec)
-        more = ((seeds or target).arguments(), int(exclusive))
-        self._launch(spec, lines, groups, sources, target, more)
+        seed_spec = seeds.spec(in_packets=False) if seeds else None
+        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec)
+        more = (seeds.arguments() if seeds else 0, int(exclusive))
+        self._launch(spec, lines, groups, source, target, more)
 
     def reduce(
         self,
-        sources: Sequence[View],
-        target: View,
+        sources: Sequence[Source],
+        target: Source,
         axis: int,
         result: DType,
         mean: tuple[DType, int] | None = None,
@@ -86,43 +70,50 @@ class LinePlanner:
         sweep, (*sources, target) = self._arrange(
             [*sources, target], axis, len(sources), scans=False
         )
-        lines, groups = share_out(self.hardware, sweep, sources[0].shape, False, may_cut)
+        source = self._elements(sources, product)
+        lines, groups = share_out(self.hardware, sweep, source.shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:
-            totals = self._totals(sweep, lines, groups, sources, product)
+            totals = self._totals(sweep, lines, groups, source)
             self.reduce(
                 [totals], target, len(totals.shape) + sweep.axis, result, mean, may_cut=False
             )
             return
         quotient, count = mean or (None, 1)
-        spec = ReductionSpec(*self._specs(sweep, sources, target, result, product), quotient)
-        self._launch(spec, lines, groups, sources, target, (count,))
+        spec = ReductionSpec(*self._specs(sweep, source, target, result), quotient)
+        self._launch(spec, lines, groups, source, target, (count,))
 
-    def _totals(
-        self,
-        sweep: Sweep,
-        lines: Lines,
-        groups: int,
-        sources: Sequence[View],
-        product: Semiring | None = None,
-    ) -> View:
+    def _elements(self, sources: Sequence[Source], product: Semiring | None = None) -> Source:
+        if product:
+            factors = [converted(source, product.operands) for source in sources]
+            return mapped(
+                product.multiply, product.operands, *factors[:: -1 if product.swapped else 1]
+            )
+        if len(sources) == 1:
+            return sources[0]
+        element = self.algebra.element
+        return mapped("pair", element, *map(converted, sources, (element["tag"], element["value"])))
+
+    def _totals(self, sweep: Sweep, lines: Lines, groups: int, source: Source) -> View:
         shape = list(lines.shape)
         shape[sweep.axis] = lines.grid[sweep.axis]
-        totals = self.scratch(tuple(shape), tuple(range(len(shape))))
-        spec = ReductionSpec(*self._specs(sweep, sources, totals, totals.dtype, product), None)
-        self._launch(spec, lines, groups, sources, totals, (1,))
+        totals = self.scratch(tuple(shape), tuple(range(len(shape))), self.algebra.element)
+        spec = ReductionSpec(*self._specs(sweep, source, totals, totals.dtype), None)
+        self._launch(spec, lines, groups, source, totals, (1,))
         return totals
 
     def _arrange(
-        self, views: Sequence[View], axis: int, source_count: int, scans: bool
-    ) -> tuple[Sweep, list[View]]:
+        self, views: Sequence[Source], axis: int, source_count: int, scans: bool
+    ) -> tuple[Sweep, list[Source]]:
         """The sweep, and the views with their axes as it wants them."""
         leader = views[source_count - 1]
         order, length = memory_order(leader), leader.shape[axis]
         slower = merged(order[: order.index(axis)], views)
         faster = merged(order[order.index(axis) + 1 :], views)
-        sweep = sweep_for(
-            self.hardware, self.algebra, length, faster[-1].extent if faster else 1, scans
+        width, arrays = (
+            faster[-1].extent if faster else 1,
+            sum(len(source.views) for source in views[:source_count]),
         )
+        sweep = sweep_for(self.hardware, self.algebra, length, width, arrays, scans)
         others, column = [*slower, *faster], []
         if not sweep.along:
             # Lanes want lines side by side, even if they have to be gathered.
@@ -136,39 +127,22 @@ class LinePlanner:
         ]
 
     def _specs(
-        self,
-        sweep: Sweep,
-        sources: Sequence[View],
-        target: View,
-        result: DType,
-        product: Semiring | None = None,
-    ) -> tuple[Sweep, Algebra, SourceSpec, ArraySpec, DType, int]:
-        def spec(view: View) -> ArraySpec:
-            return view.spec() if sweep.lanes > 1 else ArraySpec(view.dtype, step=None)
-
-        first, last = spec(sources[0]), spec(sources[-1])
-        source: SourceSpec = PairSpec(first, last) if len(sources) > 1 else first
-        if product:
-            source = ProductSpec(first, last, product.multiply, product.operands, product.swapped)
-        return sweep, self.algebra, source, spec(target), result, len(target.shape)
+        self, sweep: Sweep, source: Source, target: Source, result: DType
+    ) -> tuple[Sweep, Algebra, SourceSpec, TargetSpec, DType, int]:
+        specs = source.spec(sweep.lanes > 1), target.spec(sweep.lanes > 1)
+        return sweep, self.algebra, *specs, result, len(target.shape)
 
     def _launch(
         self,
         spec: ScanSpec | ReductionSpec,
         lines: Lines,
         groups: int,
-        sources: Sequence[View],
-        target: View,
+        source: Source,
+        target: Source,
         more: tuple[Any, ...],
     ) -> None:
-        source = tuple(view.arguments() for view in sources)
         tree_bytes = spec.sweep.items * self.algebra.element.itemsize
         exchanges = isinstance(spec, ScanSpec) or not self.algebra.commutes
         local = Local(tree_bytes * spec.sweep.count * exchanges), Local(tree_bytes)
-        common = (
-            source if len(source) > 1 else source[0],
-            target.arguments(),
-            lines,
-            self.identity,
-        )
+        common = source.arguments(), target.arguments(), lines, self.identity
         self.launches.append(Launch(spec, groups, spec.sweep.items, (*common, *local, *more)))

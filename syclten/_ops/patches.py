@@ -10,10 +10,9 @@ import numpy as np
 from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Plan
-from syclten._core.padding import padded
-from syclten._core.specs.access import ArraySpec
+from syclten._core.padding import Margin, padded
 from syclten._core.specs.patches import Cover, FoldSpec
-from syclten._core.views import Axis, Shape, View, ceil_div, dense_strides
+from syclten._core.views import Axis, Shape, Source, ceil_div, dense_strides
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
 from syclten._ops.call import begin
@@ -122,7 +121,7 @@ class _Layout(NamedTuple):
     def order_of(self, rank: int) -> Shape:
         return tuple(range(rank))[:: 1 if self.order == "C" else -1]
 
-    def unstacked(self, stack: View) -> View:
+    def unstacked(self, stack: Source) -> Source:
         """A stack of patches, along the axes of the grid and then those of a patch."""
         rank, first = len(self.patch), int(self.order == "C")
         steps = dense_strides(self.grid, self.order_of(rank))
@@ -176,19 +175,19 @@ def _layout(
 
 
 def _plan_extraction(
-    hardware: Hardware, inputs: Sequence[View], target: View, layout: _Layout
+    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: _Layout
 ) -> Plan:
     axes = range(len(layout.patch))
     windows = [
         *map(Axis, layout.grid, axes, layout.stride),
         *map(Axis, layout.patch, axes, layout.dilation),
     ]
-    source = padded(inputs[0], layout.padding).remap(windows)
+    source = padded(inputs[0], [Margin(*widths) for widths in layout.padding]).remap(windows)
     return plan_copy(hardware, [source], layout.unstacked(target), None)
 
 
 def _plan_folding(
-    hardware: Hardware, inputs: Sequence[View], target: View, layout: _Layout
+    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: _Layout
 ) -> Plan:
     rank, source = len(layout.patch), layout.unstacked(inputs[0])
     if not rank:
@@ -203,7 +202,7 @@ def _plan_folding(
     target = target.remap([Axis(target.shape[axis], axis) for axis in axes])
     items, turns = group_size(hardware), 4096 if hardware.family == "cpu" else 1
     spec = FoldSpec(
-        ArraySpec(source.dtype, None), ArraySpec(target.dtype, None), rank, items, turns
+        source.spec(in_packets=False), target.spec(in_packets=False), rank, items, turns
     )
     launch = Launch(
         spec,

@@ -10,7 +10,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Scalar
 from syclten._core.specs.contraction import ContractionSpec, Extents, Panel, Semiring
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, View, ceil_div, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged
 from syclten._ops.lines import LinePlanner
 from syclten._schedules import contraction as schedules
 
@@ -39,14 +39,14 @@ class _Groups(NamedTuple):
 
 
 def plan_product(
-    hardware: Hardware, inputs: Sequence[View], target: View, product: Product
+    hardware: Hardware, inputs: Sequence[Source], target: Source, product: Product
 ) -> Plan:
     left = inputs[0].remap(product.left)
     right = inputs[1].remap(product.right)
     semiring = product.semiring
     free = [Axis(n, i) for i, n in enumerate(target.shape)]
     contracted = range(len(free), len(left.shape))
-    planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity, target)
+    planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity)
     target = target.remap([*free, *(Axis(left.shape[axis]) for axis in contracted)])
     groups = _grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
     _, m, n, k = groups.sizes
@@ -73,7 +73,7 @@ def plan_product(
 
 
 def _grouped(
-    left: View, right: View, target: View, contracted: range, in_any_order: bool
+    left: Source, right: Source, target: Source, contracted: range, in_any_order: bool
 ) -> _Groups:
     """A batch axis along which an operand is broadcast counts as a free axis of the other."""
     views = [left, right, target]
@@ -96,7 +96,7 @@ def _grouped(
 
 def _plan_tiles(
     planner: LinePlanner,
-    views: tuple[View, View, View],
+    views: tuple[Source, Source, Source],
     groups: _Groups,
     semiring: Semiring,
     result: DType,
@@ -115,7 +115,7 @@ def _plan_tiles(
     def holds_packets(group: Group) -> bool:
         return len(group) == 1 or group[-1].extent % blocking.lanes == 0
 
-    def panel(view: View, free: Group) -> tuple[Panel, View]:
+    def panel(view: Source, free: Group) -> tuple[Panel, Source]:
         free_step, k_step = (
             abs(step) or math.inf for step in view.remap([free[-1], groups.k[-1]]).strides
         )
@@ -129,7 +129,7 @@ def _plan_tiles(
     final = totals = target.remap([*groups.batch, Axis(1), *groups.m, *groups.n])
     if grid[1] > 1:
         shape = (*final.shape[: len(groups.batch)], grid[1], *final.shape[len(groups.batch) + 1 :])
-        totals = planner.scratch(shape, tuple(range(len(shape))))
+        totals = planner.scratch(shape, tuple(range(len(shape))), semiring.total)
     ranks = len(groups.batch), len(groups.m), len(groups.n), len(groups.k)
     written = result if totals is final else totals.dtype
     spec = ContractionSpec(

@@ -14,7 +14,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operators import Operator
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, View, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, View, memory_order, merged
 from syclten._ops import arguments
 from syclten._ops.call import Call, begin
 from syclten._ops.lines import LinePlanner
@@ -189,10 +189,12 @@ def _settle(source: View, axis: int | Shape | None, keepdims: bool) -> tuple[Sha
     return axes, shape, tuple(kept.index(i) for i in memory_order(source) if i in kept)
 
 
-def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _Reduction) -> Plan:
+def _plan(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: _Reduction
+) -> Plan:
     """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""
     (source,), algebra, axes = inputs, settings.algebra, settings.axes
-    planner = LinePlanner(hardware, algebra, settings.identity, target)
+    planner = LinePlanner(hardware, algebra, settings.identity)
     kept = [Axis(n, i) for i, n in enumerate(source.shape) if i not in axes]
     if len(target.shape) == len(source.shape):
         target = target.remap(kept)
@@ -205,7 +207,7 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _R
     source = source.remap([*kept, *runs])
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = [Axis(n, i) for i, n in enumerate(source.shape[:last])]
-        partial = planner.scratch((*source.shape[:last], 1), memory_order(source))
+        partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
         planner.reduce([source], partial, last, partial.dtype)
         source = partial.remap(rest)
     target = target.remap([*(Axis(n, i) for i, n in enumerate(target.shape)), Axis(1)])

@@ -10,8 +10,18 @@ from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
+from syclten._core.sources import Constant
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, View, broadcast, dense_strides, memory_order, merged
+from syclten._core.views import (
+    Axis,
+    Shape,
+    Source,
+    View,
+    broadcast,
+    dense_strides,
+    memory_order,
+    merged,
+)
 from syclten._ops import arguments
 from syclten._ops.call import Call, begin
 from syclten._ops.copying import plan_copy
@@ -241,12 +251,13 @@ def _cumulative(
     return call.run(_plan, settings, tuple(shape), result, order, casting="unsafe", in_place=True)
 
 
-def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _Scan) -> Plan:
-    planner = LinePlanner(hardware, settings.algebra, settings.identity, target)
+def _plan(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: _Scan) -> Plan:
+    planner = LinePlanner(hardware, settings.algebra, settings.identity)
     axis, sources, seeds = settings.axis or 0, list(inputs), None
     if settings.include_initial:
         first = _along(target, axis, 0, 1)
-        planner.reduce([_along(target, axis, 0, 0)], first, axis, settings.result)  # of nothing
+        nothing = Constant(settings.algebra.dtype, settings.identity, None, first.shape)
+        planner.reduce([nothing], first, axis, settings.result)
         target = _along(target, axis, 1, target.shape[axis] - 1)
         if not target.size:
             return planner.plan()
@@ -264,20 +275,20 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _S
     return planner.plan()
 
 
-def _along(view: View, axis: int, start: int, length: int, step: int = 1) -> View:
+def _along(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
     axes = [Axis(length, i, step) if i == axis else Axis(n, i) for i, n in enumerate(view.shape)]
     return view.remap(axes, [0] * axis + [start])
 
 
-def _flattened(planner: LinePlanner, source: View, target: View, result: DType) -> View:
+def _flattened(planner: LinePlanner, source: Source, target: Source, result: DType) -> Source:
     """The source as one line in C order. If no view is that, it is first copied to the target."""
     c_order: Shape = tuple(range(len(source.shape)))
     runs = merged(c_order, [source])
     if len(runs) <= 1:
         return source.remap(runs or [Axis(1)])
-    if target.dtype != result:
+    if target.dtype != result or not isinstance(target, View):
         target = planner.scratch((math.prod(source.shape),), (0,), result)
     steps = dense_strides(source.shape, c_order)
     shaped = target.remap([Axis(n, 0, step) for n, step in zip(source.shape, steps, strict=True)])
-    planner.launches += plan_copy(planner.hardware, [source], shaped, None).launches
+    planner.include(plan_copy(planner.hardware, [source], shaped, None))
     return target

@@ -20,15 +20,17 @@ CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
 
 
-def sweep_for(hardware: Hardware, algebra: Algebra, length: int, width: int, scans: bool) -> Sweep:
-    """For lines of `length`, which have `width` others beside them in memory."""
+def sweep_for(
+    hardware: Hardware, algebra: Algebra, length: int, width: int, arrays: int, scans: bool
+) -> Sweep:
+    """For lines of `length`, which have `width` others beside them, and are read from `arrays`."""
     size = algebra.element.itemsize
     if hardware.family == "gpu":
         if scans or not algebra.commutes:
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
         else:
             sweep = GPU_REDUCTION
-        count = sweep.count * 4 // max(4, size) | 1
+        count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
         return replace(sweep, items=group_size(hardware, sweep.items), count=count)
 
     lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu

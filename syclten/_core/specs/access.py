@@ -20,33 +20,81 @@ class ArraySpec:
 
 
 @dataclass(frozen=True)
-class PairSpec:
-    """Reads records from two arrays. Its arguments are a tuple of theirs."""
+class ConstantSpec:
+    """Reads the same value everywhere. Its argument is a `Scalar`."""
 
-    tag: ArraySpec
-    value: ArraySpec
+    dtype: DType
+    contiguous: bool = True
+
+
+class Step(NamedTuple):
+    """One line of a formula, whose value is that of its last."""
+
+    function: Operator
+    """A ufunc, a user's function, "astype", or "pair"."""
+    operands: tuple[int, ...]
+    """`k` stands for the formula's step `k`, and `~i` for its input `i`."""
+    dtype: DType
+
+
+Formula = tuple[Step, ...]
 
 
 @dataclass(frozen=True)
-class ProductSpec:
-    """Reads the product of two arrays. Its arguments are a tuple of theirs."""
+class MappedSpec:
+    """Reads a formula of its inputs. Its arguments are a tuple of theirs."""
 
-    left: ArraySpec
-    right: ArraySpec
-    multiply: Operator
-    operands: DType
-    swapped: bool
+    formula: Formula
+    inputs: tuple["SourceSpec", ...]
+
+    @property
+    def dtype(self) -> DType:
+        return self.formula[-1].dtype
+
+    @property
+    def contiguous(self) -> bool:
+        return any(spec.contiguous for spec in self.inputs if not isinstance(spec, ConstantSpec))
 
 
 @dataclass(frozen=True)
 class PaddedSpec:
-    """Reads zeros where a guard fails. Its arguments are the array's, and a tuple of guards."""
+    """Reads past the edges of `inner`. Its arguments are inner's, and a tuple of guards."""
+
+    inner: "SourceSpec"
+    guards: int
+    folds: bool
+    """Whether a position past an edge leads back inside, rather than to a constant."""
+
+    @property
+    def dtype(self) -> DType:
+        return self.inner.dtype
+
+    @property
+    def contiguous(self) -> bool:
+        return self.inner.contiguous
+
+
+SourceSpec = ArraySpec | ConstantSpec | MappedSpec | PaddedSpec
+
+
+@dataclass(frozen=True)
+class StoredSpec:
+    """Writes a formula of the result and `others`. Its arguments are the array's, then theirs."""
 
     array: ArraySpec
-    guards: int
+    formula: Formula
+    others: tuple[SourceSpec, ...]
+
+    @property
+    def dtype(self) -> DType:
+        return self.array.dtype
+
+    @property
+    def contiguous(self) -> bool:
+        return self.array.contiguous
 
 
-SourceSpec = ArraySpec | PairSpec | ProductSpec | PaddedSpec
+TargetSpec = ArraySpec | StoredSpec
 
 
 class Guard(NamedTuple):
@@ -55,6 +103,9 @@ class Guard(NamedTuple):
     origin: int
     steps: Index
     length: int
+    boundary: int
+    before: Scalar
+    after: Scalar
 
 
 class ArrayArguments(NamedTuple):

@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index
 from syclten._core.operators import Operator
-from syclten._core.specs.access import ArraySpec
+from syclten._core.specs.access import SourceSpec, TargetSpec
 
 
 class Extents(NamedTuple):
@@ -75,7 +75,7 @@ class Blocking:
 class Panel:
     """An operand, indexed by its batch axes, its slow group and then its fast group."""
 
-    array: ArraySpec
+    array: SourceSpec
     k_is_fast: bool
     packed: bool
     """Whether packets along the fast group are contiguous."""
@@ -109,7 +109,7 @@ class ContractionSpec:
     semiring: Semiring
     left: Panel
     right: Panel
-    target: ArraySpec
+    target: TargetSpec
     packed: bool
     """Whether a packet along n stays within the last axis."""
     result: DType

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from syclten._core.launches import Index
-from syclten._core.specs.access import ArraySpec
+from syclten._core.specs.access import SourceSpec, TargetSpec
 
 
 class Cover(NamedTuple):
@@ -23,8 +23,8 @@ class FoldSpec:
     factory: ClassVar[str] = "fold.fold"
     resident: ClassVar[int] = 3
 
-    source: ArraySpec
-    target: ArraySpec
+    source: SourceSpec
+    target: TargetSpec
     rank: int
     items: int
     turns: int

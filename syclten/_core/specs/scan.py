@@ -12,10 +12,7 @@ import numpy as np
 from syclten._core.dtypes import DType, pair_dtype
 from syclten._core.launches import Index
 from syclten._core.operators import Operator
-from syclten._core.specs.access import (
-    ArraySpec,
-    SourceSpec,
-)
+from syclten._core.specs.access import SourceSpec, TargetSpec
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ class LineSpec:
     sweep: Sweep
     algebra: Algebra
     source: SourceSpec
-    target: ArraySpec
+    target: TargetSpec
     result: DType
     rank: int
 
@@ -95,7 +92,7 @@ class LineSpec:
 class ScanSpec(LineSpec):
     factory: ClassVar[str] = "scan.scan"
 
-    seeds: ArraySpec | None
+    seeds: SourceSpec | None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Stand-ins for numba-dpex's kernel API, compiled to PTX by numba-cuda."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ vars(np).setdefault("row_stack", np.vstack)
 from numba import cuda  # noqa: E402
 from numba.cuda import cgutils, extending, types  # noqa: E402
 from numba.cuda.core import errors, imputils  # noqa: E402
+from numba.cuda.cudadrv import nvvm  # noqa: E402
 from numba.cuda.datamodel import models  # noqa: E402
 from numba.cuda.descriptor import cuda_target  # noqa: E402
 from numba.cuda.typing import templates  # noqa: E402
@@ -53,6 +55,9 @@ BYTE = ir.IntType(8)
 
 # Device functions compile for the current device, and this process never opens one.
 cuda.dispatcher.get_current_device = lambda: type("Device", (), {"compute_capability": CAPABILITY})
+
+# A product is rounded before it is added, as in NumPy, unless a kernel asks for `fma`.
+nvvm.compile_ir = functools.partial(nvvm.compile_ir, fma=False)
 
 
 def kernel(function: Callable[..., None]) -> Any:

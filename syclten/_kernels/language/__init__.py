@@ -28,6 +28,7 @@ from syclten._kernels.language.memory import (
     store,
 )
 from syclten._kernels.language.packets import (
+    appended,
     conjugate,
     constant,
     convert,
@@ -50,6 +51,7 @@ __all__ = [
     "Memory",
     "Packet",
     "PacketType",
+    "appended",
     "await_copies",
     "batched",
     "clip",

@@ -98,6 +98,13 @@ def unpair(builder: ir.IRBuilder, record: Vector) -> tuple[Vector, Vector]:
     )
 
 
+@primitive
+def appended(
+    builder: ir.IRBuilder, values: tuple[Vector, ...], value: Vector
+) -> tuple[Vector, ...]:
+    return (*values, value)
+
+
 @implements(operator.getitem, PacketType, types.Integer)
 def _lane(builder: ir.IRBuilder, value: Vector, lane: ir.Value) -> Vector:
     return value.lane(lane)
