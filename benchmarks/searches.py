@@ -122,10 +122,12 @@ def copies(machine):
         for shape, patch in shapes
     }
     candidates = [
-        Moves(items, 1, batch, 1024 // items) for items, batch in product((128, 256, 512), (4, 8))
+        Moves(items, 4, 1, threads // items)
+        for items, threads in product((128, 256, 512), (1024, 1536))
     ]
     yield Search(
-        "patches", copying, "GPU_MOVES", candidates, problems, as_table=lambda moves: moves
+        "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
     )
-    sizes = [kilobytes * 1024 for kilobytes in (0, 4, 8, 12, 24)]
-    yield Search("patches, staging", copying, "GPU_TILE_BYTES", sizes, problems, as_table=int)
+    yield Search(
+        "patches, turns", copying, "GPU_STREAM_TURNS", [2, 4, 8, 16, 32], problems, as_table=int
+    )

@@ -1,4 +1,4 @@
-"""The spec of the element-by-element kernel."""
+"""The specs of the element-by-element kernels."""
 
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -17,9 +17,19 @@ class Blocks(NamedTuple):
     slots: Index
     """Counted in packets along the last axis."""
     step: int
+
+
+class Stream(NamedTuple):
+    """A block is a row of patches along the spec's axis `run`, and one stretch of the target."""
+
+    shape: Index
+    grid: Index
+    block: Index
+    step: int
+    """Patches in a turn."""
     tile: Local
     pitch: int
-    """The distance between the lines of the source in `tile`, if they are staged."""
+    """The distance between the lines of the source in `tile`."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +51,12 @@ class CopySpec:
     dtype: DType
     rank: int
     run: int
-    staged: bool
-    """Whether the run and the last axis slide along the same lines of the source, as those of
-    patches do, and these lines are staged in local memory."""
 
     @property
     def resident(self) -> int:
         return self.moves.resident
+
+
+@dataclass(frozen=True)
+class StagedCopySpec(CopySpec):
+    factory: ClassVar[str] = "staged_copy.staged_copy"
