@@ -9,7 +9,7 @@ import sys
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
-from benchmarks import convolution, machines, overheads, patches, products, scans, tables
+from benchmarks import convolution, fusion, machines, overheads, patches, products, scans, tables
 
 
 def main():
@@ -25,9 +25,15 @@ def main():
             scans.against_peers,
             products.against_peers,
             patches.against_peers,
+            fusion.against_peers,
         ],
         tables.AgainstLibrary: [products.against_library],
-        tables.AgainstPlain: [convolution.variants, scans.variants, products.variants],
+        tables.AgainstPlain: [
+            convolution.variants,
+            scans.variants,
+            products.variants,
+            fusion.variants,
+        ],
         tables.Overheads: [overheads.rows],
     }
     for table, sources in sections.items():

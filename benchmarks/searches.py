@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution, patches, products, scans
+from benchmarks import convolution, fusion, patches, products, scans
 from syclten._core.specs.contraction import Blocking
 from syclten._core.specs.copy import Moves
 from syclten._core.specs.correlation import Tiling
@@ -113,6 +113,28 @@ def blockings(machine):
     square = partial(products.entry, machine, (4224, 3000), (3000, 4096))
     problems = {"float32": square, "int32": partial(square, dtype="i4")}
     yield Search("matmul", contraction, "GPU_BLOCKINGS", candidates, problems)
+
+    tall = [
+        Blocking(items, rows, packets, 4, depth, resident=threads // (items[0] * items[1]))
+        for (items, rows, packets, threads), depth in product(
+            [
+                ((32, 4), 4, 2, 512),
+                ((32, 4), 8, 2, 512),
+                ((16, 8), 8, 1, 640),
+                ((16, 8), 4, 1, 1024),
+                ((32, 8), 4, 1, 1024),
+                ((8, 8), 4, 1, 768),
+            ],
+            (16, 32),
+        )
+    ]
+    problems = {
+        convolution.label(patch): lambda patch=patch: (
+            fusion.filter_bank(machine, (1100, 1000), patch, 32).ours
+        )
+        for patch in [(5, 5), (3, 7)]
+    }
+    yield Search("products with a short side", contraction, "GPU_BLOCKINGS", tall, problems)
 
 
 def copies(machine):

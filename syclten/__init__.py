@@ -2,6 +2,7 @@
 
 from syclten._backends.placement import devices
 from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
+from syclten._lazy.tensor import LazyTensor, lazy
 from syclten._ops.contraction import contract, matmul, tensordot
 from syclten._ops.convolution import convolve, correlate
 from syclten._ops.patches import extract_patches, fold_patches
@@ -16,6 +17,7 @@ from syclten._ops.scans import (
 )
 
 __all__ = [
+    "LazyTensor",
     "contract",
     "convolve",
     "correlate",
@@ -26,6 +28,7 @@ __all__ = [
     "devices",
     "extract_patches",
     "fold_patches",
+    "lazy",
     "linear_recurrence",
     "matmul",
     "max",

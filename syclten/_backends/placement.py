@@ -18,6 +18,16 @@ _HOST_TYPES = (np.ndarray, np.generic, list, tuple, bool, int, float, complex)
 
 def place(operands: Mapping[str, Any]) -> Placement:
     """The placement for these operands and `out`, by their names in the call."""
+    on_sycl, on_cuda = on_devices(operands)
+    if on_sycl and on_cuda:
+        raise TypeError("dpnp and CuPy arrays cannot be mixed; copy them to one device first")
+    if on_cuda:
+        return _backend("cuda").StreamPlacement(on_cuda)
+    return _backend("sycl").beside(on_sycl) if on_sycl else _backend("sycl").on_host()
+
+
+def on_devices(operands: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
+    """The dpnp arrays and the CuPy arrays. The rest are checked to be what the host may hold."""
     # If a library has not been imported, no operand can be its array.
     dpnp_array = getattr(sys.modules.get("dpnp"), "ndarray", ())
     cupy_array = getattr(sys.modules.get("cupy"), "ndarray", ())
@@ -29,11 +39,7 @@ def place(operands: Mapping[str, Any]) -> Placement:
             on_cuda.append(operand)
         else:
             _check_host_operand(operand, name)
-    if on_sycl and on_cuda:
-        raise TypeError("dpnp and CuPy arrays cannot be mixed; copy them to one device first")
-    if on_cuda:
-        return _backend("cuda").StreamPlacement(on_cuda)
-    return _backend("sycl").beside(on_sycl) if on_sycl else _backend("sycl").on_host()
+    return on_sycl, on_cuda
 
 
 @functools.cache

@@ -34,8 +34,8 @@ class Buffer(NamedTuple):
         return View(slot, self.dtype, self.shape, self.strides)
 
 
-Runnable = Callable[[Any, Sequence[Buffer]], None]
-"""A loaded launch. It takes a placement and the buffers for its slots, and does not wait."""
+Runnable = Callable[[Any, Sequence[Buffer], Sequence[int]], None]
+"""A loaded launch. It takes a placement, its slots' buffers and its words, and does not wait."""
 
 
 class Engine(Hashable, Protocol):

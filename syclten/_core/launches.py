@@ -1,6 +1,6 @@
 """A kernel launch as plain data, with slots where the arrays will go.
 
-Kernel arguments are ints, the four leaf types below, and tuples or named tuples of those.
+Kernel arguments are ints, the leaf types below, and tuples or named tuples of those.
 A kernel receives the same structure; a driver receives it flattened.
 """
 
@@ -42,6 +42,13 @@ class Local:
     nbytes: int
 
 
+@dataclass(frozen=True)
+class Word:
+    """An integer that each call supplies, so that it can change without a new plan."""
+
+    position: int
+
+
 class Scalar(NamedTuple):
     """The bits of one value of any dtype."""
 
@@ -52,6 +59,9 @@ class Scalar(NamedTuple):
     def of(cls, value: Any, dtype: DType) -> "Scalar":
         bits = np.array(value, dtype).tobytes().ljust(16, b"\0")
         return cls(*np.frombuffer(bits, np.int64).tolist())
+
+    def value(self, dtype: DType) -> Any:
+        return np.array(self, np.int64).view(dtype)[0]
 
 
 class Spec(Protocol):
@@ -78,7 +88,7 @@ class Plan(NamedTuple):
     launches: tuple[Launch, ...]
 
 
-def flatten(argument: Any) -> Iterator[int | Pointer | Local]:
+def flatten(argument: Any) -> Iterator[int | Pointer | Local | Word]:
     if isinstance(argument, tuple):
         for member in argument:
             yield from flatten(member)

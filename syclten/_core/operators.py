@@ -15,6 +15,29 @@ NAMED = (
     *("logical_and", "logical_or", "logical_xor", "bitwise_and", "bitwise_or", "bitwise_xor"),
 )
 
+COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
+
+LIBRARY = {
+    **{name: name for name in ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p")},
+    **{name: name for name in ("sqrt", "cbrt", "hypot", "fabs", "copysign")},
+    **{name: name for name in ("floor", "ceil", "trunc", "rint")},
+    **{name: name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+}
+"""NumPy's names for functions of the C library."""
+
+ELEMENTWISE = frozenset(
+    {
+        *NAMED,
+        *COMPARISONS,
+        *LIBRARY,
+        *("subtract", "divide", "floor_divide", "remainder", "power", "square", "gcd"),
+        *("negative", "positive", "absolute", "conjugate", "isnan", "isinf", "isfinite"),
+        *("invert", "left_shift", "right_shift", "logical_not"),
+    }
+)
+"""Every ufunc that kernels have."""
+
 
 def identity_of(name: str, dtype: DType) -> Any:
     if name in ("fmin", "fmax") and dtype.kind in "fc":

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from syclten._core.dtypes import DType
-from syclten._core.launches import Scalar
+from syclten._core.launches import Scalar, Word
 from syclten._core.operators import Operator
 from syclten._core.specs.access import ConstantSpec, Formula, MappedSpec, Step, StoredSpec
 from syclten._core.views import Axis, Expression, Shape, Source, View
@@ -20,9 +20,7 @@ class Constant(Expression):
     """A number that reaches the kernel as an argument."""
 
     dtype: DType
-    value: Scalar
-    origin: object
-    """Keeps equal numbers apart, or a formula's kernel would depend on their values."""
+    bits: Scalar | tuple[Word, Word]
     shape: Shape = ()
 
     @property
@@ -42,8 +40,8 @@ class Constant(Expression):
     def spec(self, in_packets: bool = True) -> ConstantSpec:
         return ConstantSpec(self.dtype)
 
-    def arguments(self) -> Scalar:
-        return self.value
+    def arguments(self) -> Scalar | tuple[Word, Word]:
+        return self.bits
 
 
 @dataclass(frozen=True)

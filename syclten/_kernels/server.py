@@ -16,6 +16,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
     gc.set_threshold(100_000)  # numba makes objects by the million
+    sys.setrecursionlimit(8000)  # and fifty frames for each device function within another
     while True:
         try:
             request = pickle.load(sys.stdin.buffer)

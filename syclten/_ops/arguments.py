@@ -48,6 +48,25 @@ def positive_per_axis(value: int | tuple[int, ...], count: int, name: str) -> tu
     return values
 
 
+def widths(pad_width: Any, name: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The shape and the entries of `numpy.pad`'s `pad_width`, in a form that can key a cache."""
+    if type(pad_width) is int:
+        return (), (pad_width,)
+    given = np.array(pad_width, dtype=None if isinstance(pad_width, np.ndarray) else object)
+    if any(isinstance(width, Sequence) for width in given.flat):
+        raise ValueError(f"{name} must be an int, a pair, or a pair for each axis: {pad_width!r}")
+    return given.shape, integer_tuple(given.ravel().tolist(), name)
+
+
+def width_pairs(given: tuple[Any, Any], rank: int, name: str) -> tuple[tuple[int, int], ...]:
+    """From `widths`, what goes before and after each axis."""
+    shape, flat = given
+    if any(not 0 <= width <= MAX_LENGTH for width in flat):
+        raise ValueError(f"{name} must be between 0 and 2**56, not {flat}")
+    check_broadcasts(shape, (rank, 2), name)
+    return tuple(map(tuple, np.broadcast_to(np.reshape(flat, shape), (rank, 2)).tolist()))
+
+
 def normalized_axes(axes: int | tuple[int, ...], ndim: int, name: str) -> tuple[int, ...]:
     given = (axes,) if isinstance(axes, int) else axes
     for axis in given:

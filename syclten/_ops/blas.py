@@ -36,7 +36,7 @@ def is_faster(call: Call, product: Product, shape: Shape) -> bool:
     as_they_are = all(
         view.dtype == product.result and view.size and not view.is_broadcast for view in call.inputs
     )
-    if call.hosts or not as_they_are or call.hardware.forced:
+    if not call.has_device_arrays or not as_they_are or call.hardware.forced:
         return False
     return _suits_library(call.hardware, product, len(shape)) and obstacle(product) is None
 

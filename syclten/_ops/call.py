@@ -18,8 +18,8 @@ from syclten._ops.aliasing import coincide, may_overlap, overlaps_itself
 from syclten._ops.copying import plan_copy
 from syclten._ops.planning import with_scratch_slots
 
-Planner = Callable[[Hardware, Sequence[View], View, Any], Plan]
-"""Takes the inputs, the target and the operation's own settings. It sees layouts, never data."""
+Planner = Callable[[Hardware, Sequence[Any], Any, Any], Plan]
+"""Takes the inputs, the target and the operation's own settings. It sees `Source`s, never data."""
 
 BYTE = np.dtype(np.uint8)
 MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
@@ -30,20 +30,32 @@ class Call:
 
     yields_scalars = False
     """Whether a 0-d NumPy result becomes a scalar, as a reduction's does."""
+    words: Sequence[int] = ()
+    """What the plan's `Word`s stand for."""
 
-    def __init__(self, out: Array | None, weak: bool = False, **operands: Any) -> None:
-        """With `weak`, Python scalars take the dtype of the arrays beside them."""
-        self.out = out
-        self.placement = place(operands if out is None else {**operands, "out": out})
+    def __init__(
+        self, out: Array | None, weak: bool = False, beside: Array | None = None, **operands: Any
+    ) -> None:
+        """With `weak`, Python scalars take the dtype of the arrays beside them.
+
+        `beside` is no operand, but has a say in where the call runs.
+        """
+        self.out, placed = out, operands if out is None else {**operands, "out": out}
+        if beside is not None and not is_on_host(beside):
+            placed = {**placed, "beside": beside}
+        self.placement = place(placed)
         self.hardware = self.placement.engine.hardware
-        self.all_on_host = all(map(is_on_host, operands.values())) and (
-            out is None or is_on_host(out)
-        )
+        self.all_on_host = all(map(is_on_host, placed.values()))
         if weak:
             operands = _with_weak_scalars(operands)
         self.hosts: dict[str, np.ndarray[Any, Any]] = {}
         self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
         self.inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(self.buffers)])
+
+    @property
+    def has_device_arrays(self) -> bool:
+        """Whether the array library could take every operand where it lies."""
+        return not self.hosts
 
     def narrowed(self, dtype: DType) -> DType:
         return dtypes.narrowed(dtype, self.hardware.has_float64)
@@ -62,7 +74,7 @@ class Call:
 
         `in_place` says that the plan reads each element before it writes the same one.
         """
-        target = None if self.out is None else self._target(shape, dtype, casting)
+        target = None if self.out is None else self.check_out(shape, dtype, casting)
         if target is not None and not any(
             may_overlap(target, buffer) and not (in_place and coincide(target, buffer))
             for buffer in self.buffers
@@ -79,7 +91,7 @@ class Call:
         Libraries mishandle odd layouts, so it gets no broadcast operand, and only a plain `out`.
         """
         placement, c_order = self.placement, tuple(range(len(shape)))
-        target = None if self.out is None else self._target(shape, dtype, "same_kind")
+        target = None if self.out is None else self.check_out(shape, dtype, "same_kind")
         operands = [self._for_library(buffer, dtype).array for buffer in self.buffers]
         placement.finish()
         plain = View(0, dtype, shape, dense_strides(shape, c_order))
@@ -94,6 +106,30 @@ class Call:
             return result
         result = np.asarray(result) if self.all_on_host else result  # NumPy's may be a scalar
         return self._deliver(placement.describe(result), target)
+
+    def fill(self, function: Callable[..., Any], shape: Shape, dtype: DType) -> Array:
+        """Let a user's `function(*operands, out)` write the result: to `out` itself, if it can."""
+        target = None if self.out is None else self.check_out(shape, dtype, "same_kind")
+        operands = [self._for_library(buffer, buffer.dtype).array for buffer in self.buffers]
+        if (
+            target
+            and target.dtype == dtype
+            and not any(may_overlap(target, b) for b in self.buffers)
+        ):
+            result = target
+        else:
+            result = self._allocate(shape, dtype, tuple(range(len(shape))))
+        self.placement.finish()
+        with self.placement.selected():
+            returned = function(*operands, result.array)
+        is_array = isinstance(returned, self.placement.library.ndarray)
+        if (
+            is_array
+            and returned.size
+            and not may_overlap(self.placement.describe(returned), result)
+        ):
+            raise TypeError("fn returned a new array; it must write to out, its last argument")
+        return self._deliver(result, target)
 
     def _for_library(self, buffer: Buffer, dtype: DType) -> Buffer:
         view, its_own = buffer.view(0), isinstance(buffer.array, self.placement.library.ndarray)
@@ -126,16 +162,13 @@ class Call:
         if not is_on_host(operand):
             dtypes.check_supported(operand.dtype, name)
             return self.placement.describe(operand)
-        try:
-            host = np.asarray(operand)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
+        host = host_array(operand, name)
         native = host.dtype.newbyteorder("=")
         dtypes.check_supported(native, name)
         self.hosts[name] = host.astype(self.narrowed(native), copy=False)
         return self.placement.upload(self.hosts[name])
 
-    def _target(self, shape: Shape, dtype: DType, casting: Any) -> Buffer | None:
+    def check_out(self, shape: Shape, dtype: DType, casting: Any) -> Buffer | None:
         """The checked buffer of `out`, or None for a NumPy array that kernels cannot write."""
         out: Any = self.out
         if not hasattr(out, "flags") or isinstance(out, np.generic):
@@ -171,7 +204,7 @@ class Call:
         scratch = [placement.allocate((nbytes,), BYTE, (1,)) for nbytes in scratch_bytes]
         slots = [*buffers, target, *scratch]
         for runnable in runnables:
-            runnable(placement, slots)
+            runnable(placement, slots, self.words)
 
 
 class Deferred:
@@ -199,8 +232,20 @@ def _load(
     return [engine.load(launch) for launch in launches], scratch_bytes
 
 
+def host_array(operand: Any, name: str) -> np.ndarray[Any, Any]:
+    try:
+        return np.asarray(operand)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def is_weak(operand: Any) -> bool:
+    """Whether it is a Python number, which takes the dtype of the arrays beside it."""
+    return type(operand) in (bool, int, float, complex)
+
+
 def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
-    weak = {name: x for name, x in operands.items() if type(x) in (bool, int, float, complex)}
+    weak = {name: x for name, x in operands.items() if is_weak(x)}
     arrays = {
         name: np.asarray(x) if is_on_host(x) else x
         for name, x in operands.items()

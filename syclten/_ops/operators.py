@@ -10,30 +10,33 @@ import numpy as np
 from syclten._core.dtypes import DType, check_supported, working
 from syclten._core.launches import Scalar
 from syclten._core.operators import NAMED, Operator, identity_of
-from syclten._core.user_functions import capture
+from syclten._core.user_functions import UserFunction, capture
 from syclten._ops import arguments
 
 
 def read_operator(op: Any, name: str) -> Operator:
-    spelled = op if isinstance(op, str) else _ufunc_name(op)
+    spelled = op if isinstance(op, str) else ufunc_name(op)
     if spelled in NAMED:
         return spelled
     if spelled is not None:
         raise ValueError(f"{name} must be a function or one of {', '.join(NAMED)}, not {spelled!r}")
-    if not isinstance(op, types.FunctionType):
-        raise TypeError(f"{name} must be a name, a ufunc or a plain Python function, not {op!r}")
-    code, defaults = op.__code__, len(op.__defaults__ or ())
+    return read_function(op, 2, name)
+
+
+def read_function(function: Any, arity: int, name: str) -> UserFunction:
+    if not isinstance(function, types.FunctionType):
+        raise TypeError(f"{name} must be a ufunc or a plain Python function, not {function!r}")
+    code, defaults = function.__code__, len(function.__defaults__ or ())
     variadic = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
-    if (
-        variadic
-        or code.co_kwonlyargcount
-        or not code.co_argcount - defaults <= 2 <= code.co_argcount
-    ):
-        raise TypeError(f"{name} must take two scalars, by position, not {inspect.signature(op)}")
-    return capture(op)
+    if variadic or code.co_kwonlyargcount or not 0 <= code.co_argcount - arity <= defaults:
+        scalars = {1: "one scalar", 2: "two scalars"}.get(arity, f"{arity} scalars")
+        raise TypeError(
+            f"{name} must take {scalars}, by position, not {inspect.signature(function)}"
+        )
+    return capture(function)
 
 
-def _ufunc_name(op: Any) -> str | None:
+def ufunc_name(op: Any) -> str | None:
     library = type(op).__module__.partition(".")[0]
     if library == "dpnp":
         return getattr(op, "name_", None)
@@ -42,7 +45,7 @@ def _ufunc_name(op: Any) -> str | None:
     return None
 
 
-def read_dtype(dtype: Any) -> DType | None:
+def read_dtype(dtype: Any) -> Any:
     if dtype is None:
         return None
     dtype = np.dtype(dtype)

@@ -5,8 +5,6 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Plan
@@ -60,7 +58,7 @@ def extract_patches(
     (source,), patch = call.inputs, arguments.integer_tuple(patch_shape, "patch_shape")
     layout = _layout(source.shape, patch, *_options(stride, dilation, padding, order))
     shape = layout.stack_shape
-    return call.run(_plan_extraction, layout, shape, source.dtype, layout.order_of(len(shape)))
+    return call.run(plan_extraction, layout, shape, source.dtype, layout.order_of(len(shape)))
 
 
 def fold_patches(
@@ -105,7 +103,7 @@ def fold_patches(
     return call.run(_plan_folding, layout, shape, source.dtype, layout.order_of(len(shape)))
 
 
-class _Layout(NamedTuple):
+class PatchLayout(NamedTuple):
     patch: Shape
     grid: Shape
     stride: Shape
@@ -117,6 +115,15 @@ class _Layout(NamedTuple):
     def stack_shape(self) -> Shape:
         count = math.prod(self.grid)
         return (count, *self.patch) if self.order == "C" else (*self.patch, count)
+
+    @property
+    def windows(self) -> list[Axis]:
+        """Of the padded array: the axes of the grid, and then those of a patch."""
+        axes = range(len(self.patch))
+        return [
+            *map(Axis, self.grid, axes, self.stride),
+            *map(Axis, self.patch, axes, self.dilation),
+        ]
 
     def order_of(self, rank: int) -> Shape:
         return tuple(range(rank))[:: 1 if self.order == "C" else -1]
@@ -132,32 +139,21 @@ class _Layout(NamedTuple):
 
 
 def _options(stride: Any, dilation: Any, padding: Any, order: Any) -> tuple[Any, ...]:
-    if type(padding) is not int:
-        widths = np.array(padding, dtype=None if isinstance(padding, np.ndarray) else object)
-        if any(isinstance(width, Sequence) for width in widths.flat):
-            raise ValueError(
-                f"padding must be an int, a pair, or a pair for each axis: {padding!r}"
-            )
-        padding = widths.shape, arguments.integers(widths.ravel().tolist(), "padding")
     steps = arguments.integers(stride, "stride"), arguments.integers(dilation, "dilation")
-    return *steps, padding, arguments.choice(order, ORDERS, "order")
+    return *steps, arguments.widths(padding, "padding"), arguments.choice(order, ORDERS, "order")
 
 
 @functools.lru_cache(maxsize=1024)
 def _layout(
     shape: Shape, patch: Shape, stride: Any, dilation: Any, padding: Any, order: str
-) -> _Layout:
+) -> PatchLayout:
     rank = len(shape)
     if len(patch) != rank:
         raise ValueError(f"patch_shape must have an entry for each of {rank} axes, not {patch}")
     arguments.positive_per_axis(patch, rank, "patch_shape")
     strides = arguments.positive_per_axis(stride, rank, "stride")
     dilations = arguments.positive_per_axis(dilation, rank, "dilation")
-    widths_shape, flat = ((), (padding,)) if isinstance(padding, int) else padding
-    if any(not 0 <= width <= arguments.MAX_LENGTH for width in flat):
-        raise ValueError(f"padding must be between 0 and 2**56, not {flat}")
-    arguments.check_broadcasts(widths_shape, (rank, 2), "padding")
-    widths = np.broadcast_to(np.reshape(flat, widths_shape), (rank, 2)).tolist()
+    widths = arguments.width_pairs(padding, rank, "padding")
 
     grid = []
     for axis in range(rank):
@@ -171,23 +167,18 @@ def _layout(
     # A step that is never taken could overflow an offset.
     strides = tuple(step if n > 1 else 1 for step, n in zip(strides, grid, strict=True))
     dilations = tuple(step if n > 1 else 1 for step, n in zip(dilations, patch, strict=True))
-    return _Layout(patch, tuple(grid), strides, dilations, tuple(map(tuple, widths)), order)
+    return PatchLayout(patch, tuple(grid), strides, dilations, widths, order)
 
 
-def _plan_extraction(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: _Layout
+def plan_extraction(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: PatchLayout
 ) -> Plan:
-    axes = range(len(layout.patch))
-    windows = [
-        *map(Axis, layout.grid, axes, layout.stride),
-        *map(Axis, layout.patch, axes, layout.dilation),
-    ]
-    source = padded(inputs[0], [Margin(*widths) for widths in layout.padding]).remap(windows)
+    source = padded(inputs[0], [Margin(*widths) for widths in layout.padding]).remap(layout.windows)
     return plan_copy(hardware, [source], layout.unstacked(target), None)
 
 
 def _plan_folding(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: _Layout
+    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: PatchLayout
 ) -> Plan:
     rank, source = len(layout.patch), layout.unstacked(inputs[0])
     if not rank:

@@ -68,7 +68,9 @@ def plan_product(
             sources, target.remap([*kept, Axis(1)]), len(kept), product.result, product=semiring
         )
     else:
-        _plan_tiles(planner, (left, right, target), groups, semiring, product.result)
+        _plan_tiles(
+            planner, (left, right, target), _with_plain_sides(groups), semiring, product.result
+        )
     return planner.plan()
 
 
@@ -92,6 +94,16 @@ def _grouped(
         else contracted
     )
     return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
+
+
+def _with_plain_sides(groups: _Groups) -> _Groups:
+    """Counting through several axes costs divisions, so a side that one axis fills is just that."""
+    batch, (m, n) = [axis for axis in groups.batch if axis.extent > 1], groups[1:3]
+    if m[-1].extent >= schedules.LONG_SIDE:
+        batch, m = batch + m[:-1], m[-1:]
+    if n[-1].extent >= schedules.LONG_SIDE:
+        batch, n = batch + n[:-1], n[-1:]
+    return _Groups(batch or [Axis(1)], m, n, groups.k)
 
 
 def _plan_tiles(

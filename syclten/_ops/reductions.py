@@ -137,7 +137,7 @@ def mean(
     return _reduce(call, "add", None, axis, result, keepdims, "unsafe", quotient)
 
 
-class _Reduction(NamedTuple):
+class Reduction(NamedTuple):
     algebra: Algebra
     identity: Scalar
     result: DType
@@ -171,9 +171,9 @@ def _reduce(
         if quotient is not None:
             warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=3)
     neutral = read_identity(operator, identity, result)
-    settings = _Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
+    settings = Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
     call.yields_scalars = True
-    return call.run(_plan, settings, shape, result, order, casting=casting)
+    return call.run(_plan_reduction, settings, shape, result, order, casting=casting)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -189,8 +189,8 @@ def _settle(source: View, axis: int | Shape | None, keepdims: bool) -> tuple[Sha
     return axes, shape, tuple(kept.index(i) for i in memory_order(source) if i in kept)
 
 
-def _plan(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: _Reduction
+def _plan_reduction(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Reduction
 ) -> Plan:
     """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""
     (source,), algebra, axes = inputs, settings.algebra, settings.axes

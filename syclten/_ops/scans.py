@@ -99,8 +99,8 @@ def scan(
     if reverse and not algebra.commutes:
         algebra = Algebra(operator, algebra.dtype, algebra.kind, reverse=True)
     neutral = read_identity(operator, identity, result, shown=exclusive)
-    settings = _Scan(algebra, neutral, result, axis, exclusive, reverse)
-    return call.run(_plan, settings, source.shape, result, memory_order(source), in_place=True)
+    settings = Scan(algebra, neutral, result, axis, exclusive, reverse)
+    return call.run(_plan_scan, settings, source.shape, result, memory_order(source), in_place=True)
 
 
 def linear_recurrence(
@@ -144,11 +144,11 @@ def linear_recurrence(
     arguments.check_broadcasts(start.shape, shape[:axis] + shape[axis + 1 :], "initial")
     result = call.narrowed(np.result_type(*(view.dtype for view in call.inputs)))
     algebra = Algebra("add", working(result), "affine")
-    settings = _Scan(
+    settings = Scan(
         algebra, read_identity("add", None, result), result, axis, reverse=bool(reverse)
     )
     order = memory_order(broadcast(terms if terms.size >= factors.size else factors, shape))
-    return call.run(_plan, settings, shape, result, order, in_place=True)
+    return call.run(_plan_scan, settings, shape, result, order, in_place=True)
 
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
@@ -214,7 +214,7 @@ def cumulative_prod(
     return _cumulative("multiply", call, _required(axis, call), dtype, bool(include_initial))
 
 
-class _Scan(NamedTuple):
+class Scan(NamedTuple):
     algebra: Algebra
     identity: Scalar
     result: DType
@@ -245,18 +245,22 @@ def _cumulative(
     shape[axis or 0] += include_initial
     result = call.narrowed(numpy_dtype(name, source.dtype, dtype, call.out))
     identity = read_identity(name, None, result, shown=include_initial)
-    settings = _Scan(
+    settings = Scan(
         Algebra(name, working(result)), identity, result, axis, include_initial=include_initial
     )
-    return call.run(_plan, settings, tuple(shape), result, order, casting="unsafe", in_place=True)
+    return call.run(
+        _plan_scan, settings, tuple(shape), result, order, casting="unsafe", in_place=True
+    )
 
 
-def _plan(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: _Scan) -> Plan:
+def _plan_scan(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Scan
+) -> Plan:
     planner = LinePlanner(hardware, settings.algebra, settings.identity)
     axis, sources, seeds = settings.axis or 0, list(inputs), None
     if settings.include_initial:
         first = _along(target, axis, 0, 1)
-        nothing = Constant(settings.algebra.dtype, settings.identity, None, first.shape)
+        nothing = Constant(settings.algebra.dtype, settings.identity, first.shape)
         planner.reduce([nothing], first, axis, settings.result)
         target = _along(target, axis, 1, target.shape[axis] - 1)
         if not target.size:

@@ -10,9 +10,12 @@ from syclten._schedules.packets import cpu_lanes
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
     Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
+    Blocking(items=(32, 4), rows=4, packets=2, lanes=4, depth=32, resident=4),
     Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
     Blocking(items=(4, 4), rows=4, packets=1, lanes=4, depth=16, resident=24),
 ]
+
+LONG_SIDE = 256  # which leaves little of its tiles empty
 
 
 def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
@@ -43,6 +46,7 @@ def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     return [
         Blocking((1, 1), 6, packets, lanes, 128, (32, 16 // packets), prefetch=hardware.is_cpu),
         Blocking((1, 1), 6, packets, lanes, 128, (12, 1)),
+        Blocking((1, 1), sums // 2, 2, lanes, 32, (32, 1)),
         Blocking((1, 1), min(8, sums), 1, lanes, 128, (4, 2)),
     ]
 

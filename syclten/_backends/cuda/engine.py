@@ -12,7 +12,7 @@ from syclten._backends.cuda.discovery import COMPILER_PACKAGES, why_no_compiler
 from syclten._backends.protocol import Buffer, Runnable
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch, Local, Pointer, Spec, flatten
+from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 
 SHARED_ALIGNMENT = 16
 
@@ -37,13 +37,16 @@ class CudaEngine:
 
     def load(self, launch: Launch) -> Runnable:
         kernel, grid, block = self._kernel(launch), (launch.groups,), (launch.items,)
-        template, pointers, shared_bytes = _template(launch)
+        template, gaps, shared_bytes = _template(launch)
         index = self._device.id
 
-        def run(placement: Any, buffers: Sequence[Buffer]) -> None:
+        def run(placement: Any, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
             arguments = template.copy()
-            for position, pointer in pointers:
-                arguments[position] = buffers[pointer.slot].address + pointer.offset
+            for at, leaf in gaps:
+                if isinstance(leaf, Pointer):
+                    arguments[at] = buffers[leaf.slot].address + leaf.offset
+                else:
+                    arguments[at] = np.int64(words[leaf.position])
             with cupy.cuda.Device(index):
                 kernel(grid, block, tuple(arguments), shared_bytes)
 
@@ -65,20 +68,20 @@ class CudaEngine:
         return self._kernels[launch.spec]
 
 
-def _template(launch: Launch) -> tuple[list[Any], list[tuple[int, Pointer]], int]:
-    """The arguments, the gaps in them for pointers, and the bytes that local accessors share."""
+def _template(launch: Launch) -> tuple[list[Any], list[tuple[int, Pointer | Word]], int]:
+    """The arguments, the gaps that a call fills, and the bytes that local accessors share."""
     template: list[Any] = []
-    pointers, shared_bytes = [], 0
+    gaps, shared_bytes = [], 0
     for leaf in flatten(launch.arguments):
-        if isinstance(leaf, Pointer):
-            pointers.append((len(template), leaf))
+        if isinstance(leaf, Pointer | Word):
+            gaps.append((len(template), leaf))
             template.append(None)
         elif isinstance(leaf, Local):
             template.append(np.int64(shared_bytes))
             shared_bytes += leaf.nbytes + -leaf.nbytes % SHARED_ALIGNMENT
         else:
             template.append(np.int64(leaf))
-    return template, pointers, shared_bytes
+    return template, gaps, shared_bytes
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from syclten._backends.protocol import Buffer, Runnable
 from syclten._backends.sycl.discovery import COMPILER_PACKAGES, why_no_compiler
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Family, Hardware
-from syclten._core.launches import Launch, Local, Pointer, Spec, flatten
+from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 from syclten._core.views import ceil_div
 
 COMPILER = Compiler("sycl", "spir64", COMPILER_PACKAGES, why_no_compiler)
@@ -42,15 +42,17 @@ class SyclEngine:
 
     def load(self, launch: Launch) -> Runnable:
         kernel = self._kernel(launch)
-        handles, integers, pointers = _template(launch)
+        handles, integers, pointers, gaps = _template(launch)
         global_size, local_size = [launch.groups * launch.items], [launch.items]
 
-        def run(placement: Any, buffers: Sequence[Buffer]) -> None:
+        def run(placement: Any, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
             arguments, block = handles.copy(), integers[:]
             for pointer, handle_at, offset_at in pointers:
                 buffer = buffers[pointer.slot]
                 arguments[handle_at], base = buffer.allocation or self._anchor
                 block[offset_at] = buffer.address + pointer.offset - base
+            for word, at in gaps:
+                block[at] = words[word.position]
             arguments.append(dpctl.RawKernelArg(block.tobytes()))
             submit = placement.queue.submit_async
             in_order(
@@ -99,14 +101,19 @@ def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware
     )
 
 
-def _template(launch: Launch) -> tuple[list[Any], "array[int]", list[tuple[Pointer, int, int]]]:
-    """The entry point's memory handles and integers, and the gap in each for every pointer."""
+def _template(
+    launch: Launch,
+) -> tuple[list[Any], "array[int]", list[tuple[Pointer, int, int]], list[tuple[Word, int]]]:
+    """The entry point's memory handles and integers, and their gaps for pointers and words."""
     handles: list[Any] = []
-    integers, pointers = array("q"), []
+    integers, pointers, gaps = array("q"), [], []
     for leaf in flatten(launch.arguments):
         if isinstance(leaf, Pointer):
             pointers.append((leaf, len(handles), len(integers)))
             handles.append(None)
+            integers.append(0)
+        elif isinstance(leaf, Word):
+            gaps.append((leaf, len(integers)))
             integers.append(0)
         elif isinstance(leaf, Local):
             words = max(1, ceil_div(leaf.nbytes, 8))
@@ -114,7 +121,7 @@ def _template(launch: Launch) -> tuple[list[Any], "array[int]", list[tuple[Point
             integers.extend([words, 8, words, 8])  # numba-dpex's size, item size, shape and stride
         else:
             integers.append(leaf)
-    return handles, integers, pointers
+    return handles, integers, pointers, gaps
 
 
 _create_program = getattr(dpctl.program, "create_kernel_bundle_from_spirv", None) or (

@@ -15,11 +15,12 @@ import numpy as np
 from llvmlite import ir
 
 from syclten._core.dtypes import SUPPORTED, DType, working
+from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY
 from syclten._kernels.dialect import imputils, templates, types
 from syclten._kernels.language.casts import cast
 from syclten._kernels.language.primitives import Weak, implements, unpack
 from syclten._kernels.language.types import PacketType
-from syclten._kernels.language.ufuncs import LIBRARY, RULES
+from syclten._kernels.language.ufuncs import RULES
 from syclten._kernels.language.vectors import BOOL, I1, I8, Vector
 
 INT64 = np.dtype(np.int64)
@@ -33,7 +34,6 @@ OPERATORS = {
     **{"lshift": "left_shift", "rshift": "right_shift", "eq": "equal", "ne": "not_equal"},
     **{"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"},
 }
-COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"}
 
 
 def as_vector(builder: ir.IRBuilder, operand: Vector | ir.Value) -> Vector:
@@ -122,7 +122,7 @@ def _convert(dtype: DType, builder: ir.IRBuilder, x: Vector | ir.Value) -> Vecto
 
 
 def _define_functions() -> None:
-    for name in RULES:
+    for name in ELEMENTWISE:
         on_packets(getattr(np, name), getattr(np, name).nin, functools.partial(apply_ufunc, name))
     for method, name in OPERATORS.items():
         for spelling in {method, "i" + method.rstrip("_")} & set(dir(operator)):

@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Callable
 
+from syclten._core.operators import LIBRARY
 from syclten._kernels.dialect import cgutils
 from syclten._kernels.language.casts import cast
 from syclten._kernels.language.vectors import BOOL, Vector, by_lane
@@ -97,11 +98,21 @@ def repeat_while_last(step: Callable[..., tuple[Vector, ...]], *state: Vector) -
     return now[0]
 
 
+def complex_power(base: Vector, exponent: Vector) -> Vector:
+    length = absolute(base)
+    log, angle = length.math("log"), base.imag.math("atan2", base.real)
+    size = (exponent.real * log - exponent.imag * angle).math("exp")
+    turn = exponent.real * angle + exponent.imag * log
+    result = base.with_parts(size * turn.math("cos"), size * turn.math("sin"))
+    result = (length.compare("==", 0) & exponent.real.compare(">", 0)).select(base.lift(0), result)
+    return equal(exponent, exponent.lift(0)).select(base.lift(1), result)
+
+
 def power(base: Vector, exponent: Vector) -> Vector:
     if base.dtype.kind == "f":
         return exponent.compare("==", 2).select(base * base, base.math("pow", exponent))
     if base.dtype.kind == "c":
-        raise TypeError("complex powers are not supported; multiply instead")
+        return complex_power(base, exponent)
 
     def square(result: Vector, base: Vector, bits: Vector) -> tuple[Vector, ...]:
         return (bits & 1).select(result * base, result), base * base, bits >> 1
@@ -144,15 +155,6 @@ def from_library(name: str) -> Rule:
     return rule
 
 
-LIBRARY = {
-    **{name: name for name in ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p")},
-    **{name: name for name in ("sqrt", "cbrt", "hypot", "fabs", "copysign")},
-    **{name: name for name in ("floor", "ceil", "trunc", "rint")},
-    **{name: name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
-}
-"""NumPy's names for functions of the C library."""
-
 RULES: dict[str, Rule] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -161,6 +163,7 @@ RULES: dict[str, Rule] = {
     "floor_divide": lambda a, b: floor_divmod(a, b)[0],
     "remainder": lambda a, b: floor_divmod(a, b)[1],
     "power": power,
+    "square": lambda x: x * x,
     "gcd": gcd,
     "negative": operator.neg,
     "positive": lambda x: x,

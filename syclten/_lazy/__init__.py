@@ -1,0 +1,1 @@
+"""Lazy expressions: trees of operations, and their fusion into few launches."""

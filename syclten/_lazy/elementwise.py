@@ -1,0 +1,98 @@
+"""Builds element-by-element nodes, typed as NumPy types them."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from syclten._backends.placement import place
+from syclten._core.dtypes import DType, narrowed
+from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, Operator
+from syclten._core.views import broadcast, memory_order
+from syclten._lazy.nodes import Elementwise, Node, common_anchor
+from syclten._lazy.operands import leaf, number
+from syclten._ops import arguments
+from syclten._ops.call import is_weak
+from syclten._ops.operators import read_dtype, read_function, ufunc_name
+
+
+def apply(name: str, *operands: Any) -> Node:
+    """The ufunc `name` of nodes, arrays and numbers."""
+    if name not in ELEMENTWISE:
+        raise TypeError(f"{name} has no lazy form; write it as a function for map()")
+    if len(operands) != getattr(np, name).nin:
+        raise TypeError(f"{name} takes {getattr(np, name).nin} operands, not {len(operands)}")
+    given = [x if is_weak(x) else leaf(x, "an operand") for x in operands]
+    takes, dtype = _loop(name, tuple(map(_kind, given)))
+    if name == "power" and is_weak(exponent := operands[1]):
+        if dtype.kind in "iu" and exponent < 0:
+            raise ValueError("integers cannot be raised to a negative integer power")
+        if exponent == 2:  # far cheaper than a general power
+            name, given, takes = "square", given[:1], takes[:1]
+    if name in COMPARISONS:
+        takes = tuple(map(_wide_enough, given, takes))
+    return _node(name, name, given, takes, dtype)
+
+
+def astype(node: Node, dtype: Any) -> Node:
+    dtype = read_dtype(np.dtype(dtype))
+    return node if dtype == node.dtype else _node("astype", "astype", [node], [node.dtype], dtype)
+
+
+def map_function(function: Any, operands: Sequence[Any], dtype: Any) -> Node:
+    given = [x if is_weak(x) else leaf(x, "an operand") for x in operands]
+    common = np.result_type(*(x if is_weak(x) else x.dtype for x in given))
+    dtype = common if dtype is None else read_dtype(dtype)
+    if name := ufunc_name(function):
+        return astype(apply(name, *given), dtype)
+    takes = [common if is_weak(x) else x.dtype for x in given]
+    captured = read_function(function, len(given), "fn")
+    return _node(f"map {function.__name__}", captured, given, takes, dtype)
+
+
+def _kind(operand: Any) -> Any:
+    if isinstance(operand, Node):
+        return operand.dtype
+    return np.dtype(bool) if isinstance(operand, bool) else type(operand)
+
+
+def _loop(name: str, kinds: tuple[Any, ...]) -> tuple[tuple[DType, ...], DType]:
+    try:
+        *takes, dtype = getattr(np, name).resolve_dtypes((*kinds, None))
+    except TypeError as error:
+        listed = " and ".join(getattr(kind, "__name__", str(kind)) for kind in kinds)
+        raise TypeError(f"{name} is not defined for {listed}") from error
+    if name in LIBRARY and takes[0].kind == "c":
+        raise TypeError(f"{name} is not supported for complex numbers")
+    return tuple(takes), dtype
+
+
+def _wide_enough(operand: Any, dtype: DType) -> DType:
+    """An integer array compares exactly with a Python int that its dtype cannot hold."""
+    if type(operand) is not int or dtype.kind not in "iu":
+        return dtype
+    for candidate in (dtype, np.dtype("i8"), np.dtype("u8")):
+        if np.iinfo(candidate).min <= operand <= np.iinfo(candidate).max:
+            return candidate
+    return np.dtype("f8")
+
+
+def _node(
+    label: str, function: Operator, given: Sequence[Any], takes: Sequence[DType], dtype: DType
+) -> Node:
+    anchor = common_anchor(x for x in given if isinstance(x, Node))
+    if anchor is not None and not place({"x": anchor}).engine.hardware.has_float64:
+        narrow = functools.partial(narrowed, has_float64=False)
+        takes, dtype = list(map(narrow, takes)), narrow(dtype)
+    nodes = tuple(
+        x if isinstance(x, Node) else number(x, kind) for x, kind in zip(given, takes, strict=True)
+    )
+    largest = max(nodes, key=lambda node: math.prod(node.shape))
+    shape, order = largest.shape, largest.order
+    if any(node.shape not in (shape, ()) for node in nodes):
+        shapes = {f"operand {i}": node.shape for i, node in enumerate(nodes)}
+        shape = arguments.broadcast_together(**shapes)
+        order = memory_order(broadcast(largest.layout, shape))
+    return Node(label, Elementwise(function, tuple(takes)), nodes, shape, dtype, order, anchor)

@@ -1,0 +1,109 @@
+"""An expression as plain data. Every walk over it is a loop, as a chain may be very long."""
+
+from collections.abc import Callable, Container, Hashable, Iterable
+from dataclasses import dataclass, field
+
+from syclten._backends.placement import place
+from syclten._backends.protocol import Array, Placement
+from syclten._core.dtypes import DType
+from syclten._core.launches import Scalar
+from syclten._core.operators import Operator
+from syclten._core.padding import Margin
+from syclten._core.views import Axis, Shape, View, dense_strides
+from syclten._ops.call import Call, Planner
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    array: Array
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Scalar
+
+
+@dataclass(frozen=True)
+class Elementwise:
+    function: Operator
+    takes: tuple[DType, ...]
+
+
+@dataclass(frozen=True)
+class Remap:
+    axes: tuple[Axis, ...]
+    start: Shape = ()
+
+
+@dataclass(frozen=True)
+class Reshape:
+    """In C order, to the node's shape."""
+
+
+@dataclass(frozen=True)
+class Pad:
+    margins: tuple[Margin, ...]
+    boundary: int
+
+
+@dataclass(frozen=True)
+class Operation:
+    """What an eager call would hand to `Call.run`."""
+
+    planner: Planner
+    settings: Hashable
+
+
+@dataclass(frozen=True, eq=False)
+class Custom:
+    """Runs outside any plan, on operands that are stored."""
+
+    run: Callable[[Call], Array]
+
+
+Action = Input | Number | Elementwise | Remap | Reshape | Pad | Operation | Custom
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    label: str
+    action: Action
+    operands: tuple["Node", ...] = field(repr=False)
+    shape: Shape
+    dtype: DType
+    order: Shape
+    """In which its axes would lie in memory."""
+    anchor: Array | None = field(repr=False)
+    """One of the device arrays below it, which says where it runs."""
+
+    @property
+    def layout(self) -> View:
+        return View(0, self.dtype, self.shape, dense_strides(self.shape, self.order))
+
+    @property
+    def placement(self) -> Placement:
+        return place({} if self.anchor is None else {"x": self.anchor})
+
+    def then(self, label: str, action: Action, shape: Shape, order: Shape) -> "Node":
+        return Node(label, action, (self,), shape, self.dtype, order, self.anchor)
+
+
+def common_anchor(nodes: Iterable[Node]) -> Array | None:
+    """Raises if the nodes are on different devices."""
+    anchors = {str(id(node.anchor)): node.anchor for node in nodes if node.anchor is not None}
+    if len(anchors) > 1:
+        place(anchors)
+    return next(iter(anchors.values()), None)
+
+
+def in_order(root: Node, known: Container[Node] = ()) -> list[Node]:
+    """Every node once, after its operands. It does not look below `known` ones."""
+    done: dict[Node, None] = {}
+    stack = [(root, False)]
+    while stack:
+        node, expanded = stack.pop()
+        if expanded or node in known:
+            done[node] = None
+        elif node not in done:
+            stack += [(node, True), *((operand, False) for operand in reversed(node.operands))]
+    return list(done)

@@ -1,0 +1,32 @@
+"""Turns arrays and numbers into the leaves of an expression."""
+
+from typing import Any
+
+import numpy as np
+
+from syclten._backends.placement import is_on_host, on_devices
+from syclten._core.dtypes import DType, check_supported
+from syclten._core.launches import Scalar
+from syclten._core.views import View, memory_order
+from syclten._lazy.nodes import Input, Node, Number
+from syclten._ops.call import host_array, is_weak
+
+
+def number(value: Any, dtype: DType) -> Node:
+    return Node(repr(value), Number(Scalar.of(value, dtype)), (), (), dtype, (), None)
+
+
+def leaf(operand: Any, name: str) -> Node:
+    """A node stays as it is. An array is not read until the expression is evaluated."""
+    if isinstance(operand, Node):
+        return operand
+    on_devices({name: operand})  # which refuses every other type
+    on_host = is_on_host(operand)
+    array = host_array(operand, name) if on_host else operand
+    dtype = array.dtype.newbyteorder("=")
+    check_supported(dtype, name)
+    if is_weak(operand) or isinstance(operand, np.generic):
+        return number(operand, dtype)
+    order = memory_order(View(0, dtype, array.shape, array.strides))
+    label = f"{type(array).__module__.partition('.')[0]} array"
+    return Node(label, Input(array), (), array.shape, dtype, order, None if on_host else array)

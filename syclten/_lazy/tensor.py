@@ -1,0 +1,249 @@
+"""`lazy` and `LazyTensor`."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+
+from syclten._backends.protocol import Array
+from syclten._core.dtypes import DType
+from syclten._core.views import Shape
+from syclten._lazy import elementwise, indexing, reports
+from syclten._lazy.calls import LazyCall
+from syclten._lazy.evaluation import evaluate
+from syclten._lazy.nodes import Node
+from syclten._lazy.operands import leaf
+from syclten._ops import arguments, contraction, convolution, patches, reductions, scans
+from syclten._ops.arguments import Ints
+from syclten._ops.call import Call, Deferred, begin
+from syclten._ops.operators import read_dtype, ufunc_name
+
+
+def lazy(x: Any) -> "LazyTensor":
+    """Begin an expression, whose steps fuse into as few kernels as they can.
+
+    Parameters
+    ----------
+    x : array_like
+        It is neither copied nor read until `LazyTensor.eval`.
+
+    Returns
+    -------
+    LazyTensor
+
+    Examples
+    --------
+    >>> t = syclten.lazy([1, 2, 3]).pad(1).correlate([1, 10]) * 2
+    >>> t.eval()
+    array([20, 42, 64,  6])
+    >>> print(t.explain().splitlines()[0])
+    1 launch, 0 temporaries
+    """
+    return x if isinstance(x, LazyTensor) else LazyTensor(leaf(x, "x"))
+
+
+def _unwrapped(operand: Any) -> Any:
+    return operand._node if isinstance(operand, LazyTensor) else operand
+
+
+def _operator(name: str, reflected: bool = False) -> Callable[..., "LazyTensor"]:
+    def method(*operands: Any) -> "LazyTensor":
+        ordered = operands[::-1] if reflected else operands
+        return LazyTensor(elementwise.apply(name, *map(_unwrapped, ordered)))
+
+    return method
+
+
+def _both_ways(name: str) -> tuple[Callable[..., "LazyTensor"], Callable[..., "LazyTensor"]]:
+    return _operator(name), _operator(name, reflected=True)
+
+
+class LazyTensor(Deferred):
+    """An array that is yet to be computed. `lazy` makes one.
+
+    Its shape and dtype are known at once. Python's operators, NumPy's ufuncs and syclten's
+    functions all give another, and `eval` computes it.
+
+    Examples
+    --------
+    >>> x = syclten.lazy(np.arange(6, dtype="f4").reshape(2, 3))
+    >>> squares = (x - 1) ** 2
+    >>> squares.shape, squares.dtype
+    ((2, 3), dtype('float32'))
+    >>> squares.sum(axis=1).eval()
+    array([ 2., 29.], dtype=float32)
+    """
+
+    def __init__(self, node: Node) -> None:
+        if not isinstance(node, Node):
+            raise TypeError("call syclten.lazy(x) to make a LazyTensor")
+        self._node = node
+
+    @staticmethod
+    def _begin(out: Array | None, weak: bool, operands: dict[str, Any]) -> Call:
+        nodes = {name: _unwrapped(operand) for name, operand in operands.items()}
+        return LazyCall(out, weak, nodes, LazyTensor)
+
+    @property
+    def shape(self) -> Shape:
+        return self._node.shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._node.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def eval(self, out: Array | None = None) -> Array:
+        """Compute the expression from what its inputs hold now.
+
+        Parameters
+        ----------
+        out : array, optional
+            Any writable view of the tensor's shape. It may overlap an input.
+        """
+        return evaluate(self._node, out)
+
+    def explain(self) -> str:
+        """The launches and temporaries that `eval` would make, as text. It compiles nothing."""
+        return reports.explain(self._node)
+
+    def __repr__(self) -> str:
+        return f"LazyTensor(shape={self.shape}, dtype={self.dtype})\n{reports.tree(self._node)}"
+
+    # Views
+
+    def pad(self, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> "LazyTensor":
+        """As `numpy.pad`, in the modes constant, edge, reflect, symmetric and wrap."""
+        return LazyTensor(indexing.pad(self._node, pad_width, mode, constant_values))
+
+    def stride(self, steps: Ints) -> "LazyTensor":
+        """Every `steps`-th element: one int for all axes, or one for each."""
+        return LazyTensor(indexing.stride(self._node, steps))
+
+    def __getitem__(self, key: Any) -> "LazyTensor":
+        return LazyTensor(indexing.index(self._node, key))
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a tensor with no axes has no length")
+        return self.shape[0]
+
+    def transpose(self, *axes: Any) -> "LazyTensor":
+        """As `numpy.ndarray.transpose`."""
+        return LazyTensor(
+            indexing.transpose(self._node, axes[0] if len(axes) == 1 else axes or None)
+        )
+
+    @property
+    def T(self) -> "LazyTensor":
+        return self.transpose()
+
+    def reshape(self, *shape: Any, order: str = "C") -> "LazyTensor":
+        """As `numpy.ndarray.reshape`."""
+        return LazyTensor(
+            indexing.reshape(self._node, shape[0] if len(shape) == 1 else shape, order)
+        )
+
+    # Element by element
+
+    def astype(self, dtype: Any) -> "LazyTensor":
+        """As `numpy.ndarray.astype`."""
+        return LazyTensor(elementwise.astype(self._node, dtype))
+
+    def map(self, fn: Any, *others: Any, dtype: Any = None) -> "LazyTensor":
+        """Apply a function of scalars to this tensor and `others`, which broadcast together.
+
+        Parameters
+        ----------
+        fn : function or ufunc
+            A plain Python function, as `scan` takes them, with a parameter for each operand.
+        others : LazyTensor or array_like
+            Pass a number that changes here: one that `fn` captures is compiled in.
+        dtype : dtype, optional
+            To which results are cast. By default, the one that the operands promote to.
+        """
+        operands = [self._node, *(_unwrapped(other) for other in others)]
+        return LazyTensor(elementwise.map_function(fn, operands, dtype))
+
+    __add__, __radd__ = _both_ways("add")
+    __sub__, __rsub__ = _both_ways("subtract")
+    __mul__, __rmul__ = _both_ways("multiply")
+    __truediv__, __rtruediv__ = _both_ways("divide")
+    __floordiv__, __rfloordiv__ = _both_ways("floor_divide")
+    __mod__, __rmod__ = _both_ways("remainder")
+    __pow__, __rpow__ = _both_ways("power")
+    __and__, __rand__ = _both_ways("bitwise_and")
+    __or__, __ror__ = _both_ways("bitwise_or")
+    __xor__, __rxor__ = _both_ways("bitwise_xor")
+    __lshift__, __rlshift__ = _both_ways("left_shift")
+    __rshift__, __rrshift__ = _both_ways("right_shift")
+    __lt__, __gt__ = _operator("less"), _operator("greater")
+    __le__, __ge__ = _operator("less_equal"), _operator("greater_equal")
+    __eq__, __ne__ = _operator("equal"), _operator("not_equal")  # type: ignore[assignment]
+    __neg__, __pos__ = _operator("negative"), _operator("positive")
+    __abs__, __invert__ = _operator("absolute"), _operator("invert")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        (out,), name = options.pop("out", (None,))[:1], ufunc_name(ufunc) or ufunc.__name__
+        if method != "__call__" or options:
+            what = f"{name}.{method}" if method != "__call__" else f"{name}'s {min(options)}="
+            raise TypeError(f"{what} has no lazy form; use syclten's functions, or call eval()")
+        if name == "matmul":
+            return contraction.matmul(inputs[0], inputs[1], out)
+        result = LazyTensor(elementwise.apply(name, *(_unwrapped(x) for x in inputs)))
+        return result if out is None else result.eval(out)
+
+    # Operations
+
+    convolve, correlate = convolution.convolve, convolution.correlate
+    scan, cumsum, cumprod = scans.scan, scans.cumsum, scans.cumprod
+    reduce, sum, prod = reductions.reduce, reductions.sum, reductions.prod
+    mean, min, max = reductions.mean, reductions.min, reductions.max
+    contract, extract_patches = contraction.contract, patches.extract_patches
+
+    def __matmul__(self, other: Any) -> "LazyTensor":
+        return contraction.matmul(self, other)
+
+    def __rmatmul__(self, other: Any) -> "LazyTensor":
+        return contraction.matmul(other, self)
+
+    def custom(
+        self, fn: Callable[..., Any], *others: Any, shape: Ints, dtype: Any = None
+    ) -> "LazyTensor":
+        """A step of your own, on whole arrays: Eigen's ``customOp``.
+
+        Parameters
+        ----------
+        fn : callable
+            At `eval`, ``fn(x, *others, out)`` gets this tensor and `others` as arrays on the
+            device. It must fill `out`, and leave the rest unchanged.
+        others : LazyTensor or array_like
+            Further inputs.
+        shape : int or sequence of ints
+            Of `out`.
+        dtype : dtype, optional
+            Of `out`. By default, the one that the inputs promote to.
+        """
+        if not callable(fn):
+            raise TypeError(f"fn must be callable, not {fn!r}")
+        shape = arguments.integer_tuple(shape, "shape")
+        if any(n < 0 for n in shape):
+            raise ValueError(f"shape cannot be negative: {shape}")
+        call = begin(None, True, x=self, **{f"others[{i}]": x for i, x in enumerate(others)})
+        common = np.result_type(*(view.dtype for view in call.inputs))
+        return call.fill(fn, shape, call.narrowed(common if dtype is None else read_dtype(dtype)))
+
+    # There are no values yet.
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("a LazyTensor has no values yet; call its eval() first")
+
+    __array__ = __bool__ = __int__ = __float__ = __complex__ = __contains__ = _refuse
