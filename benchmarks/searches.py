@@ -145,11 +145,11 @@ def copies(machine):
     }
     candidates = [
         Moves(items, 4, 1, threads // items)
-        for items, threads in product((128, 256, 512), (1024, 1536))
+        for items, threads in product((128, 256, 512), (512, 768, 1024))
     ]
     yield Search(
         "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
     )
     yield Search(
-        "patches, turns", copying, "GPU_STREAM_TURNS", [2, 4, 8, 16, 32], problems, as_table=int
+        "patches, turns", copying, "GPU_STREAM_TURNS", [8, 16, 24, 32, 64], problems, as_table=int
     )

@@ -179,7 +179,7 @@ def test_inputs_are_read_at_eval(device):
     tensor = lazy(x).convolve(weights)
     x[...], weights[0] = 2, np.inf
     assert_matches(tensor.eval(), np.convolve(to_host(x), weights))
-    weights.shape = 1, 2
+    weights.resize(1, 2, refcheck=False)
     with pytest.raises(ValueError, match=r"was float32 of shape \(2,\)"):
         tensor.eval()
 
@@ -268,7 +268,7 @@ def test_repr_shows_the_tree(sycl):
         "LazyTensor(shape=(3, 2), dtype=float32)",
         "  multiply: float32 (3, 2)",
         "    transpose: float32 (3, 2)",
-        "      numpy array: float32 (2, 3)",
+        "      array: float32 (2, 3)",
         "    transpose: float32 (3, 2), as above",
     ]
 

@@ -4,6 +4,7 @@ Kernel arguments are ints, the leaf types below, and tuples or named tuples of t
 A kernel receives the same structure; a driver receives it flattened.
 """
 
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
@@ -58,7 +59,7 @@ class Scalar(NamedTuple):
     @classmethod
     def of(cls, value: Any, dtype: DType) -> "Scalar":
         bits = np.array(value, dtype).tobytes().ljust(16, b"\0")
-        return cls(*np.frombuffer(bits, np.int64).tolist())
+        return cls(*struct.unpack("qq", bits))
 
     def value(self, dtype: DType) -> Any:
         return np.array(self, np.int64).view(dtype)[0]

@@ -3,8 +3,14 @@
 from syclten._core.launches import Scalar
 from syclten._core.specs.access import ArrayArguments
 from syclten._core.specs.scan import Lines, ScanSpec
-from syclten._kernels.access import ragged_reader
-from syclten._kernels.block_scan import exchanger, part_of, private_scanner, team_scanner
+from syclten._kernels.access import ragged_reader, reader
+from syclten._kernels.block_scan import (
+    exchanger,
+    part_of,
+    private_scanner,
+    team_reducer,
+    team_scanner,
+)
 from syclten._kernels.language import (
     Index,
     Item,
@@ -12,11 +18,14 @@ from syclten._kernels.language import (
     Memory,
     Packet,
     PacketType,
+    batched,
     device_func,
+    divide,
     kernel,
     registers,
     replace,
     shifted,
+    small,
     splat,
     steps,
     unrolled,
@@ -49,6 +58,31 @@ def _seed_reader(spec: ScanSpec) -> Kernel:
     return read_seed
 
 
+def _seed_gatherer(spec: ScanSpec) -> Kernel:
+    read, reduce_team = (
+        reader(spec.seeds, PacketType(spec.algebra.element)),
+        team_reducer(spec.algebra),
+    )
+    combine = monoid(spec.algebra, 1).combine
+
+    @device_func
+    def gather_seed(
+        item: Item,
+        totals: ArrayArguments,
+        index: Index,
+        neutral: Packet,
+        lines: Lines,
+        part: int,
+        tree: Memory,
+    ) -> Packet:
+        seed, parts = neutral, small(lines.parts)
+        for turn in batched(divide(small(index[-2] - part + parts - 1), parts)):
+            seed = combine(seed, read(totals, replace(index, -2, part + turn * parts)))
+        return reduce_team(item, seed, lines, part, tree)
+
+    return gather_seed
+
+
 def scan(spec: ScanSpec) -> Kernel:
     sweep, algebra = spec.sweep, spec.algebra
     count = sweep.count
@@ -61,6 +95,7 @@ def scan(spec: ScanSpec) -> Kernel:
     shown = element if keeps_tags else value
     neutral_of, _, _, combine, value_of, is_cut = monoid(algebra, lanes)
     carry_on, read_seed = carrier(algebra, lanes), _seed_reader(spec)
+    gathers, gather_seed = spec.gathers, spec.gathers and _seed_gatherer(spec)
     find_piece, advance = piece_finder(sweep), advancer(sweep)
     load_tile = tile_loader(sweep, algebra, spec.source)
     store_tile = tile_storer(sweep, spec.target, spec.result)
@@ -106,7 +141,11 @@ def scan(spec: ScanSpec) -> Kernel:
             packets = 1 if strip == 1 else (width + lanes - 1) // lanes
             for p in steps(packets):
                 seed_at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
-                carries[p] = read_seed(seeds, seed_at, width - p * lanes, neutral)
+                if gathers:
+                    earlier = seed_at if width else seed_at * 0  # an idle team has none
+                    carries[p] = gather_seed(item, seeds, earlier, neutral, lines, part, tree)
+                else:
+                    carries[p] = read_seed(seeds, seed_at, width - p * lanes, neutral)
                 lost[p] = value_of(neutral)
 
             # Teams meet at barriers, so even one with nothing left goes the whole way.

@@ -49,7 +49,6 @@ def _line_stager(spec: StagedCopySpec) -> Kernel:
                 along_run = min(x, length - 1)
                 index = moved(replace(first, run, first[run] + along_run), x - along_run)
                 fetch(source, index, stream.tile, line * stream.pitch + x)
-        await_copies()
 
     return stage_lines
 
@@ -67,7 +66,6 @@ def staged_copy(spec: StagedCopySpec) -> Kernel:
         corner = unravel(group.get_group_id(0), stream.grid) * stream.block
         length = small(min(stream.shape[run] - corner[run], stream.block[run]))
         stage_lines(source, corner, length, stream, worker)
-        group_barrier(group)
 
         size, width = small(volume(replace(stream.block, run, 1))), small(stream.shape[-1])
         start = worker * lanes - (dot(corner, target.strides) & (sector - 1))
@@ -78,6 +76,8 @@ def staged_copy(spec: StagedCopySpec) -> Kernel:
             line = divide(small(n - patch * size), width)
             x = n - patch * size - line * width + patch - sector
             places[lane] = splat(INT32, line * stream.pitch + x)
+        await_copies()
+        group_barrier(group)
 
         end, span, shift = length * size, stream.step * size, 0
         for first in steps(start if worker * lanes < span else end, end, span):

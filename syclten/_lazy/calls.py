@@ -11,7 +11,7 @@ from syclten._core.dtypes import DType
 from syclten._core.views import Shape
 from syclten._lazy import indexing
 from syclten._lazy.evaluation import evaluate
-from syclten._lazy.nodes import Custom, Input, Node, Operation, common_anchor
+from syclten._lazy.nodes import Custom, Input, Node, Operation
 from syclten._lazy.operands import leaf, number
 from syclten._lazy.operations import with_border
 from syclten._ops.call import Call, Planner, is_weak
@@ -24,16 +24,19 @@ class LazyCall(Call):
     def __init__(
         self, out: Array | None, weak: bool, operands: dict[str, Any], wrap: Callable[[Node], Any]
     ) -> None:
-        nodes = {name: x if weak and is_weak(x) else leaf(x, name) for name, x in operands.items()}
-        common = np.result_type(*(x if is_weak(x) else x.dtype for x in nodes.values()))
-        self._nodes = [number(x, common) if is_weak(x) else x for x in nodes.values()]
-        self._anchor, self._wrap = common_anchor(self._nodes), wrap
-        known = {"x": self._anchor, "out": out}
-        self.placement = place({name: array for name, array in known.items() if array is not None})
+        given = [x if weak and is_weak(x) else leaf(x, name) for name, x in operands.items()]
+        if weak:
+            common = np.result_type(*(x.dtype if isinstance(x, Node) else x for x in given))
+            given = [x if isinstance(x, Node) else number(x, common) for x in given]
+        arrays = {
+            name: x.anchor for name, x in zip(operands, given, strict=True) if x.anchor is not None
+        }
+        self._nodes, self._anchor, self._wrap = given, next(iter(arrays.values()), None), wrap
+        self.placement = place(arrays if out is None else {**arrays, "out": out})
         self.out, self.hardware, self.hosts = out, self.placement.engine.hardware, {}
-        self.inputs = tuple(
-            node.layout._replace(dtype=self.narrowed(node.dtype)) for node in self._nodes
-        )
+        self.inputs = tuple([node.layout for node in given])
+        if not self.hardware.has_float64:
+            self.inputs = tuple(x._replace(dtype=self.narrowed(x.dtype)) for x in self.inputs)
 
     @property
     def has_device_arrays(self) -> bool:

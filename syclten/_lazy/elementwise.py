@@ -53,12 +53,15 @@ def map_function(function: Any, operands: Sequence[Any], dtype: Any) -> Node:
 
 
 def _kind(operand: Any) -> Any:
+    """A dtype by its code, since float64 itself is equal to Python's weak `float`."""
     if isinstance(operand, Node):
-        return operand.dtype
-    return np.dtype(bool) if isinstance(operand, bool) else type(operand)
+        return operand.dtype.char
+    return "?" if isinstance(operand, bool) else type(operand)
 
 
+@functools.cache
 def _loop(name: str, kinds: tuple[Any, ...]) -> tuple[tuple[DType, ...], DType]:
+    kinds = tuple(np.dtype(kind) if isinstance(kind, str) else kind for kind in kinds)
     try:
         *takes, dtype = getattr(np, name).resolve_dtypes((*kinds, None))
     except TypeError as error:
@@ -83,9 +86,13 @@ def _node(
     label: str, function: Operator, given: Sequence[Any], takes: Sequence[DType], dtype: DType
 ) -> Node:
     anchor = common_anchor(x for x in given if isinstance(x, Node))
-    if anchor is not None and not place({"x": anchor}).engine.hardware.has_float64:
-        narrow = functools.partial(narrowed, has_float64=False)
-        takes, dtype = list(map(narrow, takes)), narrow(dtype)
+    narrow = [narrowed(kind, has_float64=False) for kind in (*takes, dtype)]
+    if (
+        anchor is not None
+        and narrow != [*takes, dtype]
+        and not place({"x": anchor}).engine.hardware.has_float64
+    ):
+        *takes, dtype = narrow
     nodes = tuple(
         x if isinstance(x, Node) else number(x, kind) for x, kind in zip(given, takes, strict=True)
     )

@@ -26,26 +26,28 @@ class Stage(NamedTuple):
 
 def stages(root: Node) -> list[Stage]:
     nodes = in_order(root)
+    if not any(isinstance(node.action, Custom) for node in nodes):
+        return [_stage(nodes, stored=())]
     ends = {root}
-    if any(isinstance(node.action, Custom) for node in nodes):
-        needed_by: dict[Node, set[Node]] = defaultdict(set)
-        for node in reversed(nodes):
-            if isinstance(node.action, Custom):
-                ends |= {node, *(x for x in node.operands if not isinstance(x.action, Input))}
-            elif isinstance(node.action, Operation) and len(needed_by[node]) > 1:
-                ends.add(node)
-            for operand in node.operands:
-                needed_by[operand] |= {node} if node in ends else needed_by[node]
+    needed_by: dict[Node, set[Node]] = defaultdict(set)
+    for node in reversed(nodes):
+        if isinstance(node.action, Custom):
+            ends |= {node, *(x for x in node.operands if not isinstance(x.action, Input))}
+        elif isinstance(node.action, Operation) and len(needed_by[node]) > 1:
+            ends.add(node)
+        for operand in node.operands:
+            needed_by[operand] |= {node} if node in ends else needed_by[node]
     found: list[Stage] = []
     done: set[Node] = set()
     for node in nodes:
         if node in ends:
-            found.append(_stage(node, done))
+            found.append(_stage(in_order(node, done), done))
             done.add(node)
     return found
 
 
-def _stage(end: Node, stored: Container[Node]) -> Stage:
+def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
+    end = nodes[-1]
     if isinstance(end.action, Custom):
         return Stage(end, list(end.operands), (), [])
     inputs: list[Node] = []
@@ -53,7 +55,7 @@ def _stage(end: Node, stored: Container[Node]) -> Stage:
     words: list[int] = []
     numbers: dict[Node, int] = {}
     slots: dict[int, int] = {}
-    for node in in_order(end, stored):
+    for node in nodes:
         action: Action | int | Word = node.action
         operands: tuple[int, ...] = ()
         if node in stored or isinstance(action, Input):
@@ -86,7 +88,11 @@ def evaluate(root: Node, out: Array | None, casting: Any = "same_kind") -> Array
         arrays = {
             f"input {i}": results[x] if x in results else _array(x) for i, x in enumerate(inputs)
         }
-        call = Call(out if node is root else None, beside=anchor, **arrays)
+        call = Call(
+            out if node is root else None,
+            beside=None if any(x.anchor is anchor for x in inputs) else anchor,
+            **arrays,
+        )
         call.yields_scalars, call.words = node is root, words
         if isinstance(node.action, Custom):
             results[node] = node.action.run(call)

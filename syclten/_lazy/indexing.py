@@ -1,5 +1,6 @@
 """Builds the nodes that only move elements: slices, transposes, reshapes, padding and patches."""
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from syclten._core.boundaries import BOUNDARIES, CONSTANT
 from syclten._core.launches import Scalar
 from syclten._core.padding import Margin
-from syclten._core.views import Axis, Shape, memory_order
+from syclten._core.views import Axis, Shape, View, memory_order
 from syclten._lazy.nodes import Node, Pad, Remap, Reshape
 from syclten._ops import arguments
 from syclten._ops.patches import PatchLayout
@@ -84,40 +85,61 @@ def reshape(node: Node, shape: Any, order: str = "C") -> Node:
 
 
 def pad(node: Node, pad_width: Any, mode: Any, constant_values: Any) -> Node:
-    rank, boundary = len(node.shape), arguments.choice(mode, BOUNDARIES, "mode")
-    widths = arguments.width_pairs(arguments.widths(pad_width, "pad_width"), rank, "pad_width")
+    widths, boundary = (
+        arguments.widths(pad_width, "pad_width"),
+        arguments.choice(mode, BOUNDARIES, "mode"),
+    )
     values = np.asarray(constant_values)
     if values.dtype.kind not in "biufc":
         raise TypeError(f"constant_values must be numbers, not {constant_values!r}")
-    arguments.check_broadcasts(values.shape, (rank, 2), "constant_values")
-    if boundary != CONSTANT and values.any():
+    fills = tuple(Scalar.of(value, node.dtype) for value in values.astype(node.dtype).flat)
+    if boundary != CONSTANT and any(map(any, fills)):
         raise ValueError(f"constant_values goes with mode 'constant', not {mode!r}")
-    if boundary != CONSTANT and any(any(widths[i]) for i in range(rank) if not node.shape[i]):
-        raise ValueError(f"an empty axis cannot be extended in mode {mode!r}")
-    fills = np.broadcast_to(values.astype(node.dtype), (rank, 2))
-    margins = tuple(
-        Margin(*width, (Scalar.of(before, node.dtype), Scalar.of(after, node.dtype)))
-        for width, (before, after) in zip(widths, fills, strict=True)
-    )
-    shape = tuple(n + sum(width) for n, width in zip(node.shape, widths, strict=True))
-    if max(shape, default=0) > 4 * arguments.MAX_LENGTH:
-        raise ValueError(f"pad_width makes an axis longer than 2**58: {shape}")
+    return _padded(node, mode, _margins(len(node.shape), widths, values.shape, fills))
+
+
+@functools.lru_cache(maxsize=1024)
+def _margins(
+    rank: int, widths: Any, layout: Shape, fills: tuple[Scalar, ...]
+) -> tuple[Margin, ...]:
+    arguments.check_broadcasts(layout, (rank, 2), "constant_values")
+    places = np.broadcast_to(np.arange(len(fills)).reshape(layout), (rank, 2))
+    pairs = zip(arguments.width_pairs(widths, rank, "pad_width"), places, strict=True)
+    return tuple(Margin(*width, (fills[before], fills[after])) for width, (before, after) in pairs)
+
+
+def _padded(node: Node, mode: str, margins: tuple[Margin, ...]) -> Node:
+    shape = tuple([n + m.before + m.after for n, m in zip(node.shape, margins, strict=True)])
     if shape == node.shape:
         return node
-    return node.then(f"pad {mode}", Pad(margins, boundary), shape, node.order)
+    if mode != "constant" and any(
+        old == 0 < new for old, new in zip(node.shape, shape, strict=True)
+    ):
+        raise ValueError(f"an empty axis cannot be extended in mode {mode!r}")
+    if max(shape) > 4 * arguments.MAX_LENGTH:
+        raise ValueError(f"pad_width makes an axis longer than 2**58: {shape}")
+    return node.then(f"pad {mode}", Pad(margins, BOUNDARIES[mode]), shape, node.order)
 
 
 def patches(node: Node, layout: PatchLayout) -> Node:
-    rank, shape = len(node.shape), layout.stack_shape
-    if rank:
-        node = pad(node, layout.padding, "constant", 0)
+    margins, windows, shape, order = _patch_steps(layout)
+    node = _remapped(_padded(node, "constant", margins), "windows", windows)
+    return node.then("patches", Reshape(), shape, order)
+
+
+@functools.lru_cache(maxsize=1024)
+def _patch_steps(layout: PatchLayout) -> tuple[tuple[Margin, ...], list[Axis], Shape, Shape]:
+    rank, margins = len(layout.patch), tuple(Margin(*widths) for widths in layout.padding)
     grid, patch = layout.windows[:rank], layout.windows[rank:]
-    windows = _remapped(
-        node, "windows", grid + patch if layout.order == "C" else patch + grid[::-1]
-    )
-    return windows.then("patches", Reshape(), shape, layout.order_of(len(shape)))
+    windows = grid + patch if layout.order == "C" else patch + grid[::-1]
+    return margins, windows, layout.stack_shape, layout.order_of(rank + 1)
 
 
 def _remapped(node: Node, label: str, axes: Sequence[Axis], start: Shape = ()) -> Node:
-    view = node.layout.remap(axes)
-    return node.then(label, Remap(tuple(axes), start), view.shape, memory_order(view))
+    return node.then(label, Remap(tuple(axes), start), *_shape_and_order(node.layout, tuple(axes)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _shape_and_order(layout: View, axes: tuple[Axis, ...]) -> tuple[Shape, Shape]:
+    view = layout.remap(axes)
+    return view.shape, memory_order(view)

@@ -1,7 +1,9 @@
 """An expression as plain data. Every walk over it is a loop, as a chain may be very long."""
 
+import functools
 from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from syclten._backends.placement import place
 from syclten._backends.protocol import Array, Placement
@@ -13,48 +15,42 @@ from syclten._core.views import Axis, Shape, View, dense_strides
 from syclten._ops.call import Call, Planner
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Input:
     array: Array
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     value: Scalar
 
 
-@dataclass(frozen=True)
-class Elementwise:
+class Elementwise(NamedTuple):
     function: Operator
     takes: tuple[DType, ...]
 
 
-@dataclass(frozen=True)
-class Remap:
+class Remap(NamedTuple):
     axes: tuple[Axis, ...]
     start: Shape = ()
 
 
-@dataclass(frozen=True)
-class Reshape:
+class Reshape(NamedTuple):
     """In C order, to the node's shape."""
 
 
-@dataclass(frozen=True)
-class Pad:
+class Pad(NamedTuple):
     margins: tuple[Margin, ...]
     boundary: int
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     """What an eager call would hand to `Call.run`."""
 
     planner: Planner
     settings: Hashable
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Custom:
     """Runs outside any plan, on operands that are stored."""
 
@@ -64,7 +60,7 @@ class Custom:
 Action = Input | Number | Elementwise | Remap | Reshape | Pad | Operation | Custom
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     label: str
     action: Action
@@ -78,7 +74,7 @@ class Node:
 
     @property
     def layout(self) -> View:
-        return View(0, self.dtype, self.shape, dense_strides(self.shape, self.order))
+        return _dense(self.dtype, self.shape, self.order)
 
     @property
     def placement(self) -> Placement:
@@ -86,6 +82,11 @@ class Node:
 
     def then(self, label: str, action: Action, shape: Shape, order: Shape) -> "Node":
         return Node(label, action, (self,), shape, self.dtype, order, self.anchor)
+
+
+@functools.lru_cache(maxsize=1024)
+def _dense(dtype: DType, shape: Shape, order: Shape) -> View:
+    return View(0, dtype, shape, dense_strides(shape, order))
 
 
 def common_anchor(nodes: Iterable[Node]) -> Array | None:

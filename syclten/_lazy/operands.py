@@ -23,10 +23,9 @@ def leaf(operand: Any, name: str) -> Node:
     on_devices({name: operand})  # which refuses every other type
     on_host = is_on_host(operand)
     array = host_array(operand, name) if on_host else operand
-    dtype = array.dtype.newbyteorder("=")
+    dtype = array.dtype.newbyteorder("=") if on_host else array.dtype
     check_supported(dtype, name)
     if is_weak(operand) or isinstance(operand, np.generic):
         return number(operand, dtype)
     order = memory_order(View(0, dtype, array.shape, array.strides))
-    label = f"{type(array).__module__.partition('.')[0]} array"
-    return Node(label, Input(array), (), array.shape, dtype, order, None if on_host else array)
+    return Node("array", Input(array), (), array.shape, dtype, order, None if on_host else array)

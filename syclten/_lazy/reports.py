@@ -1,5 +1,6 @@
 """An expression as text: its tree, and the work that evaluating it would do."""
 
+from syclten._backends.protocol import is_plain
 from syclten._core.launches import Launch, Pointer, flatten
 from syclten._core.views import View
 from syclten._lazy.evaluation import Stage, stages
@@ -35,7 +36,7 @@ def explain(root: Node) -> str:
 
 class _Report:
     def __init__(self, root: Node) -> None:
-        self.hardware, self.launches = root.placement.engine.hardware, 0
+        self.placement, self.on_host, self.launches = root.placement, root.anchor is None, 0
         self.lines: list[str] = []
         self.sizes: list[int] = []
         self.results, self.arrays = {root: "the result"}, dict[int, str]()
@@ -48,9 +49,12 @@ class _Report:
         if not program:
             self.lines.append(f"call {node.label}: {', '.join(names[:-1])} -> {names[-1]}")
         elif node.layout.size:
-            views = [_view(x)._replace(slot=slot) for slot, x in enumerate(inputs)]
+            views = [self._view(x)._replace(slot=slot) for slot, x in enumerate(inputs)]
             plan = plan_program(
-                self.hardware, views, node.layout._replace(slot=len(views)), program
+                self.placement.engine.hardware,
+                views,
+                node.layout._replace(slot=len(views)),
+                program,
             )
             launches, sizes = with_scratch_slots(plan, len(names))
             names += map(self._temporary, sizes)
@@ -64,6 +68,14 @@ class _Report:
         self.launches += 1
         self.lines.append(f"launch {self.launches}: {kernel}, on {used}")
 
+    def _view(self, node: Node) -> View:
+        """Host arrays that have to be copied first become dense."""
+        if isinstance(node.action, Input):
+            array = node.action.array
+            if node.anchor is not None or (self.on_host and is_plain(array)):
+                return self.placement.describe(array).view(0)
+        return node.layout
+
     def _name(self, node: Node) -> str:
         if isinstance(node.action, Input):
             return self.arrays.setdefault(id(node.action.array), f"input {len(self.arrays) + 1}")
@@ -72,15 +84,6 @@ class _Report:
     def _temporary(self, nbytes: int) -> str:
         self.sizes.append(nbytes)
         return f"temporary {len(self.sizes)}"
-
-
-def _view(node: Node) -> View:
-    if isinstance(node.action, Input) and node.anchor is not None:
-        return node.placement.describe(node.action.array).view(0)
-    if isinstance(node.action, Input) and node.placement.library.__name__ == "numpy":
-        strides = tuple(stride // node.dtype.itemsize for stride in node.action.array.strides)
-        return node.layout._replace(strides=strides)
-    return node.layout
 
 
 def _count(n: int, one: str, several: str) -> str:

@@ -16,7 +16,7 @@ from syclten._core.specs.contraction import Semiring
 from syclten._core.specs.scan import Algebra, Lines, ReductionSpec, ScanSpec, Sweep
 from syclten._core.views import Axis, Source, View, memory_order, merged
 from syclten._ops.planning import PlanBuilder
-from syclten._schedules.lines import share_out, sweep_for
+from syclten._schedules.lines import gathers_totals, share_out, sweep_for
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
 
@@ -43,13 +43,15 @@ class LinePlanner(PlanBuilder):
         seeds = seeds and starts
         source = self._elements(sources)
         lines, groups = share_out(self.hardware, sweep, target.shape, True, may_cut)
+        gathers = False
         if lines.grid[sweep.axis] > 1:
             totals = self._totals(sweep, lines, groups, source)
-            line = len(totals.shape) + sweep.axis
-            self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
+            line, gathers = len(totals.shape) + sweep.axis, gathers_totals(self.algebra, lines)
+            if not gathers:
+                self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
             seeds = totals
         seed_spec = seeds.spec(in_packets=False) if seeds else None
-        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec)
+        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec, gathers)
         more = (seeds.arguments() if seeds else 0, int(exclusive))
         self._launch(spec, lines, groups, source, target, more)
 

@@ -13,9 +13,9 @@ from syclten._schedules.packets import cpu_lanes, group_size, power_below
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
-GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=6)
-GPU_STREAM_TURNS = 16
-GPU_TILE_BYTES = 24 * 1024
+GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=4)
+GPU_STREAM_TURNS = 32
+GPU_TILE_BYTES = 48 * 1024
 
 # A CPU's slots take turns over a block, which must therefore stay in the L1 cache.
 CPU_SLOTS, CPU_BLOCK_BYTES, CPU_RUN_BYTES = 256, 16 * 1024, 128 * 1024

@@ -85,5 +85,10 @@ def share_out(
     return lines, ceil_div(math.prod(grid), teams * turns)
 
 
+def gathers_totals(algebra: Algebra, lines: Lines) -> bool:
+    """Whether a team reads all the totals before its piece sooner than a launch could scan them."""
+    return algebra.commutes and lines.parts > 1 and lines.grid[-2] <= 8 * lines.parts
+
+
 def _power_above(n: int) -> int:
     return 1 << max(0, n - 1).bit_length()

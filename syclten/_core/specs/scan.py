@@ -93,6 +93,8 @@ class ScanSpec(LineSpec):
     factory: ClassVar[str] = "scan.scan"
 
     seeds: SourceSpec | None
+    gathers: bool = False
+    """Whether `seeds` are the pieces' bare totals, of which each team combines those before it."""
 
 
 @dataclass(frozen=True)
