@@ -111,11 +111,8 @@ class LinePlanner(PlanBuilder):
         order, length = memory_order(leader), leader.shape[axis]
         slower = merged(order[: order.index(axis)], views)
         faster = merged(order[order.index(axis) + 1 :], views)
-        width, arrays = (
-            faster[-1].extent if faster else 1,
-            sum(len(source.views) for source in views[:source_count]),
-        )
-        sweep = sweep_for(self.hardware, self.algebra, length, width, arrays, scans)
+        width = faster[-1].extent if faster else 1
+        sweep = sweep_for(self.hardware, self.algebra, views[:source_count], length, width, scans)
         others, column = [*slower, *faster], []
         if not sweep.along:
             # Lanes want lines side by side, even if they have to be gathered.

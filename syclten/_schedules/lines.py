@@ -1,12 +1,13 @@
 """How scans and reductions share lines out among work-items."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index
 from syclten._core.specs.scan import Algebra, Lines, Sweep
-from syclten._core.views import Shape, ceil_div
+from syclten._core.views import Shape, Source, View, ceil_div
 from syclten._schedules.packets import cpu_lanes, group_size
 
 # For float32, from `python -m benchmarks.tune` on an H100.
@@ -17,14 +18,20 @@ GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
 GPU_COLUMNS = 32
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
+CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
 
 
 def sweep_for(
-    hardware: Hardware, algebra: Algebra, length: int, width: int, arrays: int, scans: bool
+    hardware: Hardware,
+    algebra: Algebra,
+    sources: Sequence[Source],
+    length: int,
+    width: int,
+    scans: bool,
 ) -> Sweep:
-    """For lines of `length`, which have `width` others beside them, and are read from `arrays`."""
-    size = algebra.element.itemsize
+    """For lines of `length`, which have `width` others beside them in memory."""
+    size, arrays = algebra.element.itemsize, sum(len(source.views) for source in sources)
     if hardware.family == "gpu":
         if scans or not algebra.commutes:
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
@@ -42,6 +49,13 @@ def sweep_for(
         return Sweep(1, 1, lanes)  # gathered from a few short rows, which follow on in memory
     # A scan within a packet applies the operator several times to each element.
     costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
+    if (
+        not scans
+        and algebra.operator != "logaddexp"
+        and arrays == 1
+        and isinstance(sources[0], View)
+    ):
+        lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
 
 
