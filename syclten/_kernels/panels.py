@@ -18,6 +18,7 @@ from syclten._kernels.language import (
     joined,
     steps,
     unravel,
+    unravel_short,
     unrolled,
 )
 
@@ -56,6 +57,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
     down, lanes = items // across, blocking.lanes
     has_packets = items == 1 and panel.packed and fast_pitch == 1
     unrolls = items > 1 and slow_size % down == 0 and fast_size % across == 0
+    unflattened = unravel_short if panel.short else unravel
     fetch, fetch_packet = (fetcher(panel.array, PacketType(dtype, n)) for n in (1, lanes))
 
     @device_func
@@ -74,23 +76,26 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
         if unrolls and slow_left >= slow_size and fast_left >= fast_size:
             at += my_slow * slow_pitch + my_fast * fast_pitch
             for i in unrolled(slow_size // down):
-                row = joined(batch, unravel(slow_first + my_slow + i * down, slow_shape))
+                row = joined(batch, unflattened(slow_first + my_slow + i * down, slow_shape))
                 for j in unrolled(fast_size // across):
-                    index = joined(row, unravel(fast_first + my_fast + j * across, fast_shape))
+                    index = joined(row, unflattened(fast_first + my_fast + j * across, fast_shape))
                     fetch(array, index, local, at + i * down * slow_pitch + j * across * fast_pitch)
             return
 
         width = min(fast_left, fast_size)
         whole = width - width % lanes if has_packets else 0
         for s in steps(my_slow, min(slow_left, slow_size), down):
-            row, row_at = joined(batch, unravel(slow_first + s, slow_shape)), at + s * slow_pitch
+            row, row_at = (
+                joined(batch, unflattened(slow_first + s, slow_shape)),
+                at + s * slow_pitch,
+            )
             if has_packets:
                 for f in steps(0, whole, lanes):
-                    index = joined(row, unravel(fast_first + f, fast_shape))
+                    index = joined(row, unflattened(fast_first + f, fast_shape))
                     fetch_packet(array, index, local, row_at + f)
             for turn in batched(divide(width - whole - my_fast + across - 1, across)):
                 f = whole + my_fast + turn * across
-                index = joined(row, unravel(fast_first + f, fast_shape))
+                index = joined(row, unflattened(fast_first + f, fast_shape))
                 fetch(array, index, local, row_at + f * fast_pitch)
 
     return stage_panel

@@ -55,7 +55,7 @@ def _line_stager(spec: StagedCopySpec) -> Kernel:
 
 def staged_copy(spec: StagedCopySpec) -> Kernel:
     lanes, run, stage_lines = spec.moves.lanes, spec.run, _line_stager(spec)
-    packet, scalar, sector = PacketType(spec.dtype, lanes), PacketType(spec.dtype), 2 * lanes
+    packet, scalar = PacketType(spec.dtype, lanes), PacketType(spec.dtype)
     write, write_one = (writer(spec.target, spec.dtype, count) for count in (lanes, 1))
 
     @kernel
@@ -68,13 +68,14 @@ def staged_copy(spec: StagedCopySpec) -> Kernel:
         stage_lines(source, corner, length, stream, worker)
 
         size, width = small(volume(replace(stream.block, run, 1))), small(stream.shape[-1])
-        start = worker * lanes - (dot(corner, target.strides) & (sector - 1))
+        alignment = small(stream.alignment)
+        start = worker * lanes - (dot(corner, target.strides) & (alignment - 1))
         places = registers(INT32, lanes)
         for lane in unrolled(lanes):
-            n = small(start + lane + sector * size)  # never negative
+            n = small(start + lane + alignment * size)  # never negative
             patch = divide(n, size)
             line = divide(small(n - patch * size), width)
-            x = n - patch * size - line * width + patch - sector
+            x = n - patch * size - line * width + patch - alignment
             places[lane] = splat(INT32, line * stream.pitch + x)
         await_copies()
         group_barrier(group)

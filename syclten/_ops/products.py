@@ -133,9 +133,8 @@ def _plan_tiles(
         )
         slow, fast = (free, groups.k) if k_step < free_step else (groups.k, free)
         view = view.remap([*groups.batch, *slow, *fast])
-        return Panel(
-            view.spec(), fast is groups.k, view.spec().contiguous and holds_packets(fast)
-        ), view
+        packed = view.spec().contiguous and holds_packets(fast)
+        return Panel(view.spec(), fast is groups.k, packed, short=max(m, n, k) < 2**31), view
 
     (left_panel, left), (right_panel, right) = panel(left, groups.m), panel(right, groups.n)
     final = totals = target.remap([*groups.batch, Axis(1), *groups.m, *groups.n])

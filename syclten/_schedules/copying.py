@@ -14,7 +14,8 @@ from syclten._schedules.packets import cpu_lanes, group_size, power_below
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
 GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=4)
-GPU_STREAM_TURNS = 32
+GPU_STREAM_TURNS = 16
+GPU_LINE_BYTES = 128
 GPU_TILE_BYTES = 48 * 1024
 
 # A CPU's slots take turns over a block, which must therefore stay in the L1 cache.
@@ -58,7 +59,10 @@ def stream_for(
     )
     size, width = math.prod(shape[run + 1 :]), shape[-1]
     step, lines = items * lanes // size, size // width
-    step -= step % (lanes // math.gcd(size, lanes))  # so that every turn is aligned
+    alignment = GPU_LINE_BYTES // itemsize
+    while alignment > lanes and alignment // math.gcd(size, alignment) > step:
+        alignment //= 2
+    step -= step % (alignment // math.gcd(size, alignment))
     longest = min(GPU_TILE_BYTES // (lines * itemsize), step * GPU_STREAM_TURNS)
     if not step or longest < step:
         return None
@@ -66,5 +70,5 @@ def stream_for(
     pitch = length + -length % 32 + width + 1  # which puts the lines in different banks
     block = (*(1,) * run, length, *shape[run + 1 :])
     grid, tile = Index(map(ceil_div, shape, block)), Local(lines * pitch * itemsize)
-    stream = Stream(Index(shape), grid, Index(block), step, tile, pitch)
+    stream = Stream(Index(shape), grid, Index(block), step, alignment, tile, pitch)
     return replace(GPU_STREAM_MOVES, items=items, lanes=lanes), stream

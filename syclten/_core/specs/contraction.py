@@ -79,6 +79,8 @@ class Panel:
     k_is_fast: bool
     packed: bool
     """Whether packets along the fast group are contiguous."""
+    short: bool
+    """Whether both groups can be counted through in 32 bits."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ class Stream(NamedTuple):
     block: Index
     step: int
     """Patches in a turn."""
+    alignment: int
+    """A power of two, of which every turn starts at a multiple, in elements."""
     tile: Local
     pitch: int
     """The distance between the lines of the source in `tile`."""

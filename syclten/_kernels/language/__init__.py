@@ -13,6 +13,7 @@ from syclten._kernels.language.indices import (
     small,
     uniform,
     unravel,
+    unravel_short,
     volume,
 )
 from syclten._kernels.language.loops import batched, steps, unrolled
@@ -86,6 +87,7 @@ __all__ = [
     "uniform",
     "unpair",
     "unravel",
+    "unravel_short",
     "unrolled",
     "volume",
     "where",

@@ -107,6 +107,10 @@ def small(builder: ir.IRBuilder, index: Any) -> Any:
     return _each(lambda value: builder.zext(builder.trunc(value, I32), I64), index)
 
 
+def _short_quotient(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    return builder.zext(builder.udiv(builder.trunc(a, I32), builder.trunc(b, I32)), I64)
+
+
 def _quotient(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """Division is slow, above all on a GPU, and most of ours are trivial."""
     if isinstance(b, ir.Constant):
@@ -117,8 +121,7 @@ def _quotient(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
         fits = builder.icmp_unsigned("<", a, I64(2**32))
         with builder.if_else(fits) as (narrow, wide):
             with narrow:
-                short = builder.udiv(builder.trunc(a, I32), builder.trunc(b, I32))
-                short, short_block = builder.zext(short, I64), builder.block
+                short, short_block = _short_quotient(builder, a, b), builder.block
             with wide:
                 long, long_block = builder.udiv(a, b), builder.block
         divided, divided_block = builder.phi(I64), builder.block
@@ -136,12 +139,24 @@ def divide(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     return _each(functools.partial(_quotient, builder), a, b)
 
 
-@primitive
-def unravel(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
-    """The index of element `flat` in C order. The first axis takes whatever is left."""
+def _unravel(
+    quotient: Callable[..., ir.Value], builder: ir.IRBuilder, flat: ir.Value, shape: Values
+) -> Values:
     index = []
     for extent in reversed(shape[1:]):
-        above = _quotient(builder, flat, extent)
+        above = quotient(builder, flat, extent)
         index.append(builder.sub(flat, builder.mul(above, extent)))
         flat = above
     return [flat, *reversed(index)]
+
+
+@primitive
+def unravel(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
+    """The index of element `flat` in C order. The first axis takes whatever is left."""
+    return _unravel(_quotient, builder, flat, shape)
+
+
+@primitive
+def unravel_short(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
+    """The same below 2**32. It has no branches, so a loop can prepare its divisions once."""
+    return _unravel(_short_quotient, builder, flat, shape)
