@@ -35,7 +35,7 @@ def test_demo():
 @pytest.mark.parametrize("name", syclten.__all__)
 def test_docstring_examples(sycl, name):
     function, names = getattr(syclten, name), {"syclten": syclten, "np": np}
-    (examples,) = doctest.DocTestFinder().find(function, name, globs=names)
+    (examples,) = doctest.DocTestFinder(recurse=False).find(function, name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed
