@@ -4,9 +4,11 @@ VENV := .venv/.made-by-$(subst /,-,$(PYTHON))
 .PHONY: demo test lint benchmark sanitize
 
 demo: .venv/.core
+	.venv/bin/python -m syclten setup
 	.venv/bin/python -m syclten demo
 
 test: .venv/.test
+	.venv/bin/python -m syclten setup
 	.venv/bin/python -m pytest --numprocesses=auto --maxprocesses=8
 
 lint: .venv/.lint
@@ -16,6 +18,7 @@ lint: .venv/.lint
 	.venv/bin/lint-imports
 
 benchmark: .venv/.benchmarks
+	.venv/bin/python -m syclten setup
 	.venv/bin/python -m benchmarks
 
 # Needs an NVIDIA GPU, the CUDA toolkit, and a PYTHON that has the test extra and a cuda one.

@@ -41,7 +41,7 @@ def compile_all(machine, search, entries):
 
     def compile_some(some):
         model = engine.compiler
-        compiler = Compiler(model.dialect, model.target, model.packages, model.why_absent)
+        compiler = Compiler(model.dialect, model.target, model.toolchain, model.why_absent)
         for launch in some:
             compiler.binary(launch)
         compiler.stop()

@@ -1,7 +1,11 @@
 """The compiler's process and the kernel cache."""
 
 import dataclasses
+import errno
+import os
 import signal
+import threading
+import time
 
 import pytest
 
@@ -43,6 +47,44 @@ def test_a_killed_compiler_is_replaced(job, folder):
     killed.send_signal(signal.SIGKILL)
     assert service.binary(launch).code
     assert service._child.pid != killed.pid
+
+
+def test_a_compiler_killed_as_it_works_is_replaced(job):
+    service, launch = job
+    service.stop()
+    killed = []
+
+    def kill():
+        while not service._child:
+            time.sleep(0.01)
+        killed.append(service._child)
+        time.sleep(0.3)  # it has the request, and takes a second to start
+        killed[0].kill()
+
+    threading.Thread(target=kill).start()
+    assert service.binary(launch).code
+    assert killed[0].returncode == -signal.SIGKILL
+
+
+def test_a_damaged_kernel_is_compiled_again(job, folder):
+    service, launch = job
+    binary, (entry,) = service.binary(launch), folder.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-100])
+    assert len(service.binary(launch).code) > len(binary.code) - 100
+    assert cache.read(entry.name)
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.ENOSPC], ids=errno.errorcode.get)
+def test_a_cache_that_takes_no_entries_fails_no_call(job, folder, monkeypatch, code):
+    def refuse(*arguments, **options):
+        raise OSError(code, os.strerror(code))
+
+    # The superuser can write anywhere, so the failures are staged.
+    where = (cache.tempfile, "NamedTemporaryFile") if code == errno.EROFS else (cache.os, "replace")
+    monkeypatch.setattr(*where, refuse)
+    service, launch = job
+    assert service.binary(launch).code
+    assert not list(folder.iterdir())
 
 
 def test_a_compiler_that_keeps_dying_is_reported(job, monkeypatch):

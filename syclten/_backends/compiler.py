@@ -5,7 +5,6 @@ The child starts at the first miss, serves later ones, and ends when its pipe cl
 
 import atexit
 import contextlib
-import functools
 import importlib.metadata
 import os
 import pickle
@@ -14,8 +13,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
-from typing import IO, Any
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
 
 from syclten._backends import cache
 from syclten._backends.cache import Binary
@@ -28,28 +27,29 @@ TIME_LIMIT_SECONDS = 600
 _START = "import sys; sys.path[:] = sys.argv[1:]; import syclten._kernels.server as s; s.serve()"
 
 
+class Toolchain(NamedTuple):
+    versions: dict[str, str | None]
+    """Of the packages that a kernel's code depends on."""
+    folder: str | None = None
+    """Where they are, if not among the user's own."""
+
+
 class Compiler:
     def __init__(
-        self,
-        dialect: str,
-        target: str,
-        packages: Sequence[str],
-        why_absent: Callable[[], str | None],
+        self, dialect: str, target: str, toolchain: Toolchain, why_absent: Callable[[], str | None]
     ) -> None:
         self.dialect, self.target = dialect, target
-        self.packages, self.why_absent = packages, why_absent
+        self.toolchain, self.why_absent = toolchain, why_absent
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
         atexit.register(self.stop)
         os.register_at_fork(after_in_child=self._disown)
 
-    @functools.cached_property
-    def versions(self) -> dict[str, str | None]:
-        return {package: installed_version(package) for package in self.packages}
-
     def binary(self, launch: Launch) -> Binary:
-        name = cache.key(self.dialect, self.target, repr(self.versions), repr(launch.spec))
+        name = cache.key(
+            self.dialect, self.target, repr(self.toolchain.versions), repr(launch.spec)
+        )
         with self._lock:
             binary = cache.read(name)
             if binary is None:
@@ -101,8 +101,9 @@ class Compiler:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         # The user's settings for their own numba code, NUMBA_DISABLE_JIT say, are not for us.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
+        paths = filter(None, [self.toolchain.folder, *_search_path()])
         return subprocess.Popen(
-            [sys.executable, "-W", "ignore", "-c", _START, *map(os.path.abspath, _search_path())],
+            [sys.executable, "-W", "ignore", "-c", _START, *map(os.path.abspath, paths)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -7,17 +7,15 @@ from syclten._backends.compiler import installed_version
 from syclten._backends.cuda import discovery as cuda
 from syclten._backends.placement import devices
 from syclten._backends.sycl import discovery as sycl
+from syclten._backends.sycl import toolchain
 
-BACKENDS = {"sycl": sycl, "cuda": cuda}
-PACKAGES = (
-    *("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x"),
-    *dict.fromkeys(sycl.COMPILER_PACKAGES + cuda.COMPILER_PACKAGES),
-)
+COMPILERS = {"sycl": toolchain, "cuda": cuda}
+PACKAGES = ("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x")
 
 
 def run() -> int:
     found = devices()
-    no_compiler = {name: backend.why_no_compiler() for name, backend in BACKENDS.items()}
+    no_compiler = {name: module.why_no_compiler() for name, module in COMPILERS.items()}
     print("Devices")
     for device in found:
         print(f"  {device.backend} {device.kind}: {device.name}")
@@ -32,6 +30,13 @@ def run() -> int:
     for package in PACKAGES:
         if version := installed_version(package):
             print(f"  {package} {version}")
+    for name, module in COMPILERS.items():
+        if not no_compiler[name]:
+            versions, private = module.toolchain()
+            listed = ", ".join(
+                f"{package} {version}" for package, version in versions.items() if version
+            )
+            print(f"  {name} compiler: {listed}{f', in {private}' if private else ''}")
 
     folder = cache.directory()
     print(f"Kernel cache\n  {folder}")

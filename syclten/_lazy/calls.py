@@ -17,6 +17,9 @@ from syclten._lazy.operations import with_border
 from syclten._ops.call import Call, Planner, is_weak
 from syclten._ops.patches import plan_extraction
 
+# No memory limits an operand that is never stored, and a kernel cannot be interrupted.
+MAX_ELEMENTS = 2**42
+
 
 class LazyCall(Call):
     """Shows dense layouts and no data, which is enough to check arguments and settle a result."""
@@ -54,6 +57,9 @@ class LazyCall(Call):
     ) -> Array:
         if planner is plan_extraction:
             return self._finish(indexing.patches(self._nodes[0], settings), casting)
+        for view in self.inputs:
+            if view.size > MAX_ELEMENTS:
+                raise ValueError(f"a lazy operand of shape {view.shape} has over 2**42 elements")
         fused, operands = with_border(settings, self._nodes, shape)
         label = planner.__name__.strip("_").removeprefix("plan_")
         node = Node(

@@ -141,7 +141,7 @@ class Call:
 
     def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
         if math.prod(shape) * dtype.itemsize > MAX_BYTES:
-            raise MemoryError(f"there is no room for a {dtype} result of shape {shape}")
+            raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
         return self.placement.allocate(shape, dtype, dense_strides(shape, order))
 
     def _copy(self, source: Buffer, target: Buffer) -> None:
@@ -201,7 +201,7 @@ class Call:
         runnables, scratch_bytes = _load(
             placement.engine, planner, settings, inputs, target.view(len(inputs))
         )
-        scratch = [placement.allocate((nbytes,), BYTE, (1,)) for nbytes in scratch_bytes]
+        scratch = [self._allocate((nbytes,), BYTE, (0,)) for nbytes in scratch_bytes]
         slots = [*buffers, target, *scratch]
         for runnable in runnables:
             runnable(placement, slots, self.words)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from syclten._backends.compiler import installed_version
+from syclten._backends.compiler import Toolchain, installed_version
 from syclten._backends.protocol import Array, Device
 
 COMPILER_PACKAGES = ("numba-cuda", "numba", "llvmlite", "nvidia-nvvm", "nvidia-cuda-nvcc-cu12")
@@ -30,6 +30,10 @@ def why_no_device() -> str | None:
     except (ImportError, RuntimeError) as error:
         return f"CuPy finds none ({str(error).strip()}); check the driver with nvidia-smi"
     return None
+
+
+def toolchain() -> Toolchain:
+    return Toolchain({name: installed_version(name) for name in COMPILER_PACKAGES})
 
 
 def why_no_compiler() -> str | None:

@@ -8,7 +8,7 @@ import cupy
 import numpy as np
 
 from syclten._backends.compiler import Compiler
-from syclten._backends.cuda.discovery import COMPILER_PACKAGES, why_no_compiler
+from syclten._backends.cuda.discovery import toolchain, why_no_compiler
 from syclten._backends.protocol import Buffer, Runnable
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Hardware
@@ -86,4 +86,4 @@ def _template(launch: Launch) -> tuple[list[Any], list[tuple[int, Pointer | Word
 
 @functools.cache
 def _compiler(target: str) -> Compiler:
-    return Compiler("cuda", target, COMPILER_PACKAGES, why_no_compiler)
+    return Compiler("cuda", target, toolchain(), why_no_compiler)

@@ -6,10 +6,7 @@ import platform
 import sys
 from typing import Any
 
-from syclten._backends.compiler import installed_version
 from syclten._backends.protocol import Array, Device
-
-COMPILER_PACKAGES = ("numba-dpex", "dpcpp-llvm-spirv", "numba", "llvmlite")
 
 _CPU_DRIVER = "libintelocl.so"
 
@@ -76,16 +73,6 @@ def why_no_cpu_device() -> str:
         "devices were listed before syclten could announce the CPU runtime; import syclten "
         f"before the first use of dpnp or dpctl, or set OCL_ICD_FILENAMES={cpu_driver()}"
     )
-
-
-def why_no_compiler() -> str | None:
-    """The cause and the cure, or None if it is installed."""
-    missing = [package for package in COMPILER_PACKAGES if not installed_version(package)]
-    if not missing:
-        return None
-    if sys.version_info >= (3, 12):
-        return "numba-dpex has no wheel for this Python; use Python 3.10 or 3.11"
-    return f"{', '.join(missing)} is not installed; reinstall syclten with its dependencies"
 
 
 def _asarray(device: Any, host_array: Any) -> Array:

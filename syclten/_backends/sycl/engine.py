@@ -12,13 +12,13 @@ from dpctl.utils import SequentialOrderManager
 
 from syclten._backends.compiler import Compiler
 from syclten._backends.protocol import Buffer, Runnable
-from syclten._backends.sycl.discovery import COMPILER_PACKAGES, why_no_compiler
+from syclten._backends.sycl.toolchain import toolchain, why_no_compiler
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 from syclten._core.views import ceil_div
 
-COMPILER = Compiler("sycl", "spir64", COMPILER_PACKAGES, why_no_compiler)
+COMPILER = Compiler("sycl", "spir64", toolchain(), why_no_compiler)
 
 # The least that Intel's GPUs offer. A CPU keeps to them when it stands in for one.
 GPU_ITEMS, GPU_LOCAL_BYTES = 256, 64 * 1024

@@ -1,0 +1,61 @@
+"""Runs each kind of kernel on NumPy arrays that touch a protected page. A stray access crashes."""
+
+import ctypes
+import mmap
+
+import numpy as np
+
+import syclten
+from syclten import lazy
+from tests.targets import random
+
+CALLS = [
+    (lambda x, v, out: syclten.correlate(x, v, out=out), (3001,), (7,)),
+    (lambda x, v, out: syclten.convolve(x, v, out=out), (5003,), (70,)),
+    (
+        lambda x, v, out: syclten.correlate(x, v, "same", boundary="wrap", out=out),
+        (37, 151),
+        (3, 6),
+    ),
+    (lambda x, v, out: syclten.correlate(x, v, stride=2, out=out), (37, 151), (3, 6)),
+    (lambda x, v, out: syclten.correlate(x, v, "full", out=out), (9, 13, 35), (3, 2, 3)),
+    (lambda x, v, out: syclten.correlate(x, v, out=out), (40, 5), (3, 3)),
+    (lambda x, out: syclten.cumsum(x, out=out), (100_003,)),
+    (lambda x, out: syclten.cumsum(x, 0, out=out), (35, 43)),
+    (lambda x, out: syclten.cumsum(x, 1, out=out), (35, 3)),
+    (lambda x, out: syclten.scan(x, reverse=True, out=out), (5, 77)),
+    (lambda x, out: syclten.sum(x, 0, out=out), (35, 43)),
+    (lambda x, out: syclten.sum(x, 1, out=out), (3, 1003)),
+    (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35, 83)),
+    (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35,)),
+    (lambda x, out: syclten.extract_patches(x, (5, 5), out=out), (9, 190)),
+    (lambda x, out: syclten.extract_patches(x, (3, 4), padding=2, out=out), (5, 50)),
+    (lambda x, out: syclten.fold_patches(x, (50,), out=out), (44, 7)),
+    (lambda x, out: lazy(x).pad(((12, 1), (3, 80)), "reflect").eval(out), (5, 37)),
+    (lambda x, y, out: (lazy(x).cumsum(1)[::2] / y).eval(out), (19, 45), (45,)),
+]
+
+
+def fenced(values, at_end):
+    """A copy between two protected pages, that ends at the second or begins at the first."""
+    page = mmap.PAGESIZE
+    room = values.nbytes + -values.nbytes % page
+    memory = np.frombuffer(mmap.mmap(-1, room + 2 * page), np.uint8)
+    for fence in (0, page + room):
+        address = ctypes.c_void_p(memory.ctypes.data + fence)
+        assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(page), 0) == 0
+    start = page + (room - values.nbytes) * at_end
+    array = memory[start : start + values.nbytes].view(values.dtype).reshape(values.shape)
+    array[...] = values
+    return array
+
+
+if __name__ == "__main__":
+    for call, *shapes in CALLS:
+        operands = [random(shape) for shape in shapes]
+        expected = call(*operands, None)
+        for at_end in (False, True):
+            out = fenced(np.zeros_like(expected), at_end)
+            call(*(fenced(operand, at_end) for operand in operands), out)
+            np.testing.assert_array_equal(out, expected)
+    print("all stayed inside")
