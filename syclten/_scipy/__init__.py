@@ -1,0 +1,1 @@
+"""What the modules with SciPy's spellings share."""
