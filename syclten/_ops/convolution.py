@@ -13,7 +13,8 @@ from syclten._core.views import Shape, View, ceil_div, memory_order
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
 from syclten._ops.call import begin
-from syclten._ops.correlation import Correlation, Slide, plan_correlation
+from syclten._ops.correlation import Correlation, Slide
+from syclten._ops.fourier import METHODS, Convolution, convolve_by
 
 MODES = {"valid": "valid", "same": "same", "full": "full"}
 
@@ -28,6 +29,7 @@ def convolve(
     fill_value: complex = 0,
     stride: Ints = 1,
     dilation: Ints = 1,
+    method: str = "direct",
     out: Array | None = None,
 ) -> Array:
     """Convolve `a` with the filter `v`, as `numpy.convolve` does, along any number of axes.
@@ -51,6 +53,9 @@ def convolve(
         Compute only ``result[::stride]`` along each filtered axis.
     dilation : int or sequence of ints
         The distance between taps. Lengths use the dilated size of `v`.
+    method : {"direct", "fft", "auto"}
+        "auto" takes the FFT where it is faster, but never for integers, for non-finite data, or
+        where a few huge values would swamp the outputs far from them.
     out : array, optional
         Any writable view of the result's shape. It may overlap an input.
 
@@ -71,7 +76,7 @@ def convolve(
     array([[2, 2],
            [2, 2]])
     """
-    return _filter(a, v, True, mode, axes, boundary, fill_value, stride, dilation, out)
+    return _filter(a, v, True, mode, axes, boundary, fill_value, stride, dilation, method, out)
 
 
 def correlate(
@@ -84,6 +89,7 @@ def correlate(
     fill_value: complex = 0,
     stride: Ints = 1,
     dilation: Ints = 1,
+    method: str = "direct",
     out: Array | None = None,
 ) -> Array:
     """Correlate `a` with the filter `v`, as `numpy.correlate` does, along any number of axes.
@@ -92,7 +98,7 @@ def correlate(
 
     Parameters
     ----------
-    a, v, axes, boundary, fill_value, stride, dilation, out
+    a, v, axes, boundary, fill_value, stride, dilation, method, out
         As in `convolve`.
     mode : {"valid", "same", "full"}
         Along each filtered axis, the length and alignment of `numpy.correlate`'s result.
@@ -109,7 +115,7 @@ def correlate(
     >>> syclten.correlate([1, 2, 3, 4], [1, 1], "same", boundary="wrap", stride=2)
     array([5, 5])
     """
-    return _filter(a, v, False, mode, axes, boundary, fill_value, stride, dilation, out)
+    return _filter(a, v, False, mode, axes, boundary, fill_value, stride, dilation, method, out)
 
 
 class _Options(NamedTuple):
@@ -131,6 +137,7 @@ def _filter(
     fill_value: Any,
     stride: Any,
     dilation: Any,
+    method: Any,
     out: Array | None,
 ) -> Array:
     if isinstance(mode, int | np.integer) and not isinstance(mode, bool):
@@ -145,6 +152,7 @@ def _filter(
         arguments.integers(stride, "stride"),
         arguments.integers(dilation, "dilation"),
     )
+    method = arguments.choice(method, METHODS, "method")
     call = begin(out, a=a, v=v)
     dtype = _result_type(call.inputs[0].dtype, call.inputs[1].dtype, call.hardware.has_float64)
     fill = None
@@ -154,8 +162,7 @@ def _filter(
     # A filter on the device cannot be inspected without waiting.
     weights = call.hosts.get("v")
     finite = options.mode != "valid" and weights is not None and np.isfinite(weights).all()
-    correlation, shape, order = _settle(*call.inputs, dtype, options, fill, bool(finite))
-    return call.run(plan_correlation, correlation, shape, dtype, order)
+    return convolve_by(method, call, _settle(*call.inputs, dtype, options, fill, bool(finite)))
 
 
 @functools.cache
@@ -166,8 +173,7 @@ def _result_type(a: DType, v: DType, has_float64: bool) -> DType:
 @functools.lru_cache(maxsize=1024)
 def _settle(
     a: View, v: View, dtype: DType, options: _Options, fill: Scalar | None, finite: bool
-) -> tuple[Correlation, Shape, Shape]:
-    """The work to do, the result's shape and its memory order."""
+) -> Convolution:
     a_shape, v_shape = a.shape, v.shape
     if options.axes != () and not (a_shape and v_shape):
         if not options.flip:
@@ -211,7 +217,7 @@ def _settle(
         leaves_out=leaves_out,
         finite=finite,
     )
-    return correlation, tuple(shape), memory_order(a) or tuple(range(rank))
+    return Convolution(correlation, tuple(shape), memory_order(a) or tuple(range(rank)))
 
 
 def _part_of_full(mode: str, length: int, reach: int, flip: bool) -> tuple[int, int]:

@@ -1,0 +1,250 @@
+"""Convolution through the array library's FFT, and the choice between that and the direct sum."""
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclten._backends.protocol import Array, Buffer, Placement
+from syclten._core.dtypes import DType, narrowed, working
+from syclten._core.hardware import Hardware
+from syclten._core.views import Shape, View, dense_strides
+from syclten._ops.call import MAX_BYTES, Call, Deferred, Planner
+from syclten._ops.correlation import Correlation, plan_correlation
+from syclten._ops.correlation_axes import arrangements
+from syclten._ops.fourier_blocks import (
+    Layout,
+    lay_out,
+    lines_of,
+    plan_blocks,
+    plan_outputs,
+    plan_product_of_blocks,
+)
+from syclten._ops.fourier_survey import (
+    SURVEY_SHAPE,
+    Magnitudes,
+    keeps_digits,
+    plan_survey,
+    rounds_exactly,
+)
+from syclten._schedules import correlation as schedules
+from syclten._schedules import correlation_costs
+from syclten._schedules.fourier import direct_cost, fourier_cost
+
+METHODS = {"direct": "direct", "fft": "fft", "auto": "auto"}
+
+Test = Callable[[Magnitudes, Magnitudes, Layout, DType], bool]
+
+
+class Convolution(NamedTuple):
+    """All that is settled about a call before its method is."""
+
+    correlation: Correlation
+    shape: Shape
+    order: Shape
+    matched: Shape = ()
+    """Axes along which each index of the input has a filter of its own. Only the FFT has these."""
+
+
+def convolve_by(method: str, call: Call, work: Convolution) -> Array:
+    correlation, shape, order, _ = work
+    if method != "direct":
+        inputs = call.hardware, *call.inputs, work
+        if layout := _layout(*inputs) if method == "fft" else _faster_layout(*inputs):
+            compute = functools.partial(_compute, work, layout, _test_for(method, work))
+            return call.delegate(compute, shape, correlation.dtype)
+    return call.run(plan_correlation, correlation, shape, correlation.dtype, order)
+
+
+def automatic_method(call: Call, work: Convolution, operands: Sequence[Any]) -> str:
+    """What "auto" would take. Operands that have yet to be computed are judged by their sizes."""
+    layout = _faster_layout(call.hardware, *call.inputs, work)
+    if layout and not any(isinstance(operand, Deferred) for operand in operands):
+        transforms = _Transforms(work, layout, *operands, None)
+        return "fft" if transforms.passes(keeps_digits, transforms.gather()) else "direct"
+    return "fft" if layout else "direct"
+
+
+def _test_for(method: str, work: Convolution) -> Test | None:
+    if method == "auto":
+        return keeps_digits
+    return None if work.correlation.dtype.kind in "fc" else rounds_exactly
+
+
+def _transformed_dtype(hardware: Hardware, result: DType) -> DType:
+    return working(result) if result.kind in "fc" else narrowed(np.dtype("f8"), hardware.has_float64)
+
+
+@functools.lru_cache(maxsize=1024)
+def _layout(hardware: Hardware, a: View, v: View, work: Convolution) -> Layout | None:
+    """None if there is nothing to transform."""
+    correlation, shape, order, matched = work
+    lines = lines_of(a.shape, v.shape, correlation, shape, matched)
+    if 0 in shape or not any(line.transformed for line in lines):
+        return None
+    dtype, is_real = _transformed_dtype(hardware, correlation.dtype), correlation.dtype.kind == "f"
+    return lay_out(hardware, lines, order, correlation.flip, dtype, is_real)
+
+
+@functools.lru_cache(maxsize=1024)
+def _faster_layout(hardware: Hardware, a: View, v: View, work: Convolution) -> Layout | None:
+    """None if the direct sum should be the faster, or the data is not floating-point."""
+    dtype = work.correlation.dtype
+    layout = _layout(hardware, a, v, work) if dtype.kind in "fc" else None
+    if layout is None:
+        return None
+    batch = math.prod(line.outputs for line in layout.batch)
+    faster_axes = work.order[work.order.index(layout.transformed[-1].axis) + 1 :]
+    scattered = math.prod(work.shape[axis] for axis in faster_axes) >= 16
+    cost = fourier_cost(hardware, working(dtype), layout.cuts, batch, scattered)
+    return layout if cost < direct_cost(hardware, _direct_cycles(hardware, a, v, work)) else None
+
+
+def _direct_cycles(hardware: Hardware, a: View, v: View, work: Convolution) -> float:
+    dtype = working(work.correlation.dtype)
+    target = View(2, dtype, work.shape, dense_strides(work.shape, work.order))
+    problems = arrangements(a, v, target, work.correlation)
+    tiled = (
+        correlation_costs.tiled_cost(hardware, schedule, window.outputs, window.stride[-1] == 1, True)
+        for window in (problem.window for problem in problems)
+        for tiling in schedules.tilings(hardware, dtype)
+        if not tiling.streamed and (schedule := schedules.fit(hardware, dtype, tiling, window))
+    )
+    return min([correlation_costs.direct_cost(hardware, target.size, problems[0].terms), *tiled])
+
+
+def _compute(
+    work: Convolution, layout: Layout, test: Test | None, a: Array, v: Array, out: Array | None
+) -> Array:
+    transforms = _Transforms(work, layout, a, v, out)
+    blocks = transforms.gather()
+    if test is None or transforms.passes(test, blocks):
+        return transforms.store(transforms.convolve(blocks))
+    blocks.clear()
+    return convolve_by("direct", transforms, work)
+
+
+class _Transforms(Call):
+    """The steps of one convolution. Kernels move the blocks, and the library transforms them."""
+
+    def __init__(
+        self, work: Convolution, layout: Layout, a: Array, v: Array, out: Array | None
+    ) -> None:
+        super().__init__(out, a=a, v=v)
+        self.work, self.layout = work, layout
+        self.dtype = _transformed_dtype(self.hardware, work.correlation.dtype)
+        self.device = _with_device_arrays(self.placement) if self.all_on_host else self.placement
+
+    def gather(self) -> list[Buffer]:
+        """The blocks of the longer operand, and the one block of the other."""
+        layout, operands = self.layout, [self._extended(), self._spread()]
+        dtype = np.result_type(self.dtype, np.complex64) if layout.paired else self.dtype
+        pair_axis = len(layout.batch) if layout.paired else None
+        blocks = [
+            self._made(plan_blocks, (layout.signal, pair_axis), operands, layout.signal_shape, dtype),
+            self._made(plan_blocks, (layout.filter, None), operands, layout.filter.shape, dtype),
+        ]
+        if self.work.correlation.conjugate:
+            of_v = blocks[layout.filter.slot == 1].array
+            self.device.library.conjugate(of_v, out=of_v)
+        return blocks
+
+    def passes(self, test: Test, blocks: Sequence[Buffer]) -> bool:
+        """This waits for the device."""
+        real = np.finfo(self.dtype).dtype
+        survey = self._made(plan_survey, None, blocks, SURVEY_SHAPE, real)
+        signal, filter = map(Magnitudes.of, self.device.download(survey.array))
+        return test(signal, filter, self.layout, real)
+
+    def convolve(self, blocks: list[Buffer]) -> Array:
+        """Takes the `blocks` out of their list, so that each array is freed once it is spent."""
+        library, is_complex = self.device.library, blocks[0].dtype.kind == "c"
+        forward, inverse = ("fftn", "ifftn") if is_complex else ("rfftn", "irfftn")
+        # Only the filter is scaled, since it is the smallest.
+        response = self._transform(forward, blocks.pop().array, "forward")
+        spectra = self._multiply(self._transform(forward, blocks.pop().array, "backward"), response)
+        results = self._transform(inverse, spectra, "forward")
+        if self.work.correlation.dtype.kind in "fc":
+            return results
+        return library.rint(results, out=results).astype(np.int64)  # which wraps when it is stored
+
+    def store(self, results: Array) -> Array:
+        correlation, shape, order, _ = self.work
+        if self.out is None:
+            target = self._allocate(shape, correlation.dtype, order)
+        else:
+            target = self.placement.describe(self.out)
+        blocks = self.device.describe(results)
+        self._launch(plan_outputs, self.layout, [blocks], (blocks.view(0),), target)
+        return self._deliver(target, target)
+
+    def _extended(self) -> Buffer:
+        """`a` with all of its boundary that is read: its correlation with one tap of 1."""
+        (a, v), correlation = self.buffers, self.work.correlation
+        if correlation.leaves_out:
+            return a
+        lines = sorted(self.layout.batch + self.layout.transformed)
+        one = self.placement.upload(np.ones((), correlation.dtype))
+        slides = tuple(slide._replace(stride=1) for slide in correlation.slides)
+        shape = tuple(line.lengths[0] for line in lines)
+        settings = correlation._replace(slides=slides)
+        return self._made(plan_correlation, settings, [a, one], shape, self.dtype, self.work.order)
+
+    def _spread(self) -> Buffer:
+        """`v` with zeros between its taps."""
+        v, slides = self.buffers[1], self.work.correlation.slides
+        dilations = {slide.dimension: slide.dilation for slide in slides}
+        steps = [dilations[dimension] for dimension in range(len(v.shape))]
+        shape = tuple((n - 1) * step + 1 for n, step in zip(v.shape, steps, strict=True))
+        if shape == v.shape:
+            return v
+        spread = self._scratch(shape, self.dtype)
+        spread.array.fill(0)
+        taps = spread.array[tuple(slice(None, None, step) for step in steps)]
+        self._copy(v, self.device.describe(taps))
+        return spread
+
+    def _transform(self, name: str, blocks: Array, norm: str) -> Array:
+        library, sizes = self.device.library, self.layout.sizes
+        axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
+        # dpnp can transform in place, which spares a CPU the page faults of a new array.
+        in_place = {"out": blocks} if library.__name__ == "dpnp" and "r" not in name else {}
+        return getattr(library.fft, name)(blocks, sizes, axes, norm, **in_place)
+
+    def _multiply(self, spectra: Array, response: Array) -> Array:
+        shape = np.broadcast_shapes(spectra.shape, response.shape)
+        if self.hardware.family == "gpu":
+            out = spectra if shape == spectra.shape else None
+            return self.device.library.multiply(spectra, response, out=out)
+        # On a CPU, dpnp is several times slower at this as soon as it has to broadcast.
+        factors = [self.device.describe(spectra), self.device.describe(response)]
+        return self._made(plan_product_of_blocks, None, factors, shape, spectra.dtype).array
+
+    def _made(
+        self,
+        planner: Planner,
+        settings: Hashable,
+        buffers: Sequence[Buffer],
+        shape: Shape,
+        dtype: DType,
+        order: Shape | None = None,
+    ) -> Buffer:
+        target = self._scratch(shape, dtype, order)
+        inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(buffers)])
+        self._launch(planner, settings, buffers, inputs, target)
+        return target
+
+    def _scratch(self, shape: Shape, dtype: DType, order: Shape | None = None) -> Buffer:
+        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+            raise MemoryError(f"method='fft' has no room for {dtype} blocks of shape {shape}")
+        strides = dense_strides(shape, order or tuple(range(len(shape))))
+        return self.device.allocate(shape, dtype, strides)
+
+
+def _with_device_arrays(on_host: Any) -> Placement:
+    """NumPy's data is transformed by dpnp, on the queue that runs the kernels."""
+    from syclten._backends.sycl.placement import QueuePlacement
+
+    return QueuePlacement(on_host.queue, "device")

@@ -1,0 +1,140 @@
+"""How long the blocks of an FFT convolution should be, and what it costs."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.views import ceil_div
+
+
+class Costs(NamedTuple):
+    """In nanoseconds. A point is one float32 of a block."""
+
+    pairs: bool
+    """Whether two real blocks go through one complex transform."""
+    cycle: float
+    """Of the direct kernels' cost model."""
+    direct_call: float
+    call: float
+    point: float
+    """To gather it, transform it both ways, multiply it and store it."""
+    further_axis: float
+    """More for each point, for each transformed axis after the first."""
+    cached_points: int
+    doubling: float
+    """More for each point, each time that a block doubles beyond `cached_points`."""
+    planned_point: float
+    """For each point of one block: the filter's transform, and any plans that are not kept."""
+    scattered_point: float
+    """More for each point, if the transformed axes are all slow ones in memory."""
+
+
+COSTS = {
+    "cpu": Costs(
+        pairs=True,
+        cycle=0.25,
+        direct_call=1e5,
+        call=2e6,
+        point=4,
+        further_axis=2,
+        cached_points=2**16,
+        doubling=0.5,
+        planned_point=10,
+        scattered_point=3,
+    ),
+    "gpu": Costs(
+        pairs=False,
+        cycle=2.6,
+        direct_call=5e4,
+        call=4.5e5,
+        point=0.02,
+        further_axis=0.007,
+        cached_points=2**15,
+        doubling=0.0015,
+        planned_point=0.012,
+        scattered_point=0.03,
+    ),
+}
+
+
+class Span(NamedTuple):
+    """The work along one transformed axis."""
+
+    outputs: int
+    stride: int
+    reach: int
+    margin: int
+    """Zeros that lie at both ends of all that the outputs read."""
+
+
+class Cut(NamedTuple):
+    """Overlapping blocks along one axis."""
+
+    blocks: int
+    size: int
+    spoiled: int
+    """Results at the start of a block, which wrap around its end."""
+    kept: int
+    """Outputs that a block gives."""
+
+
+def cuts_for(
+    hardware: Hardware, dtype: DType, spans: Sequence[Span], paired: bool
+) -> tuple[Cut, ...]:
+    """The cheapest cuts. If `paired`, the first axis has an even number of blocks."""
+    choices = [_cuts(span, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)]
+    best = [cuts[-1] for cuts in choices]
+    for axis in 2 * [*range(len(spans))]:
+        trials = ([*best[:axis], cut, *best[axis + 1 :]] for cut in choices[axis])
+        best = min(trials, key=lambda cuts: fourier_cost(hardware, dtype, cuts, 1, False))
+    return tuple(best)
+
+
+def _cuts(span: Span, multiple: int) -> list[Cut]:
+    """From the shortest blocks to the longest, whose number is a `multiple`."""
+    outputs, stride, reach, margin = span
+
+    def needed(blocks: int) -> int:
+        return (ceil_div(outputs, blocks) - 1) * stride + reach
+
+    def cut(size: int) -> Cut:
+        kept = (size - reach) // stride + 1
+        return Cut(ceil_div(outputs, kept * multiple) * multiple, size, reach - 1, kept)
+
+    longest = needed(multiple)
+    sizes = [n << shift for shift in range(3, longest.bit_length()) for n in (4, 5, 6)]
+    few = [fast_length(needed(multiple * count)) for count in (4, 3, 2, 1)]
+    cuts = [cut(size) for size in sorted({*(n for n in sizes if reach < n < longest), *few})]
+    if multiple == 1:
+        # A lone block may wrap around onto zeros, so it needs only one of its two margins.
+        cuts[-1] = Cut(1, fast_length(max(reach, longest - margin)), reach - 1 - margin, outputs)
+    return cuts
+
+
+def fast_length(least: int) -> int:
+    """The first even length from `least` on that has no prime factor above 5."""
+    exponents = range(least.bit_length() // 2 + 2)
+    odd_parts = (3**i * 5**j for i in exponents for j in exponents)
+    return min(odd << max(1, (ceil_div(least, odd) - 1).bit_length()) for odd in odd_parts)
+
+
+def fourier_cost(
+    hardware: Hardware, dtype: DType, cuts: Sequence[Cut], batch: int, scattered: bool
+) -> float:
+    costs = COSTS[hardware.family]
+    block = math.prod(cut.size for cut in cuts) * dtype.itemsize / 4
+    point = (
+        costs.point
+        + costs.further_axis * (len(cuts) - 1)
+        + costs.doubling * max(0, math.log2(block / costs.cached_points))
+        + costs.scattered_point * scattered
+    )
+    blocks = batch * math.prod(cut.blocks for cut in cuts)
+    return costs.call + block * (blocks * point + costs.planned_point)
+
+
+def direct_cost(hardware: Hardware, cycles: float) -> float:
+    costs = COSTS[hardware.family]
+    return costs.direct_call + cycles * costs.cycle
