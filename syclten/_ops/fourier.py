@@ -19,8 +19,10 @@ from syclten._ops.fourier_blocks import (
     lay_out,
     lines_of,
     plan_blocks,
+    plan_multiply,
     plan_outputs,
-    plan_product_of_blocks,
+    plan_untransformed,
+    plan_zeros,
 )
 from syclten._ops.fourier_survey import (
     SURVEY_SHAPE,
@@ -49,20 +51,25 @@ class Convolution(NamedTuple):
 
 
 def convolve_by(method: str, call: Call, work: Convolution) -> Array:
-    correlation, shape, order, _ = work
+    (correlation, shape, order, matched), (a, v) = work, call.inputs
+    if 0 in v.shape or (0 in a.shape and correlation.leaves_out):
+        return call.run(plan_zeros, None, shape, correlation.dtype, order)
     if method != "direct":
-        inputs = call.hardware, *call.inputs, work
-        if layout := _layout(*inputs) if method == "fft" else _faster_layout(*inputs):
+        find_layout = _layout if method == "fft" else _faster_layout
+        if layout := find_layout(call.hardware, a, v, work):
             compute = functools.partial(_compute, work, layout, _test_for(method, work))
             return call.delegate(compute, shape, correlation.dtype)
+    if matched:
+        lines = lines_of(a.shape, v.shape, correlation, shape, matched)
+        return call.run(plan_untransformed, lines, shape, correlation.dtype, order)
     return call.run(plan_correlation, correlation, shape, correlation.dtype, order)
 
 
-def automatic_method(call: Call, work: Convolution, operands: Sequence[Any]) -> str:
+def automatic_method(call: Call, work: Convolution, a: Any, v: Any) -> str:
     """What "auto" would take. Operands that have yet to be computed are judged by their sizes."""
     layout = _faster_layout(call.hardware, *call.inputs, work)
-    if layout and not any(isinstance(operand, Deferred) for operand in operands):
-        transforms = _Transforms(work, layout, *operands, None)
+    if layout and not isinstance(a, Deferred) and not isinstance(v, Deferred):
+        transforms = _Transforms(work, layout, a, v, None)
         return "fft" if transforms.passes(keeps_digits, transforms.gather()) else "direct"
     return "fft" if layout else "direct"
 
@@ -74,7 +81,9 @@ def _test_for(method: str, work: Convolution) -> Test | None:
 
 
 def _transformed_dtype(hardware: Hardware, result: DType) -> DType:
-    return working(result) if result.kind in "fc" else narrowed(np.dtype("f8"), hardware.has_float64)
+    return (
+        working(result) if result.kind in "fc" else narrowed(np.dtype("f8"), hardware.has_float64)
+    )
 
 
 @functools.lru_cache(maxsize=1024)
@@ -107,7 +116,9 @@ def _direct_cycles(hardware: Hardware, a: View, v: View, work: Convolution) -> f
     target = View(2, dtype, work.shape, dense_strides(work.shape, work.order))
     problems = arrangements(a, v, target, work.correlation)
     tiled = (
-        correlation_costs.tiled_cost(hardware, schedule, window.outputs, window.stride[-1] == 1, True)
+        correlation_costs.tiled_cost(
+            hardware, schedule, window.outputs, window.stride[-1] == 1, True
+        )
         for window in (problem.window for problem in problems)
         for tiling in schedules.tilings(hardware, dtype)
         if not tiling.streamed and (schedule := schedules.fit(hardware, dtype, tiling, window))
@@ -143,7 +154,9 @@ class _Transforms(Call):
         dtype = np.result_type(self.dtype, np.complex64) if layout.paired else self.dtype
         pair_axis = len(layout.batch) if layout.paired else None
         blocks = [
-            self._made(plan_blocks, (layout.signal, pair_axis), operands, layout.signal_shape, dtype),
+            self._made(
+                plan_blocks, (layout.signal, pair_axis), operands, layout.signal_shape, dtype
+            ),
             self._made(plan_blocks, (layout.filter, None), operands, layout.filter.shape, dtype),
         ]
         if self.work.correlation.conjugate:
@@ -182,7 +195,7 @@ class _Transforms(Call):
 
     def _extended(self) -> Buffer:
         """`a` with all of its boundary that is read: its correlation with one tap of 1."""
-        (a, v), correlation = self.buffers, self.work.correlation
+        a, correlation = self.buffers[0], self.work.correlation
         if correlation.leaves_out:
             return a
         lines = sorted(self.layout.batch + self.layout.transformed)
@@ -220,7 +233,7 @@ class _Transforms(Call):
             return self.device.library.multiply(spectra, response, out=out)
         # On a CPU, dpnp is several times slower at this as soon as it has to broadcast.
         factors = [self.device.describe(spectra), self.device.describe(response)]
-        return self._made(plan_product_of_blocks, None, factors, shape, spectra.dtype).array
+        return self._made(plan_multiply, None, factors, shape, spectra.dtype).array
 
     def _made(
         self,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syclten._core.dtypes import DType
+from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.padding import Padded, padded
@@ -162,14 +162,33 @@ def plan_blocks(
     return _plan_copies(hardware, [(blocks.remap(axes, start), part) for start, part in parts])
 
 
-def plan_product_of_blocks(
-    hardware: Hardware, inputs: Sequence[View], target: View, settings: None
+def plan_multiply(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
+    axes = [Axis(n, i) for i, n in enumerate(target.shape)]
+    return _plan_products(
+        hardware, [broadcast(view, target.shape) for view in inputs], axes, target
+    )
+
+
+def plan_untransformed(
+    hardware: Hardware, inputs: Sequence[View], target: View, lines: tuple[Line, ...]
 ) -> Plan:
-    left, right = (broadcast(view, target.shape) for view in inputs)
-    axes = tuple(Axis(n, i) for i, n in enumerate(target.shape))
-    semiring = Semiring("add", "multiply", target.dtype, target.dtype)
-    product = Product(axes, axes, semiring, Scalar(0, 0), target.dtype)
-    return plan_product(hardware, [left, right], target, product)
+    """A convolution in which each output is one product."""
+    factors = [_factor(view.slot, True, lines, (), ()) for view in inputs]
+    views = [view.remap(x.axes, x.start) for view, x in zip(inputs, factors, strict=True)]
+    return plan_multiply(hardware, views, target, None)
+
+
+def plan_zeros(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
+    """A convolution in which each output is a sum of no products."""
+    return _plan_products(hardware, inputs, [*map(Axis, target.shape), Axis(0)], target)
+
+
+def _plan_products(
+    hardware: Hardware, inputs: Sequence[View], axes: Sequence[Axis], target: View
+) -> Plan:
+    semiring = Semiring("add", "multiply", working(target.dtype), working(target.dtype))
+    product = Product(tuple(axes), tuple(axes), semiring, Scalar(0, 0), target.dtype)
+    return plan_product(hardware, inputs, target, product)
 
 
 def plan_outputs(hardware: Hardware, inputs: Sequence[View], target: View, layout: Layout) -> Plan:
@@ -206,7 +225,7 @@ class _Run(NamedTuple):
 
 
 def _runs(line: Line, cut: Cut, part: int, parts: int) -> Iterator[_Run]:
-    """Among every `parts`-th block, those that the result takes whole, and the one where it ends."""
+    """Among every `parts`-th block, those that the result takes whole, and its ragged last."""
     (whole, rest), hop = divmod(line.outputs, cut.kept), parts * cut.kept
     if whole > part:
         yield _Run(0, ceil_div(whole - part, parts), part * cut.kept, cut.kept, hop)

@@ -39,7 +39,9 @@ def plan_survey(hardware: Hardware, inputs: Sequence[View], target: View, settin
     for row, blocks in enumerate(inputs):
         count = blocks.size * blocks.dtype.itemsize // real.itemsize
         floats = View(blocks.slot, real, (count,), (1,))
-        planner.reduce([floats, floats], target.remap([Axis(1)], (row, 0)), 0, real, product=squares)
+        planner.reduce(
+            [floats, floats], target.remap([Axis(1)], (row, 0)), 0, real, product=squares
+        )
         sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
         slots = target.remap([Axis(SAMPLES, 1)], (row, 1))
         planner.launches += plan_copy(hardware, [sample], slots, None).launches
@@ -58,7 +60,9 @@ def keeps_digits(signal: Magnitudes, filter: Magnitudes, layout: Layout, real: D
     """Whether all stays finite, and small outputs keep half their digits beside the largest."""
     limits, points = np.finfo(real), math.prod(layout.sizes)
     least, most = float(limits.tiny / limits.eps) * points, float(limits.max) / (4 * points)
-    if not all(least < peak < most for peak in (signal.peak, filter.peak, signal.peak * filter.peak)):
+    if not all(
+        least < peak < most for peak in (signal.peak, filter.peak, signal.peak * filter.peak)
+    ):
         return False
     # A filter's own range does no harm to the outputs that meet all its taps.
     exposed = [signal] if _interior_share(layout) >= 0.5 else [signal, filter]
