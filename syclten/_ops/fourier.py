@@ -1,8 +1,10 @@
 """Convolution through the array library's FFT, and the choice between that and the direct sum."""
 
 import functools
+import importlib
 import math
 from collections.abc import Callable, Hashable, Sequence
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,7 +72,8 @@ def automatic_method(call: Call, work: Convolution, a: Any, v: Any) -> str:
     layout = _faster_layout(call.hardware, *call.inputs, work)
     if layout and not isinstance(a, Deferred) and not isinstance(v, Deferred):
         transforms = _Transforms(work, layout, a, v, None)
-        return "fft" if transforms.passes(keeps_digits, transforms.gather()) else "direct"
+        with call.placement.selected():
+            return "fft" if transforms.passes(keeps_digits, transforms.gather()) else "direct"
     return "fft" if layout else "direct"
 
 
@@ -146,7 +149,9 @@ class _Transforms(Call):
         super().__init__(out, a=a, v=v)
         self.work, self.layout = work, layout
         self.dtype = _transformed_dtype(self.hardware, work.correlation.dtype)
-        self.device = _with_device_arrays(self.placement) if self.all_on_host else self.placement
+        self.device: Placement = self.placement
+        if self.all_on_host:
+            self.device = _on_dpnp().with_device_arrays(self.placement)
 
     def gather(self) -> list[Buffer]:
         """The blocks of the longer operand, and the one block of the other."""
@@ -222,9 +227,9 @@ class _Transforms(Call):
     def _transform(self, name: str, blocks: Array, norm: str) -> Array:
         library, sizes = self.device.library, self.layout.sizes
         axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
-        # dpnp can transform in place, which spares a CPU the page faults of a new array.
-        in_place = {"out": blocks} if library.__name__ == "dpnp" and "r" not in name else {}
-        return getattr(library.fft, name)(blocks, sizes, axes, norm, **in_place)
+        if library.__name__ == "dpnp":
+            return _on_dpnp().transform(name, blocks, sizes, axes, norm)
+        return getattr(library.fft, name)(blocks, sizes, axes, norm)
 
     def _multiply(self, spectra: Array, response: Array) -> Array:
         shape = np.broadcast_shapes(spectra.shape, response.shape)
@@ -256,8 +261,5 @@ class _Transforms(Call):
         return self.device.allocate(shape, dtype, strides)
 
 
-def _with_device_arrays(on_host: Any) -> Placement:
-    """NumPy's data is transformed by dpnp, on the queue that runs the kernels."""
-    from syclten._backends.sycl.placement import QueuePlacement
-
-    return QueuePlacement(on_host.queue, "device")
+def _on_dpnp() -> ModuleType:
+    return importlib.import_module("syclten._ops.fourier_dpnp")
