@@ -19,7 +19,7 @@ class Costs(NamedTuple):
     direct_call: float
     call: float
     point: float
-    """To gather it, transform it both ways, multiply it and store it."""
+    """For one compute unit to gather it, survey it, transform it twice, multiply and store it."""
     further_axis: float
     """More for each point, for each transformed axis after the first."""
     cached_points: int
@@ -32,29 +32,32 @@ class Costs(NamedTuple):
 
 
 COSTS = {
+    # Fitted to timings on two cores of an AMD EPYC. dpnp's real transforms are slower there than
+    # its complex ones of the same length.
     "cpu": Costs(
         pairs=True,
-        cycle=0.25,
-        direct_call=1e5,
-        call=2e6,
-        point=4,
+        cycle=0.315,
+        direct_call=1.4e5,
+        call=2.4e6,
+        point=13.5,
         further_axis=2,
-        cached_points=2**16,
-        doubling=0.5,
-        planned_point=10,
-        scattered_point=3,
+        cached_points=2**14,
+        doubling=0.75,
+        planned_point=20,
+        scattered_point=8,
     ),
+    # For an H100. `cycle` is from timings; the rest is estimated from the passes over memory.
     "gpu": Costs(
         pairs=False,
-        cycle=2.6,
+        cycle=6.6,
         direct_call=5e4,
-        call=4.5e5,
-        point=0.02,
-        further_axis=0.007,
-        cached_points=2**15,
-        doubling=0.0015,
+        call=4e5,
+        point=2.7,
+        further_axis=0.7,
+        cached_points=2**14,
+        doubling=0.2,
         planned_point=0.012,
-        scattered_point=0.03,
+        scattered_point=4,
     ),
 }
 
@@ -132,7 +135,7 @@ def fourier_cost(
         + costs.scattered_point * scattered
     )
     blocks = batch * math.prod(cut.blocks for cut in cuts)
-    return costs.call + block * (blocks * point + costs.planned_point)
+    return costs.call + block * (blocks * point / hardware.compute_units + costs.planned_point)
 
 
 def direct_cost(hardware: Hardware, cycles: float) -> float:
