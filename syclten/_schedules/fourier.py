@@ -29,6 +29,8 @@ class Costs(NamedTuple):
     """For each point of one block: the filter's transform, and any plans that are not kept."""
     scattered_point: float
     """More for each point, if the transformed axes are all slow ones in memory."""
+    aliased_point: float
+    """More for each point, if a block's rows are so long that its columns share cache sets."""
 
 
 COSTS = {
@@ -38,13 +40,14 @@ COSTS = {
         pairs=True,
         cycle=0.315,
         direct_call=1.4e5,
-        call=2.4e6,
-        point=13.5,
-        further_axis=2,
-        cached_points=2**14,
-        doubling=0.75,
-        planned_point=20,
-        scattered_point=8,
+        call=1.5e6,
+        point=6.8,
+        further_axis=0,
+        cached_points=2**12,
+        doubling=1.1,
+        planned_point=3.3,
+        scattered_point=7,
+        aliased_point=4,
     ),
     # For an H100. `cycle` is from timings; the rest is estimated from the passes over memory.
     "gpu": Costs(
@@ -58,6 +61,7 @@ COSTS = {
         doubling=0.2,
         planned_point=0.012,
         scattered_point=4,
+        aliased_point=0,
     ),
 }
 
@@ -87,7 +91,9 @@ def cuts_for(
     hardware: Hardware, dtype: DType, spans: Sequence[Span], paired: bool
 ) -> tuple[Cut, ...]:
     """The cheapest cuts. If `paired`, the first axis has an even number of blocks."""
-    choices = [_cuts(span, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)]
+    # Powers of two are the fastest, but over several axes their coarse steps waste too much.
+    mantissas = (4,) if len(spans) == 1 else (4, 5, 6)
+    choices = [_cuts(span, mantissas, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)]
     best = [cuts[-1] for cuts in choices]
     for axis in 2 * [*range(len(spans))]:
         trials = ([*best[:axis], cut, *best[axis + 1 :]] for cut in choices[axis])
@@ -95,7 +101,7 @@ def cuts_for(
     return tuple(best)
 
 
-def _cuts(span: Span, multiple: int) -> list[Cut]:
+def _cuts(span: Span, mantissas: Sequence[int], multiple: int) -> list[Cut]:
     """From the shortest blocks to the longest, whose number is a `multiple`."""
     outputs, stride, reach, margin = span
 
@@ -107,7 +113,7 @@ def _cuts(span: Span, multiple: int) -> list[Cut]:
         return Cut(ceil_div(outputs, kept * multiple) * multiple, size, reach - 1, kept)
 
     longest = needed(multiple)
-    sizes = [n << shift for shift in range(3, longest.bit_length()) for n in (4, 5, 6)]
+    sizes = [n << shift for shift in range(3, longest.bit_length()) for n in mantissas]
     few = [fast_length(needed(multiple * count)) for count in (4, 3, 2, 1)]
     cuts = [cut(size) for size in sorted({*(n for n in sizes if reach < n < longest), *few})]
     if multiple == 1:
@@ -133,6 +139,7 @@ def fourier_cost(
         + costs.further_axis * (len(cuts) - 1)
         + costs.doubling * max(0, math.log2(block / costs.cached_points))
         + costs.scattered_point * scattered
+        + costs.aliased_point * (len(cuts) > 1 and cuts[-1].size % 512 == 0)
     )
     blocks = batch * math.prod(cut.blocks for cut in cuts)
     return costs.call + block * (blocks * point / hardware.compute_units + costs.planned_point)
