@@ -38,14 +38,14 @@ COSTS = {
     # its complex ones of the same length.
     "cpu": Costs(
         pairs=True,
-        cycle=0.315,
-        direct_call=1.4e5,
-        call=1.5e6,
-        point=6.8,
+        cycle=0.305,
+        direct_call=1.2e5,
+        call=1.3e6,
+        point=6.6,
         further_axis=0,
         cached_points=2**12,
-        doubling=1.1,
-        planned_point=3.3,
+        doubling=1,
+        planned_point=5,
         scattered_point=7,
         aliased_point=4,
     ),
@@ -93,7 +93,9 @@ def cuts_for(
     """The cheapest cuts. If `paired`, the first axis has an even number of blocks."""
     # Powers of two are the fastest, but over several axes their coarse steps waste too much.
     mantissas = (4,) if len(spans) == 1 else (4, 5, 6)
-    choices = [_cuts(span, mantissas, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)]
+    choices = [
+        _cuts(span, mantissas, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)
+    ]
     best = [cuts[-1] for cuts in choices]
     for axis in 2 * [*range(len(spans))]:
         trials = ([*best[:axis], cut, *best[axis + 1 :]] for cut in choices[axis])
