@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import syclten
 from syclten._ops import fourier
+from syclten._ops.call import Call
+from syclten._schedules import fourier as schedules
 from syclten._schedules.fourier import Span, cuts_for, fast_length
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random, run_python, to_host
@@ -36,9 +38,16 @@ def transforms(monkeypatch):
     return layouts
 
 
-def long_operands(dtype="f8"):
-    """Positive, and so long that the FFT is the faster on any device."""
-    return random(240_000, dtype) + 2, random(200_000, dtype, seed=1) + 2
+@pytest.fixture
+def short_blocks(monkeypatch):
+    """The shortest blocks from 128 on, whatever a device's costs would prefer."""
+
+    def cost(hardware, dtype, cuts, *rest):
+        return sum(cut.size if cut.size >= 128 else np.inf for cut in cuts)
+
+    monkeypatch.setattr(schedules, "fourier_cost", cost)
+    monkeypatch.setattr(fourier, "lay_out", fourier.lay_out.__wrapped__)
+    monkeypatch.setattr(fourier, "_layout", fourier._layout.__wrapped__)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -50,13 +59,13 @@ def test_one_dimension_is_numpys(tuned, transforms, name, mode):
         result = getattr(syclten, name)(tuned.put(a), tuned.put(v), mode, method="fft")
         assert_matches(result, getattr(np, name)(a, v, mode))
     assert len(transforms) == len(lengths)
-    assert transforms[-1].cuts[0].blocks > 2
 
 
+@pytest.mark.parametrize(("shape", "taps"), [((5000,), (30,)), ((690, 700), (5, 6))])
 @pytest.mark.sanitize
-def test_blocks_along_two_axes(tuned, transforms):
-    check(tuned, "convolve", random((400, 500)), random((5, 6), seed=1), "full")
-    assert all(cut.blocks > 1 for cut in transforms[0].cuts)
+def test_many_blocks(tuned, short_blocks, transforms, shape, taps):
+    check(tuned, "convolve", random(shape), random(taps, seed=1), "full")
+    assert all(cut.blocks > 2 for cut in transforms[0].cuts)
 
 
 @pytest.mark.parametrize("boundary", ["constant", "edge", "reflect", "symmetric", "wrap"])
@@ -153,7 +162,7 @@ def test_bad_arguments(device):
 
 def test_auto_takes_the_fft_for_long_filters_only(device, transforms):
     signal = pytest.importorskip("scipy.signal")
-    a, v = long_operands("f4")
+    a, v = random(240_000) + 2, random(200_000, seed=1) + 2
     a[5000:150_000] = 0  # silence is no sign of a wide range
     syclten.convolve(device.put(a), v[:15], method="auto")
     assert not transforms
@@ -235,7 +244,7 @@ def test_fast_lengths():
     paired=st.booleans(),
 )
 def test_cuts_cover_every_output(device, outputs, stride, reach, paired):
-    hardware = fourier.Call(None, a=device.put([0])).hardware
+    hardware = Call(None, a=device.put([0])).hardware
     (cut,) = cuts_for(hardware, np.dtype("f4"), [Span(outputs, stride, reach, 0)], paired)
     assert cut.blocks * cut.kept >= outputs
     assert cut.spoiled + (cut.kept - 1) * stride < cut.size
@@ -243,8 +252,8 @@ def test_cuts_cover_every_output(device, outputs, stride, reach, paired):
 
 
 @given(data=st.data())
-def test_random_problems(device, data):
-    a = random(data.draw(st.integers(100, 20_000)))
+def test_random_problems(device, short_blocks, data):
+    a = random(data.draw(st.integers(100, 2000)))
     v = random(data.draw(st.integers(2, 30)), seed=1)
     options = {
         "boundary": data.draw(st.sampled_from(["constant", "reflect"])),
