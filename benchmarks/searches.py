@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution, patches, products, scans
+from benchmarks import convolution, fusion, patches, products, scans
 from syclten._core.specs.contraction import Blocking
 from syclten._core.specs.copy import Moves
 from syclten._core.specs.correlation import Tiling
@@ -114,6 +114,28 @@ def blockings(machine):
     problems = {"float32": square, "int32": partial(square, dtype="i4")}
     yield Search("matmul", contraction, "GPU_BLOCKINGS", candidates, problems)
 
+    tall = [
+        Blocking(items, rows, packets, 4, depth, resident=threads // (items[0] * items[1]))
+        for (items, rows, packets, threads), depth in product(
+            [
+                ((32, 4), 4, 2, 512),
+                ((32, 4), 8, 2, 512),
+                ((16, 8), 8, 1, 640),
+                ((16, 8), 4, 1, 1024),
+                ((32, 8), 4, 1, 1024),
+                ((8, 8), 4, 1, 768),
+            ],
+            (16, 32),
+        )
+    ]
+    problems = {
+        convolution.label(patch): lambda patch=patch: (
+            fusion.filter_bank(machine, (1100, 1000), patch, 32).ours
+        )
+        for patch in [(5, 5), (3, 7)]
+    }
+    yield Search("products with a short side", contraction, "GPU_BLOCKINGS", tall, problems)
+
 
 def copies(machine):
     shapes = [((2000, 2100), (5, 5)), ((1800, 2000), (4, 7))]
@@ -122,10 +144,12 @@ def copies(machine):
         for shape, patch in shapes
     }
     candidates = [
-        Moves(items, 1, batch, 1024 // items) for items, batch in product((128, 256, 512), (4, 8))
+        Moves(items, 4, 1, threads // items)
+        for items, threads in product((128, 256, 512), (512, 768, 1024))
     ]
     yield Search(
-        "patches", copying, "GPU_MOVES", candidates, problems, as_table=lambda moves: moves
+        "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
     )
-    sizes = [kilobytes * 1024 for kilobytes in (0, 4, 8, 12, 24)]
-    yield Search("patches, staging", copying, "GPU_TILE_BYTES", sizes, problems, as_table=int)
+    yield Search(
+        "patches, turns", copying, "GPU_STREAM_TURNS", [8, 16, 24, 32, 64], problems, as_table=int
+    )

@@ -1,9 +1,10 @@
 """A kernel launch as plain data, with slots where the arrays will go.
 
-Kernel arguments are ints, the four leaf types below, and tuples or named tuples of those.
+Kernel arguments are ints, the leaf types below, and tuples or named tuples of those.
 A kernel receives the same structure; a driver receives it flattened.
 """
 
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
@@ -19,11 +20,19 @@ class Index(tuple[int, ...]):
     __slots__ = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Scratch:
+    """Stands for the slot of a temporary, until the whole plan is known."""
+
+    nbytes: int
+
+
 @dataclass(frozen=True)
 class Pointer:
     """Global memory, `offset` bytes after the first element of the array in `slot`."""
 
-    slot: int
+    slot: Any
+    """A number, or a `Scratch` in a plan that is not complete."""
     offset: int
 
 
@@ -32,6 +41,13 @@ class Local:
     """A local accessor."""
 
     nbytes: int
+
+
+@dataclass(frozen=True)
+class Word:
+    """An integer that each call supplies, so that it can change without a new plan."""
+
+    position: int
 
 
 class Scalar(NamedTuple):
@@ -43,7 +59,10 @@ class Scalar(NamedTuple):
     @classmethod
     def of(cls, value: Any, dtype: DType) -> "Scalar":
         bits = np.array(value, dtype).tobytes().ljust(16, b"\0")
-        return cls(*np.frombuffer(bits, np.int64).tolist())
+        return cls(*struct.unpack("qq", bits))
+
+    def value(self, dtype: DType) -> Any:
+        return np.array(self, np.int64).view(dtype)[0]
 
 
 class Spec(Protocol):
@@ -65,13 +84,12 @@ class Launch(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Launches in order, and the scratch arrays that fill the slots after the result's."""
+    """Launches, in order. The operands fill the first slots, and the result the next."""
 
     launches: tuple[Launch, ...]
-    scratch_bytes: tuple[int, ...] = ()
 
 
-def flatten(argument: Any) -> Iterator[int | Pointer | Local]:
+def flatten(argument: Any) -> Iterator[int | Pointer | Local | Word]:
     if isinstance(argument, tuple):
         for member in argument:
             yield from flatten(member)

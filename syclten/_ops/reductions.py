@@ -14,7 +14,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operators import Operator
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, View, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, View, memory_order, merged
 from syclten._ops import arguments
 from syclten._ops.call import Call, begin
 from syclten._ops.lines import LinePlanner
@@ -137,7 +137,7 @@ def mean(
     return _reduce(call, "add", None, axis, result, keepdims, "unsafe", quotient)
 
 
-class _Reduction(NamedTuple):
+class Reduction(NamedTuple):
     algebra: Algebra
     identity: Scalar
     result: DType
@@ -171,9 +171,9 @@ def _reduce(
         if quotient is not None:
             warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=3)
     neutral = read_identity(operator, identity, result)
-    settings = _Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
+    settings = Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
     call.yields_scalars = True
-    return call.run(_plan, settings, shape, result, order, casting=casting)
+    return call.run(_plan_reduction, settings, shape, result, order, casting=casting)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -189,10 +189,12 @@ def _settle(source: View, axis: int | Shape | None, keepdims: bool) -> tuple[Sha
     return axes, shape, tuple(kept.index(i) for i in memory_order(source) if i in kept)
 
 
-def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _Reduction) -> Plan:
+def _plan_reduction(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Reduction
+) -> Plan:
     """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""
     (source,), algebra, axes = inputs, settings.algebra, settings.axes
-    planner = LinePlanner(hardware, algebra, settings.identity, target)
+    planner = LinePlanner(hardware, algebra, settings.identity)
     kept = [Axis(n, i) for i, n in enumerate(source.shape) if i not in axes]
     if len(target.shape) == len(source.shape):
         target = target.remap(kept)
@@ -205,7 +207,7 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _R
     source = source.remap([*kept, *runs])
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = [Axis(n, i) for i, n in enumerate(source.shape[:last])]
-        partial = planner.scratch((*source.shape[:last], 1), memory_order(source))
+        partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
         planner.reduce([source], partial, last, partial.dtype)
         source = partial.remap(rest)
     target = target.remap([*(Axis(n, i) for i, n in enumerate(target.shape)), Axis(1)])

@@ -10,8 +10,18 @@ from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
+from syclten._core.sources import Constant
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, View, broadcast, dense_strides, memory_order, merged
+from syclten._core.views import (
+    Axis,
+    Shape,
+    Source,
+    View,
+    broadcast,
+    dense_strides,
+    memory_order,
+    merged,
+)
 from syclten._ops import arguments
 from syclten._ops.call import Call, begin
 from syclten._ops.copying import plan_copy
@@ -89,8 +99,8 @@ def scan(
     if reverse and not algebra.commutes:
         algebra = Algebra(operator, algebra.dtype, algebra.kind, reverse=True)
     neutral = read_identity(operator, identity, result, shown=exclusive)
-    settings = _Scan(algebra, neutral, result, axis, exclusive, reverse)
-    return call.run(_plan, settings, source.shape, result, memory_order(source), in_place=True)
+    settings = Scan(algebra, neutral, result, axis, exclusive, reverse)
+    return call.run(_plan_scan, settings, source.shape, result, memory_order(source), in_place=True)
 
 
 def linear_recurrence(
@@ -134,11 +144,11 @@ def linear_recurrence(
     arguments.check_broadcasts(start.shape, shape[:axis] + shape[axis + 1 :], "initial")
     result = call.narrowed(np.result_type(*(view.dtype for view in call.inputs)))
     algebra = Algebra("add", working(result), "affine")
-    settings = _Scan(
+    settings = Scan(
         algebra, read_identity("add", None, result), result, axis, reverse=bool(reverse)
     )
     order = memory_order(broadcast(terms if terms.size >= factors.size else factors, shape))
-    return call.run(_plan, settings, shape, result, order, in_place=True)
+    return call.run(_plan_scan, settings, shape, result, order, in_place=True)
 
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
@@ -204,7 +214,7 @@ def cumulative_prod(
     return _cumulative("multiply", call, _required(axis, call), dtype, bool(include_initial))
 
 
-class _Scan(NamedTuple):
+class Scan(NamedTuple):
     algebra: Algebra
     identity: Scalar
     result: DType
@@ -235,18 +245,23 @@ def _cumulative(
     shape[axis or 0] += include_initial
     result = call.narrowed(numpy_dtype(name, source.dtype, dtype, call.out))
     identity = read_identity(name, None, result, shown=include_initial)
-    settings = _Scan(
+    settings = Scan(
         Algebra(name, working(result)), identity, result, axis, include_initial=include_initial
     )
-    return call.run(_plan, settings, tuple(shape), result, order, casting="unsafe", in_place=True)
+    return call.run(
+        _plan_scan, settings, tuple(shape), result, order, casting="unsafe", in_place=True
+    )
 
 
-def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _Scan) -> Plan:
-    planner = LinePlanner(hardware, settings.algebra, settings.identity, target)
+def _plan_scan(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Scan
+) -> Plan:
+    planner = LinePlanner(hardware, settings.algebra, settings.identity)
     axis, sources, seeds = settings.axis or 0, list(inputs), None
     if settings.include_initial:
         first = _along(target, axis, 0, 1)
-        planner.reduce([_along(target, axis, 0, 0)], first, axis, settings.result)  # of nothing
+        nothing = Constant(settings.algebra.dtype, settings.identity, first.shape)
+        planner.reduce([nothing], first, axis, settings.result)
         target = _along(target, axis, 1, target.shape[axis] - 1)
         if not target.size:
             return planner.plan()
@@ -264,20 +279,20 @@ def _plan(hardware: Hardware, inputs: Sequence[View], target: View, settings: _S
     return planner.plan()
 
 
-def _along(view: View, axis: int, start: int, length: int, step: int = 1) -> View:
+def _along(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
     axes = [Axis(length, i, step) if i == axis else Axis(n, i) for i, n in enumerate(view.shape)]
     return view.remap(axes, [0] * axis + [start])
 
 
-def _flattened(planner: LinePlanner, source: View, target: View, result: DType) -> View:
+def _flattened(planner: LinePlanner, source: Source, target: Source, result: DType) -> Source:
     """The source as one line in C order. If no view is that, it is first copied to the target."""
     c_order: Shape = tuple(range(len(source.shape)))
     runs = merged(c_order, [source])
     if len(runs) <= 1:
         return source.remap(runs or [Axis(1)])
-    if target.dtype != result:
+    if target.dtype != result or not isinstance(target, View):
         target = planner.scratch((math.prod(source.shape),), (0,), result)
     steps = dense_strides(source.shape, c_order)
     shaped = target.remap([Axis(n, 0, step) for n, step in zip(source.shape, steps, strict=True)])
-    planner.launches += plan_copy(planner.hardware, [source], shaped, None).launches
+    planner.include(plan_copy(planner.hardware, [source], shaped, None))
     return target
