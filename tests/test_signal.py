@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syclten import signal
+from syclten import lazy, signal
 from tests.targets import assert_matches, random, run_python, to_host
 
 scipy_signal = pytest.importorskip("scipy.signal")
@@ -192,11 +192,26 @@ def test_a_numpy_result_warns_when_the_fft_spreads_nan(sycl):
         signal.convolve(x, random(200), method="fft")
 
 
+@pytest.mark.parametrize(
+    ("name", "a", "b", "options"),
+    [
+        ("convolve", (130,), (90,), {"method": "fft"}),
+        ("correlate2d", (7, 6), (2, 4), {"mode": "same", "boundary": "symm"}),
+        ("fftconvolve", (3, 1), (3, 70), {"axes": 1}),
+    ],
+)
+def test_lazy_operands(device, name, a, b, options):
+    a, b = random(a), random(b, seed=1)
+    result = getattr(signal, name)(lazy(device.put(a)) * 2, b, **options)
+    assert_matches(result.eval(), getattr(scipy_signal, name)(a * 2, b, **options))
+
+
 def test_choose_conv_method(device):
     x, k = random(240_000), random(200_000)
     assert signal.choose_conv_method(device.put(x), k) == "fft"
     assert signal.choose_conv_method(device.put(x), k[:9]) == "direct"
     assert signal.choose_conv_method(device.put(x.astype("i4")), k.astype("i4")) == "direct"
+    assert signal.choose_conv_method(lazy(device.put(x)), k) == "fft"
     x[77] = np.inf
     assert signal.choose_conv_method(device.put(x), k) == "direct"
 

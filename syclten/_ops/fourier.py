@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
 from types import ModuleType
@@ -55,7 +56,7 @@ class Convolution(NamedTuple):
 def convolve_by(method: str, call: Call, work: Convolution) -> Array:
     (correlation, shape, order, matched), (a, v) = work, call.inputs
     if 0 in v.shape or (0 in a.shape and correlation.leaves_out):
-        return call.run(plan_zeros, None, shape, correlation.dtype, order)
+        return call.run(plan_zeros, correlation.dtype, shape, correlation.dtype, order)
     if method != "direct":
         find_layout = _layout if method == "fft" else _faster_layout
         if layout := find_layout(call.hardware, a, v, work):
@@ -63,7 +64,9 @@ def convolve_by(method: str, call: Call, work: Convolution) -> Array:
             return call.delegate(compute, shape, correlation.dtype)
     if matched:
         lines = lines_of(a.shape, v.shape, correlation, shape, matched)
-        return call.run(plan_untransformed, lines, shape, correlation.dtype, order)
+        return call.run(
+            plan_untransformed, (lines, correlation.dtype), shape, correlation.dtype, order
+        )
     return call.run(plan_correlation, correlation, shape, correlation.dtype, order)
 
 
@@ -84,9 +87,9 @@ def _test_for(method: str, work: Convolution) -> Test | None:
 
 
 def _transformed_dtype(hardware: Hardware, result: DType) -> DType:
-    return (
-        working(result) if result.kind in "fc" else narrowed(np.dtype("f8"), hardware.has_float64)
-    )
+    if result.kind in "fc":
+        return working(result)
+    return narrowed(np.dtype("f8"), hardware.has_float64)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -118,15 +121,13 @@ def _direct_cycles(hardware: Hardware, a: View, v: View, work: Convolution) -> f
     dtype = working(work.correlation.dtype)
     target = View(2, dtype, work.shape, dense_strides(work.shape, work.order))
     problems = arrangements(a, v, target, work.correlation)
-    tiled = (
-        correlation_costs.tiled_cost(
-            hardware, schedule, window.outputs, window.stride[-1] == 1, True
-        )
-        for window in (problem.window for problem in problems)
-        for tiling in schedules.tilings(hardware, dtype)
-        if not tiling.streamed and (schedule := schedules.fit(hardware, dtype, tiling, window))
-    )
-    return min([correlation_costs.direct_cost(hardware, target.size, problems[0].terms), *tiled])
+    cycles = [correlation_costs.direct_cost(hardware, target.size, problems[0].terms)]
+    for problem, tiling in itertools.product(problems, schedules.tilings(hardware, dtype)):
+        window = problem.window
+        if not tiling.streamed and (schedule := schedules.fit(hardware, dtype, tiling, window)):
+            packed = window.stride[-1] == 1, True
+            cycles.append(correlation_costs.tiled_cost(hardware, schedule, window.outputs, *packed))
+    return min(cycles)
 
 
 def _compute(
@@ -238,7 +239,7 @@ class _Transforms(Call):
             return self.device.library.multiply(spectra, response, out=out)
         # On a CPU, dpnp is several times slower at this as soon as it has to broadcast.
         factors = [self.device.describe(spectra), self.device.describe(response)]
-        return self._made(plan_multiply, None, factors, shape, spectra.dtype).array
+        return self._made(plan_multiply, spectra.dtype, factors, shape, spectra.dtype).array
 
     def _made(
         self,

@@ -17,9 +17,9 @@ import numpy as np
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
-from syclten._core.padding import Padded, padded
+from syclten._core.padding import Margin, padded
 from syclten._core.specs.contraction import Semiring
-from syclten._core.views import Axis, Shape, View, broadcast, ceil_div, flipped
+from syclten._core.views import Axis, Shape, Source, View, broadcast, ceil_div, flipped, own_axes
 from syclten._ops.copying import plan_copy
 from syclten._ops.correlation import Correlation
 from syclten._ops.products import Product, plan_product
@@ -52,9 +52,9 @@ class Factor(NamedTuple):
     def shape(self) -> Shape:
         return tuple(axis.extent for axis in self.axes)
 
-    def of(self, view: View) -> View | Padded:
-        widths = [(0, int(axis in self.guarded)) for axis in range(len(view.shape))]
-        return padded(flipped(view) if self.flip else view, widths).remap(self.axes, self.start)
+    def of(self, view: Source) -> Source:
+        margins = [Margin(0, int(axis in self.guarded)) for axis in range(len(view.shape))]
+        return padded(flipped(view) if self.flip else view, margins).remap(self.axes, self.start)
 
 
 class Layout(NamedTuple):
@@ -162,33 +162,34 @@ def plan_blocks(
     return _plan_copies(hardware, [(blocks.remap(axes, start), part) for start, part in parts])
 
 
-def plan_multiply(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
-    axes = [Axis(n, i) for i, n in enumerate(target.shape)]
-    return _plan_products(
-        hardware, [broadcast(view, target.shape) for view in inputs], axes, target
-    )
+def plan_multiply(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, dtype: DType
+) -> Plan:
+    factors = [broadcast(source, target.shape) for source in inputs]
+    return plan_product(hardware, factors, target, _sum_of_products(own_axes(target), dtype))
 
 
 def plan_untransformed(
-    hardware: Hardware, inputs: Sequence[View], target: View, lines: tuple[Line, ...]
+    hardware: Hardware,
+    inputs: Sequence[Source],
+    target: Source,
+    settings: tuple[tuple[Line, ...], DType],
 ) -> Plan:
     """A convolution in which each output is one product."""
-    factors = [_factor(view.slot, True, lines, (), ()) for view in inputs]
-    views = [view.remap(x.axes, x.start) for view, x in zip(inputs, factors, strict=True)]
-    return plan_multiply(hardware, views, target, None)
+    lines, dtype = settings
+    factors = [_factor(slot, True, lines, (), ()) for slot in (0, 1)]
+    return plan_multiply(hardware, [x.of(inputs[x.slot]) for x in factors], target, dtype)
 
 
-def plan_zeros(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
+def plan_zeros(hardware: Hardware, inputs: Sequence[Source], target: Source, dtype: DType) -> Plan:
     """A convolution in which each output is a sum of no products."""
-    return _plan_products(hardware, inputs, [*map(Axis, target.shape), Axis(0)], target)
+    axes = [*map(Axis, target.shape), Axis(0)]
+    return plan_product(hardware, inputs, target, _sum_of_products(axes, dtype))
 
 
-def _plan_products(
-    hardware: Hardware, inputs: Sequence[View], axes: Sequence[Axis], target: View
-) -> Plan:
-    semiring = Semiring("add", "multiply", working(target.dtype), working(target.dtype))
-    product = Product(tuple(axes), tuple(axes), semiring, Scalar(0, 0), target.dtype)
-    return plan_product(hardware, inputs, target, product)
+def _sum_of_products(axes: Sequence[Axis], dtype: DType) -> Product:
+    semiring = Semiring("add", "multiply", working(dtype), working(dtype))
+    return Product(tuple(axes), tuple(axes), semiring, Scalar(0, 0), dtype)
 
 
 def plan_outputs(hardware: Hardware, inputs: Sequence[View], target: View, layout: Layout) -> Plan:
@@ -239,6 +240,6 @@ def parts_of(view: View) -> list[View]:
     return [View(view.slot, real, view.shape, strides, 2 * view.offset + part) for part in (0, 1)]
 
 
-def _plan_copies(hardware: Hardware, copies: Sequence[tuple[View | Padded, View]]) -> Plan:
+def _plan_copies(hardware: Hardware, copies: Sequence[tuple[Source, View]]) -> Plan:
     plans = (plan_copy(hardware, [source], target, None) for source, target in copies)
     return Plan(tuple(launch for plan in plans for launch in plan.launches))

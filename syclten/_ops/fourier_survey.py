@@ -34,7 +34,7 @@ class Magnitudes(NamedTuple):
 def plan_survey(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
     """For each dense input, a row with the largest square among its floats and a sample of them."""
     real = target.dtype
-    planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0), target)
+    planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
     squares = Semiring("maximum", "multiply", real, real)
     for row, blocks in enumerate(inputs):
         count = blocks.size * blocks.dtype.itemsize // real.itemsize
@@ -44,7 +44,7 @@ def plan_survey(hardware: Hardware, inputs: Sequence[View], target: View, settin
         )
         sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
         slots = target.remap([Axis(SAMPLES, 1)], (row, 1))
-        planner.launches += plan_copy(hardware, [sample], slots, None).launches
+        planner.include(plan_copy(hardware, [sample], slots, None))
     return planner.plan()
 
 
