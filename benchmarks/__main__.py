@@ -9,7 +9,17 @@ import sys
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
-from benchmarks import convolution, fusion, machines, overheads, patches, products, scans, tables
+from benchmarks import (
+    convolution,
+    fourier,
+    fusion,
+    machines,
+    overheads,
+    patches,
+    products,
+    scans,
+    tables,
+)
 
 
 def main():
@@ -28,6 +38,7 @@ def main():
             fusion.against_peers,
         ],
         tables.AgainstLibrary: [products.against_library],
+        fourier.AgainstMethods: [fourier.against_methods],
         tables.AgainstPlain: [
             convolution.variants,
             scans.variants,

@@ -4,7 +4,9 @@ import math
 import os
 import struct
 import sys
+import time
 import types
+import weakref
 
 import numpy as np
 import pytest
@@ -92,6 +94,28 @@ def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, launches, monkeyp
     v = random((5, 3), "f8", seed=1).T
     assert_matches(syclten.convolve(a, v), reference("convolve", random((40, 70)), v.astype("f4")))
     assert 1 < max(launch.items for launch in launches) <= 64
+
+
+def test_dpnps_fft_does_not_hang_behind_our_launches():
+    script = """
+        import faulthandler, syclten, dpnp
+        faulthandler.dump_traceback_later(100, exit=True)
+        a = dpnp.ones(40, dtype="f4")
+        for _ in range(100):
+            dpnp.fft.fft([syclten.convolve(a, a[:8]) for _ in range(10)][-1])
+    """
+    assert run_python(script=script).returncode == 0
+
+
+def test_an_input_is_let_go_once_its_kernel_has_run(sycl):
+    x = random(50)
+    alive = weakref.ref(x)
+    syclten.cumsum(x)
+    del x
+    deadline = time.monotonic() + 60
+    while alive() is not None and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert alive() is None
 
 
 def test_an_unknown_schedule_is_an_error(sycl, monkeypatch):

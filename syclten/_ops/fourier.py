@@ -263,4 +263,4 @@ class _Transforms(Call):
 
 
 def _on_dpnp() -> ModuleType:
-    return importlib.import_module("syclten._ops.fourier_dpnp")
+    return importlib.import_module("syclten._backends.sycl.transforms")

@@ -49,18 +49,18 @@ COSTS = {
         scattered_point=7,
         aliased_point=4,
     ),
-    # For an H100. `cycle` is from timings; the rest is estimated from the passes over memory.
+    # Fitted to timings on an H100.
     "gpu": Costs(
         pairs=False,
         cycle=6.6,
         direct_call=5e4,
-        call=4e5,
-        point=2.7,
-        further_axis=0.7,
-        cached_points=2**14,
-        doubling=0.2,
-        planned_point=0.012,
-        scattered_point=4,
+        call=6.3e5,
+        point=1.84,
+        further_axis=0.93,
+        cached_points=2**13,
+        doubling=0.17,
+        planned_point=0.014,
+        scattered_point=1.9,
         aliased_point=0,
     ),
 }

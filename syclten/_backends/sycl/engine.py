@@ -1,6 +1,5 @@
 """Loads SPIR-V kernels on a SYCL device and launches them in dpnp's order."""
 
-import threading
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +7,10 @@ from typing import Any
 import dpctl
 import dpctl.memory
 import dpctl.program
-from dpctl.utils import SequentialOrderManager
 
 from syclten._backends.compiler import Compiler
 from syclten._backends.protocol import Buffer, Runnable
+from syclten._backends.sycl.ordering import in_order
 from syclten._backends.sycl.toolchain import toolchain, why_no_compiler
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Family, Hardware
@@ -22,9 +21,6 @@ COMPILER = Compiler("sycl", "spir64", toolchain(), why_no_compiler)
 
 # The least that Intel's GPUs offer. A CPU keeps to them when it stands in for one.
 GPU_ITEMS, GPU_LOCAL_BYTES = 256, 64 * 1024
-
-# dpctl's record of a queue's events is shared between threads, but not safe for them.
-_ordering = threading.Lock()
 
 
 class SyclEngine:
@@ -73,14 +69,6 @@ class SyclEngine:
                 raise CompileError(f"the driver of {device} rejected a kernel: {error}") from error
             self._kernels[launch.spec] = program.get_sycl_kernel(binary.entry)
         return self._kernels[launch.spec]
-
-
-def in_order(queue: dpctl.SyclQueue, submit: Any, keep_alive: Any) -> None:
-    """Run `submit(earlier_events)` as dpnp runs its own work: the queue itself is out of order."""
-    with _ordering:
-        order = SequentialOrderManager[queue]
-        event = submit(order.submitted_events)
-        order.add_event_pair(queue._submit_keep_args_alive(keep_alive, [event]), event)
 
 
 def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware:

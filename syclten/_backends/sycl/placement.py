@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from syclten._backends.protocol import Array, Buffer, describe_host, forced_family, is_plain
-from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING, why_no_cpu_device
+from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING, start_dpnp, why_no_cpu_device
 from syclten._core.dtypes import DType
 from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family
@@ -23,7 +23,8 @@ try:
 except ImportError as error:
     raise DeviceError(f"there is no SYCL device: {why_no_cpu_device()}") from error
 
-from syclten._backends.sycl.engine import SyclEngine, in_order
+from syclten._backends.sycl.engine import SyclEngine
+from syclten._backends.sycl.ordering import in_order, release_finished
 
 # NumPy's threshold. Faulting in small pages takes several times as long as a 3x3 filter.
 HUGE_PAGES_FROM = 4 << 20
@@ -71,6 +72,8 @@ class QueuePlacement:
 
     def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
         nbytes = math.prod(shape) * dtype.itemsize
+        if nbytes >= HUGE_PAGES_FROM:
+            release_finished(self.queue)
         try:
             array = dpnp.ndarray(
                 shape,
@@ -146,6 +149,7 @@ def _engine(queue: dpctl.SyclQueue, forced: Family | None) -> SyclEngine:
 
 @functools.cache
 def _engine_of(context: Any, device: Any, forced: Family | None) -> SyclEngine:
+    start_dpnp(device)
     return SyclEngine(dpctl.SyclQueue(context, device), forced)
 
 

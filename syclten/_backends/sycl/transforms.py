@@ -1,18 +1,15 @@
 """What dpnp's transforms need that CuPy's do not. Import it only for a call on a SYCL device."""
 
-import contextlib
 import functools
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import dpctl
 import dpnp
-from dpctl.utils import SequentialOrderManager
 from dpnp.fft.dpnp_utils_fft import _commit_descriptor, _compute_result
 
 from syclten._backends.protocol import Array, Placement
-from syclten._backends.sycl import engine
+from syclten._backends.sycl.ordering import exclusively
 from syclten._backends.sycl.placement import QueuePlacement
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, dense_strides
@@ -27,13 +24,9 @@ def with_device_arrays(on_host: Any) -> Placement:
 
 def transform(name: str, blocks: Array, sizes: Shape, axes: Shape, norm: str) -> Array:
     """`dpnp.fft`'s function of this name, along the last axes. It may overwrite `blocks`."""
-    with _alone_on(blocks.sycl_queue):
-        if (
-            name in ("fftn", "ifftn")
-            and len(sizes) <= MAX_PLANNED_AXES
-            and blocks.flags.c_contiguous
-        ):
-            return _in_place(blocks, sizes, name == "fftn", norm)
+    if name in ("fftn", "ifftn") and len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous:
+        return _in_place(blocks, sizes, name == "fftn", norm)
+    with exclusively(blocks.sycl_queue, idle=True):
         return getattr(dpnp.fft, name)(blocks, sizes, axes, norm)
 
 
@@ -41,7 +34,8 @@ def _in_place(blocks: Array, sizes: Shape, forward: bool, norm: str) -> Array:
     """dpnp's public functions plan anew at each call, and divide even by 1: half of their time."""
     stack = blocks.reshape(-1, *sizes)
     plan, strides = _plan(stack.sycl_queue, stack.shape, stack.dtype)
-    _compute_result(plan, stack, None, forward, True, strides)
+    with exclusively(stack.sycl_queue):
+        _compute_result(plan, stack, None, forward, True, strides)
     if forward == (norm == "forward"):
         blocks *= 1 / math.prod(sizes)
     return blocks
@@ -51,25 +45,13 @@ def _in_place(blocks: Array, sizes: Shape, forward: bool, norm: str) -> Array:
 def _plan(queue: dpctl.SyclQueue, shape: Shape, dtype: DType) -> tuple[Any, Shape]:
     stand_in = dpnp.broadcast_to(dpnp.empty((), dtype=dtype, sycl_queue=queue), shape)
     strides = dense_strides(shape, tuple(range(len(shape))))
-    return _commit_descriptor(
-        stand_in, forward=True, in_place=True, c2c=True, a_strides=strides, index=1, batch_fft=True
-    )
-
-
-@contextlib.contextmanager
-def _alone_on(queue: dpctl.SyclQueue) -> Iterator[None]:
-    """dpnp holds the GIL while it waits for a plan from SYCL's pool of host threads.
-
-    The tasks that free our launches' arguments wait for the GIL in that pool, and could fill it.
-    """
-    with engine._ordering:
-        _drain(queue)
-        yield
-        _drain(queue)
-
-
-def _drain(queue: dpctl.SyclQueue) -> None:
-    """`queue.wait()` can return before a host task ends, if another thread is waiting too."""
-    order = SequentialOrderManager[queue]
-    for event in (*order.submitted_events, *order.host_task_events):
-        event.wait()
+    with exclusively(queue, idle=True):
+        return _commit_descriptor(
+            stand_in,
+            forward=True,
+            in_place=True,
+            c2c=True,
+            a_strides=strides,
+            index=1,
+            batch_fft=True,
+        )
