@@ -23,6 +23,7 @@ TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[devi
 
 def pytest_addoption(parser):
     parser.addoption("--huge", action="store_true", help="also pass 2**32 elements (9 GB)")
+    parser.addoption("--fuzz", type=float, metavar="MINUTES", help="also search for faults")
     parser.addoption(
         "--unpooled",
         action="store_true",
