@@ -1,5 +1,7 @@
 """What fuses: launches and allocations are counted, beside the values."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -75,6 +77,20 @@ def test_padding_before_a_filter(tuned, evaluate, name):
     assert evaluate(tuned, tensor, expected) == (1, 0)
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize("axes", [(0, 1), (2,)])
+def test_axes_merge_only_if_every_array_allows_it(device, evaluate, axes):
+    x, weights = random((20, 30, 3)), random((3,) * len(axes), seed=1)
+    filtered = partial(reference, "correlate", v=weights, mode="same", axes=axes)
+    for other in (random(3), random((20, 30, 1)), random((30, 1)), random((3, 30, 20)).T):
+        t, on_device = lazy(device.put(x)), device.put(other, "F")
+        before = (t - on_device).correlate(weights, "same", axes=axes)
+        evaluate(device, before + on_device, filtered(x - other) + other)
+    widths = ((1, 1), (0, 0), (0, 2))
+    tensor = t.pad(widths, "edge").correlate(weights, "same", axes=axes)
+    evaluate(device, tensor, filtered(np.pad(x, widths, "edge")))
+
+
 def test_padding_is_multiplied_though_a_border_is_left_out(device, evaluate):
     x, weights = random(9), np.array([np.inf, 1, 2], "f4")
     for mode in ("valid", "full"):
@@ -141,6 +157,7 @@ def test_patches_fuse_into_other_operations(device, evaluate):
     expected = windows(x, (2, 3), stride=2, padding=1)
     assert evaluate(device, patches.cumsum(axis=2), expected.cumsum(axis=2)) == (1, 0)
     assert evaluate(device, patches.max(axis=1)[::-1], expected.max(axis=1)[::-1]) == (1, 0)
+    assert evaluate(device, patches.mean(axis=(1, 2)), expected.mean(axis=(1, 2))) == (1, 0)
     assert evaluate(device, patches.cumsum(axis=0), expected.cumsum(axis=0)) == (2, expected.nbytes)
 
 

@@ -169,6 +169,8 @@ def test_numpy_operands_give_numpy_results(sycl):
     x = random((3, 5))
     assert_matches((x + lazy(x.astype(">f4")) @ np.eye(5, dtype="f4")).eval(), 2 * x)
     assert type(lazy(x).sum().eval()) is np.float32
+    product = syclten.matmul(lazy(x), np.eye(5, dtype="f4"), method="blas")
+    assert_matches((product + sycl.put(x)).eval(), 2 * x)
     out = sycl.put(x)
     assert (lazy(x) * 2).eval(out) is out
     assert_matches(out, 2 * x)
@@ -256,10 +258,11 @@ def test_custom_does_not_write_over_its_input(device):
     x = device.put(np.arange(4, dtype="f4"))
     lazy(x).custom(reverse, shape=4).eval(out=x)
     assert to_host(x).tolist() == [3, 2, 1, 0]
-    with pytest.raises(TypeError, match="must write to out"):
-        lazy(x).custom(lambda a, out: a + 1, shape=4).eval()
+    for forgetful in (lambda a, out: a + 1, lambda a, out: lazy(a) + 1):
+        with pytest.raises(TypeError, match="must write to out"):
+            lazy(x).custom(forgetful, shape=4).eval()
     with pytest.raises(ValueError, match="out has shape"):
-        (lazy(x).custom(pytest.fail, shape=4) + 1).eval(out=x[1:])
+        (lazy(x).custom(lambda a, out: pytest.fail("it ran"), shape=4) + 1).eval(out=x[1:])
 
 
 def test_repr_shows_the_tree(sycl):
@@ -300,6 +303,8 @@ def test_repr_shows_the_tree(sycl):
         (lambda t: t.sum(axis=2), np.exceptions.AxisError, "axis 2"),
         (lambda t: t.contract(t, [(0, 1)]), ValueError, "length"),
         (lambda t: t.custom(3, shape=1), TypeError, "callable"),
+        (lambda t: t.custom(lambda a: a, shape=1), TypeError, "and then out"),
+        (lambda t: list(t.sum()), TypeError, "no length"),
         (lambda t: lazy(np.ma.ones(2)), TypeError, "masked"),
     ],
 )

@@ -26,7 +26,7 @@ class Grower:
         return lazy(self.target.put(x, self.pick("CCF"))), x
 
     def grow(self, steps):
-        pair = self.leaf(self.pick([(24,), (6, 20), (12, 9), (4, 6, 5)]))
+        pair = self.leaf(self.pick([(24,), (6, 20), (12, 9), (4, 6, 5), (9, 8, 3)]))
         kinds = [self.combine, self.combine, self.slice, self.slice, self.transpose, self.reshape]
         kinds += [self.pad, self.patches, self.convolve, self.scan, self.reduce, self.contract]
         for _ in range(steps):
@@ -41,7 +41,8 @@ class Grower:
 
     def combine(self, t, x):
         twins = [pair for pair in self.earlier if pair[1].shape == x.shape]
-        u, y = self.pick([self.pick(twins), self.leaf(x.shape[-1:]), (t[::-1], x[::-1]), (3, 3)])
+        broadcast = self.leaf([self.pick([1, n]) for n in x.shape])
+        u, y = self.pick([self.pick(twins), broadcast, (t[::-1], x[::-1]), (3, 3)])
         ufunc = self.pick([np.add, np.subtract, np.multiply, np.maximum])
         return ufunc(u, t), ufunc(y, x)
 
@@ -82,7 +83,8 @@ class Grower:
             self.leaf((2, 3)[-x.ndim :][self.pick([0, -1]) :]),
             self.pick(["valid", "same", "full"]),
         )
-        return t.convolve(u, mode), reference("convolve", x, y, mode)
+        axes = self.rng.permutation(x.ndim)[: y.ndim].tolist()
+        return t.convolve(u, mode, axes=axes), reference("convolve", x, y, mode, axes=axes)
 
     def scan(self, t, x):
         axis = self.pick([None, *range(x.ndim)])

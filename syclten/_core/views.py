@@ -88,7 +88,10 @@ class Source(Hashable, Protocol):
 
     @property
     def strides(self) -> Shape:
-        """Those that matter most for speed. They are 0 only where nothing changes."""
+        """Those that matter most for speed. They are 0 only where nothing changes.
+
+        They speak for one member of an expression, so only `can_merge` may decide a merge.
+        """
 
     @property
     def size(self) -> int: ...

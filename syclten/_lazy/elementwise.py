@@ -29,8 +29,8 @@ def apply(name: str, *operands: Any) -> Node:
     if name == "power" and is_weak(exponent := operands[1]):
         if dtype.kind in "iu" and exponent < 0:
             raise ValueError("integers cannot be raised to a negative integer power")
-        if exponent == 2:  # far cheaper than a general power
-            name, given, takes = "square", given[:1], takes[:1]
+        if exponent == 2 or (exponent == 0.5 and dtype.kind == "f"):  # NumPy's shortcuts
+            name, given, takes = "square" if exponent == 2 else "sqrt", given[:1], takes[:1]
     if name in COMPARISONS:
         takes = tuple(map(_wide_enough, given, takes))
     return _node(name, name, given, takes, dtype)

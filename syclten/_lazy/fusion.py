@@ -68,30 +68,30 @@ class _Fuser(PlanBuilder):
                 if last_use[i] == number:
                     del self.values[i]
             if costs.is_worth_storing(self.values[number].source, readers[number]):
-                self._store(number)
+                self._materialise(number)
         self._write(self.values.popitem()[1], target)
         return self.plan()
 
     def _evaluate(self, line: Line) -> Factored:
         """Stores operands, the heaviest first, until the line can be fused with them."""
-        if isinstance(line.action, Operation | Elementwise):
+        if isinstance(line.action, Operation | Elementwise | Pad):
             for i in line.operands:
-                if self._is_better_stored(self.values[i].source, line):
-                    self._store(i)
+                if self._is_better_materialised(self.values[i].source, line):
+                    self._materialise(i)
         while True:
             value = self._fused(line, [self.values[i] for i in line.operands])
-            unstored = [i for i in line.operands if not _is_stored(self.values[i])]
-            if value and (costs.weight(value.source) <= costs.HEAVIEST or not unstored):
+            pending = [i for i in line.operands if not _is_materialised(self.values[i])]
+            if value and (costs.weight(value.source) <= costs.HEAVIEST or not pending):
                 return value
             if isinstance(line.action, Reshape):  # which always succeeds in C order
-                self._store(line.operands[0], in_c_order=True)
+                self._materialise(line.operands[0], in_c_order=True)
                 continue
-            factored = [i for i in unstored if not value and not self.values[i].is_plain]
-            self._store(
-                max(factored or unstored, key=lambda i: costs.weight(self.values[i].source))
+            factored = [i for i in pending if not value and not self.values[i].is_plain]
+            self._materialise(
+                max(factored or pending, key=lambda i: costs.weight(self.values[i].source))
             )
 
-    def _is_better_stored(self, source: Source, reader: Line) -> bool:
+    def _is_better_materialised(self, source: Source, reader: Line) -> bool:
         if isinstance(reader.action, Elementwise):
             return costs.is_worth_storing_to_broadcast(source, reader.shape)
         # Only by storing a slice of a waiting result is the rest of it never computed.
@@ -130,7 +130,7 @@ class _Fuser(PlanBuilder):
                 return Factored.of(temporary)
         raise AssertionError(f"{line.action} cannot be planned")
 
-    def _store(self, number: int, in_c_order: bool = False) -> None:
+    def _materialise(self, number: int, in_c_order: bool = False) -> None:
         value, order = self.values.pop(number), self.program[number].order
         order = tuple(sorted(order)) if in_c_order else order
         temporary = self.scratch(value.shape, order, value.source.dtype)
@@ -175,7 +175,7 @@ class _Fuser(PlanBuilder):
                 self.include(planner(self.hardware, *operation.arguments(temporary)))
 
 
-def _is_stored(value: Factored) -> bool:
+def _is_materialised(value: Factored) -> bool:
     return value.is_plain and isinstance(value.source, View | Constant)
 
 

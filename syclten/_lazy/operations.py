@@ -92,7 +92,11 @@ def aligned(settings: Hashable, values: Sequence[Factored], shape: Shape) -> Ali
             kept = tuple(axis for axis in range(len(own)) if axis not in settings.axes)
     elif isinstance(settings, Correlation) and own:
         mixed = [axis for axis in every if settings.slides[axis].dimension is not None]
-    elif isinstance(settings, Scan) and settings.axis is not None and len(values) < 3:
+    elif (
+        isinstance(settings, Scan)
+        and settings.axis is not None
+        and settings.algebra.kind != "affine"
+    ):
         axes = [broadcast_axes(value.shape, values[-1].shape) for value in values]
         mixed = [settings.axis]
     else:

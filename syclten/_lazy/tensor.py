@@ -1,7 +1,9 @@
 """`lazy` and `LazyTensor`."""
 
+import contextlib
+import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -136,6 +138,9 @@ class LazyTensor(Deferred):
             raise TypeError("a tensor with no axes has no length")
         return self.shape[0]
 
+    def __iter__(self) -> Iterator["LazyTensor"]:
+        return (self[i] for i in range(len(self)))
+
     def transpose(self, *axes: Any) -> "LazyTensor":
         """As `numpy.ndarray.transpose`."""
         return LazyTensor(
@@ -234,6 +239,13 @@ class LazyTensor(Deferred):
         """
         if not callable(fn):
             raise TypeError(f"fn must be callable, not {fn!r}")
+        with contextlib.suppress(ValueError):  # some builtins show no signature
+            try:
+                inspect.signature(fn).bind(self, *others, None)
+            except TypeError as error:
+                raise TypeError(
+                    f"fn must take {1 + len(others)} inputs and then out: {error}"
+                ) from None
         shape = arguments.integer_tuple(shape, "shape")
         if any(n < 0 for n in shape):
             raise ValueError(f"shape cannot be negative: {shape}")
@@ -244,6 +256,8 @@ class LazyTensor(Deferred):
     # There are no values yet.
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise TypeError("a LazyTensor has no values yet; call its eval() first")
+        raise TypeError(
+            "a LazyTensor has no values yet; call its eval() first, or map() to stay lazy"
+        )
 
     __array__ = __bool__ = __int__ = __float__ = __complex__ = __contains__ = _refuse

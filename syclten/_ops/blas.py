@@ -6,6 +6,7 @@ import os
 
 import numpy as np
 
+from syclten._backends.placement import place
 from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape
@@ -62,7 +63,7 @@ def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shap
         raise ValueError(f"method='blas' cannot serve: {cause}")
 
     def compute(a: Array, b: Array, out: Array | None) -> Array:
-        library = call.placement.library
+        library = place({"a": a}).library  # a lazy call may have moved to a device since
         if axes is None:
             return library.matmul(a, b, out=out)
         return library.tensordot(a, b, axes=(list(axes[0]), list(axes[1])))

@@ -122,13 +122,12 @@ class Call:
         self.placement.finish()
         with self.placement.selected():
             returned = function(*operands, result.array)
-        is_array = isinstance(returned, self.placement.library.ndarray)
-        if (
-            is_array
-            and returned.size
-            and not may_overlap(self.placement.describe(returned), result)
-        ):
-            raise TypeError("fn returned a new array; it must write to out, its last argument")
+        if isinstance(returned, self.placement.library.ndarray):
+            astray = returned.size and not may_overlap(self.placement.describe(returned), result)
+        else:
+            astray = hasattr(returned, "dtype")
+        if astray:
+            raise TypeError("fn returned its result; it must write to out, its last argument")
         return self._deliver(result, target)
 
     def _for_library(self, buffer: Buffer, dtype: DType) -> Buffer:

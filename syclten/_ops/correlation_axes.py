@@ -157,8 +157,7 @@ def _merge_batches(source: View, target: View, lines: Sequence[_Line]) -> list[_
 
 def _can_absorb(source: View, target: View, outer: _Line, inner: _Line) -> bool:
     def adjoin(view: View, outer: Axis, inner: Axis) -> bool:
-        outer_stride, inner_stride = view.remap([outer, inner]).strides
-        return outer.extent == 1 or outer_stride == inner_stride * inner.extent
+        return outer.extent == 1 or view.remap([outer, inner]).can_merge(0, 1)
 
     return (
         inner.is_batch

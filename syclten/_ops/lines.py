@@ -2,6 +2,7 @@
 
 A line too long for one team is cut into pieces. Its reduction then reduces the pieces' totals. Its
 scan reduces the pieces, scans their totals, and scans each piece from there: two reads, one write.
+On a GPU, the last two steps are mostly one launch.
 """
 
 from collections.abc import Sequence

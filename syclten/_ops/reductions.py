@@ -13,8 +13,9 @@ from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operators import Operator
+from syclten._core.sources import converted, mapped
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, Source, View, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, View, memory_order, merged, own_axes
 from syclten._ops import arguments
 from syclten._ops.call import Call, begin
 from syclten._ops.lines import LinePlanner
@@ -27,6 +28,8 @@ from syclten._ops.operators import (
 )
 
 Axes = int | Sequence[int] | None
+
+FEW_ARRAYS = 8  # that one load can read
 
 
 def reduce(
@@ -205,6 +208,8 @@ def _plan_reduction(
         runs.sort(key=lambda run: run.extent)
 
     source = source.remap([*kept, *runs])
+    if algebra.commutes and len(runs) > 1 and runs[0].extent * len(source.views) <= FEW_ARRAYS:
+        source = _combined_along(source, len(kept), algebra)
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = [Axis(n, i) for i, n in enumerate(source.shape[:last])]
         partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
@@ -214,3 +219,11 @@ def _plan_reduction(
     mean = None if settings.quotient is None else (settings.quotient, count)
     planner.reduce([source], target, len(kept), settings.result, mean)
     return planner.plan()
+
+
+def _combined_along(source: Source, axis: int, algebra: Algebra) -> Source:
+    """A short axis, such as a pooling window's, is reduced by the loads and needs no pass."""
+    rest = [other for other in own_axes(source) if other.source != axis]
+    slices = (source.remap(rest, [0] * axis + [i]) for i in range(source.shape[axis]))
+    combine = functools.partial(mapped, algebra.operator, algebra.dtype)
+    return functools.reduce(combine, [converted(part, algebra.dtype) for part in slices])
