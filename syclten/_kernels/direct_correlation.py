@@ -8,7 +8,6 @@ which is the same thing unless a weight is infinite or NaN.
 
 import numpy as np
 
-from syclten._core.dtypes import working
 from syclten._core.specs.access import ArrayArguments, Border
 from syclten._core.specs.correlation import DirectSpec, Window
 from syclten._kernels.access import reader, writer
@@ -34,6 +33,7 @@ from syclten._kernels.language import (
     unravel,
     volume,
 )
+from syclten._kernels.tap_rules import tap_rule
 
 # Long sums are taken in blocks of this many terms, which keeps rounding errors from piling up.
 BLOCK = 256
@@ -41,10 +41,11 @@ BLOCK = 256
 
 def direct(spec: DirectSpec) -> Kernel:
     operands, items, rank = spec.operands, spec.items, spec.operands.rank
-    scalar, has_teams = PacketType(working(operands.result)), spec.items > 1
+    scalar, has_teams = PacketType(operands.working), spec.items > 1
     read = border_reader(operands.source, scalar, operands.conjugate_source, rank)
     read_weight = reader(operands.weights, scalar, operands.conjugate_weights)
     write = writer(operands.target, operands.result, 1)
+    empty, counts, include, merge = tap_rule(operands.rule, scalar)
 
     @device_func
     def team_sum(item: Item, value: Packet, team: int, partials: Memory) -> Packet:
@@ -55,7 +56,7 @@ def direct(spec: DirectSpec) -> Kernel:
             group_barrier(group)
             while half:
                 if member < half:
-                    value += load(scalar, partials, worker + half)
+                    value = merge(value, load(scalar, partials, worker + half))
                     store(partials, worker, value)
                 group_barrier(group)
                 half >>= 1
@@ -102,17 +103,18 @@ def direct(spec: DirectSpec) -> Kernel:
                 count = steps_before(border.shape - corner, window.dilation, window.taps) - low
             wanted = n < end and not (repairing and volume(count) == volume(window.taps))
 
-            total, lines, length = splat(scalar, 0), replace(count, inner, 1), count[inner]
+            total, lines, length = empty(), replace(count, inner, 1), count[inner]
             for line in steps(volume(lines) if wanted else 0):
                 start = low + unravel(line, lines)
                 for block in steps(member, length, team * BLOCK):
-                    subtotal = splat(scalar, 0)
+                    subtotal = empty()
                     for t in steps(block, min(length, block + team * BLOCK), team):
                         tap = start + along * t
                         value = read(source, border, corner + tap * window.dilation)
                         weight = read_weight(weights, tap + position * window.follows)
-                        subtotal = fma(value, weight, subtotal)
-                    total += subtotal
+                        if counts(weight):
+                            subtotal = include(subtotal, value, weight)
+                    total = merge(total, subtotal)
 
             total = team_sum(item, total, team, partials)
             if wanted and member == 0:

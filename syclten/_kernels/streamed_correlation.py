@@ -4,7 +4,6 @@ Such a filter leaves no time to stage a tile, nor for loads that straddle cache 
 packet is read once, straight from the source, and the taps reach it by shifting its lanes.
 """
 
-from syclten._core.dtypes import working
 from syclten._core.specs.access import ArrayArguments, Border
 from syclten._core.specs.correlation import Columns, StreamedSpec, Window
 from syclten._kernels.access import fetcher, reader
@@ -14,7 +13,6 @@ from syclten._kernels.language import (
     Kernel,
     Memory,
     PacketType,
-    fma,
     inside,
     kernel,
     load,
@@ -22,7 +20,6 @@ from syclten._kernels.language import (
     registers,
     replace,
     shifted,
-    splat,
     steps,
     uniform,
     unravel,
@@ -30,13 +27,14 @@ from syclten._kernels.language import (
 )
 from syclten._kernels.register_blocks import block_prefetcher, block_writer
 from syclten._kernels.staging import stager
+from syclten._kernels.tap_rules import tap_rule
 
 # The processor's own prefetcher stops at the end of each page.
 PREFETCH_BYTES = 8192
 
 
 def streamed(spec: StreamedSpec) -> Kernel:
-    operands, tiling, dtype = spec.operands, spec.tiling, working(spec.operands.result)
+    operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
     rank, lanes, rows, length = operands.rank, tiling.lanes, tiling.rows, tiling.outputs[2]
     packet, scalar, span = PacketType(dtype, lanes), PacketType(dtype), rows + 1
     read = reader(operands.source, packet, operands.conjugate_source)
@@ -44,6 +42,7 @@ def streamed(spec: StreamedSpec) -> Kernel:
     fetch_weight = fetcher(operands.weights, scalar, operands.conjugate_weights)
     write_block = block_writer(tiling, operands.target, operands.result)
     prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
+    empty, counts, include, _ = tap_rule(operands.rule, packet)
     ahead = PREFETCH_BYTES // operands.source.dtype.itemsize
 
     @kernel
@@ -74,7 +73,7 @@ def streamed(spec: StreamedSpec) -> Kernel:
             if prefetches:
                 prefetch_block(source, start, (0, 0, x + ahead))
             for r in unrolled(rows):
-                sums[r] = splat(packet, 0)
+                sums[r] = empty()
             for tap in steps(0, taps, lanes):
                 first = moved(start, x + tap)
                 if 0 <= first[-1] <= last:
@@ -90,9 +89,10 @@ def streamed(spec: StreamedSpec) -> Kernel:
                 for j in unrolled(lanes):
                     if not present & (1 << j):
                         break
-                    weight = splat(packet, load(scalar, columns.weights, tap + j))
-                    for r in unrolled(rows):
-                        sums[r] = fma(shifted(values[r], values[r + 1], j), weight, sums[r])
+                    weight = load(scalar, columns.weights, tap + j)
+                    if counts(weight):
+                        for r in unrolled(rows):
+                            sums[r] = include(sums[r], shifted(values[r], values[r + 1], j), weight)
             write_block(target, corner, size, (0, 0, x), sums, 0)
 
     return correlate_stream

@@ -9,7 +9,7 @@ from functools import cache
 
 from syclten._core.dtypes import DType
 from syclten._core.specs.access import ArrayArguments, ArraySpec
-from syclten._core.specs.correlation import Columns, Tiling
+from syclten._core.specs.correlation import Columns, Rule, Tiling
 from syclten._kernels.access import fetcher
 from syclten._kernels.language import (
     Index,
@@ -18,7 +18,6 @@ from syclten._kernels.language import (
     PacketType,
     device_func,
     divide,
-    fma,
     integer,
     load,
     moved,
@@ -29,6 +28,7 @@ from syclten._kernels.language import (
     store,
     unrolled,
 )
+from syclten._kernels.tap_rules import tap_rule
 
 INT32, ENTRY = PacketType("i4"), PacketType("i4", 2)
 
@@ -76,11 +76,11 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
 
 
 @cache
-def block_summer(tiling: Tiling, dtype: DType) -> Kernel:
+def block_summer(tiling: Tiling, dtype: DType, rule: Rule) -> Kernel:
     at_once = tiling.weights_at_once
     packet, several = PacketType(dtype, tiling.lanes), PacketType(dtype, at_once)
     rows, run, pitch = tiling.rows, tiling.run, tiling.row_distance
-    span = rows + run - 1
+    span, (empty, counts, include, _) = rows + run - 1, tap_rule(rule, packet)
 
     @device_func
     def sum_block(
@@ -93,7 +93,7 @@ def block_summer(tiling: Tiling, dtype: DType) -> Kernel:
     ) -> None:
         z, y, x = place
         for r in unrolled(rows):
-            sums[r] = splat(packet, 0)
+            sums[r] = empty()
         values = registers(packet, span)
         upcoming = load(ENTRY, columns.table, 0, True)
         for column in steps(count):
@@ -108,8 +108,9 @@ def block_summer(tiling: Tiling, dtype: DType) -> Kernel:
                 if j % at_once == 0:
                     weights = load(several, columns.weights, column * columns.pitch + j, True)
                 values[j + rows - 1] = load(packet, tile, top + (j + rows - 1) * pitch)
-                weight = splat(packet, weights[j % at_once])
-                for r in unrolled(rows):
-                    sums[r] = fma(values[j + r], weight, sums[r])
+                weight = weights[j % at_once]
+                if counts(weight):
+                    for r in unrolled(rows):
+                        sums[r] = include(sums[r], values[j + r], weight)
 
     return sum_block

@@ -3,9 +3,15 @@
 Tiles span the last three axes. The filter's shape is a run-time argument.
 """
 
-from syclten._core.dtypes import working
 from syclten._core.specs.access import ArrayArguments, Border
-from syclten._core.specs.correlation import Columns, ManyPassSpec, OnePassSpec, Passes, Window
+from syclten._core.specs.correlation import (
+    Columns,
+    ManyPassSpec,
+    OnePassSpec,
+    OrderedSpec,
+    Passes,
+    Window,
+)
 from syclten._kernels.borders import steps_before
 from syclten._kernels.language import (
     Index,
@@ -22,13 +28,13 @@ from syclten._kernels.language import (
     registers,
     replace,
     small,
-    splat,
     steps,
     uniform,
     unravel,
     unrolled,
     volume,
 )
+from syclten._kernels.ordered_correlation import ordered_summer, term_stager
 from syclten._kernels.register_blocks import (
     block_count,
     block_finder,
@@ -37,27 +43,39 @@ from syclten._kernels.register_blocks import (
 )
 from syclten._kernels.staging import stager
 from syclten._kernels.tap_columns import block_summer, column_stager
+from syclten._kernels.tap_rules import tap_rule
 
 
 def _stage_tile(spec: OnePassSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
     lanes = tiling.lanes if spec.unit_step and operands.source.contiguous else 1
-    packet = PacketType(working(operands.result), lanes)
+    packet = PacketType(operands.working, lanes)
     shape = operands.rank, tiling.pitch, tiling.stagers, tiling.folded or tiling.group_size == 1
     return stager(operands.source, packet, operands.conjugate_source, *shape)
 
 
 def _stage_columns(spec: OnePassSpec) -> Kernel:
     operands = spec.operands
-    dtype = working(operands.result)
-    return column_stager(spec.tiling, operands.weights, dtype, operands.conjugate_weights)
+    return column_stager(
+        spec.tiling, operands.weights, operands.working, operands.conjugate_weights
+    )
 
 
 def one_pass(spec: OnePassSpec) -> Kernel:
     """For stride 1 and a filter whose whole halo fits in local memory."""
-    operands, tiling, dtype = spec.operands, spec.tiling, working(spec.operands.result)
-    stage_tile, stage_columns = _stage_tile(spec), _stage_columns(spec)
-    find_block, sum_block = block_finder(tiling), block_summer(tiling, dtype)
+    sum_block = block_summer(spec.tiling, spec.operands.working, spec.operands.rule)
+    return _whole_filter(spec, _stage_columns(spec), sum_block)
+
+
+def ordered(spec: OrderedSpec) -> Kernel:
+    """The same under a `Summation`, with `Terms` in place of the columns."""
+    tiling, operands = spec.tiling, spec.operands
+    return _whole_filter(spec, term_stager(tiling, operands), ordered_summer(tiling, operands))
+
+
+def _whole_filter(spec: OnePassSpec, stage_columns: Kernel, sum_block: Kernel) -> Kernel:
+    operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
+    stage_tile, find_block = _stage_tile(spec), block_finder(tiling)
     write_block = block_writer(tiling, operands.target, operands.result)
     prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)
@@ -107,14 +125,14 @@ def one_pass(spec: OnePassSpec) -> Kernel:
 
 def many_passes(spec: ManyPassSpec) -> Kernel:
     """For any stride, rank and size of filter: the tile is staged anew for each of the `Passes`."""
-    operands, tiling, dtype = spec.operands, spec.tiling, working(spec.operands.result)
+    operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
     stage_tile, stage_columns = _stage_tile(spec), _stage_columns(spec)
-    find_block, sum_block = block_finder(tiling), block_summer(tiling, dtype)
+    find_block, sum_block = block_finder(tiling), block_summer(tiling, dtype, operands.rule)
     write_block = block_writer(tiling, operands.target, operands.result)
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)
     rank, pitch, (depth, height, width) = operands.rank, tiling.pitch, tiling.outputs
     each_block, packets = unrolled if tiling.group_size > 1 else steps, blocks * rows
-    unit_step = spec.unit_step
+    unit_step, (empty, _, _, merge) = spec.unit_step, tap_rule(operands.rule, packet)
 
     @kernel
     def correlate_tile_in_passes(
@@ -138,7 +156,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
         sums, totals = registers(packet, rows), registers(packet, packets)
         for block in each_block(blocks):
             for r in unrolled(rows):
-                totals[block * rows + r] = splat(packet, 0)
+                totals[block * rows + r] = empty()
 
         for n in steps(volume(passes.phases * passes.chunks)):
             which = unravel(n, passes.phases * passes.chunks)
@@ -165,7 +183,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
                 if live:
                     sum_block(sums, tile, (z, y, x), plane, columns, count)
                     for r in unrolled(rows):
-                        totals[block * rows + r] += sums[r]
+                        totals[block * rows + r] = merge(totals[block * rows + r], sums[r])
             group_barrier(group)
 
         for block in each_block(blocks):

@@ -8,7 +8,7 @@ from syclten._core.boundaries import CONSTANT
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
 from syclten._core.specs.access import Border
-from syclten._core.specs.correlation import Operands, Window
+from syclten._core.specs.correlation import Operands, Rule, Summation, Window
 from syclten._core.views import Axis, View, ceil_div, flipped, memory_order
 
 # Lower ranks are padded to this one, so that they share their kernels.
@@ -36,6 +36,11 @@ class Correlation(NamedTuple):
     leaves_out: bool
     finite: bool
     """Whether the filter is known to hold no inf or NaN."""
+    rule: Rule = "product"
+    precision: DType | None = None
+    """The dtype of the arithmetic and of `fill`, if it does not follow from the result's."""
+    summation: Summation | None = None
+    """For real products at stride 1, with no terms left out."""
 
 
 class Problem(NamedTuple):
@@ -47,6 +52,8 @@ class Problem(NamedTuple):
     arguments: tuple[Any, ...]
     """Those with which every correlation kernel begins."""
     has_finite_weights: bool
+    places: Index
+    """How far one tap along each axis moves in the C order of the filter's own axes."""
 
     @property
     def term_shape(self) -> tuple[int, ...]:
@@ -199,6 +206,10 @@ def _problem(
     for line in lines:
         if line.follows and line.weights.source is not None:
             far_ends[line.weights.source] = line.weights.extent - 1
+    places = Index(
+        1 if line.weights.source is None else math.prod(weights.shape[line.weights.source + 1 :])
+        for line in lines
+    )
     source = source.remap([line.source for line in lines])
     weights = weights.remap([line.weights for line in lines], far_ends)
     target = target.remap([line.target for line in lines])
@@ -216,8 +227,15 @@ def _problem(
     any_layout = weights.spec(in_packets=False)
     conjugates = (correlation.conjugate and swapped, correlation.conjugate and not swapped)
     operands = Operands(
-        source.spec(), any_layout, target.spec(), correlation.dtype, len(lines), *conjugates
+        source.spec(),
+        any_layout,
+        target.spec(),
+        correlation.dtype,
+        len(lines),
+        *conjugates,
+        correlation.rule,
+        correlation.precision,
     )
     arguments = (source.arguments(), border, weights.arguments(), target.arguments(), window)
     finite = correlation.dtype.kind not in "fc" or (correlation.finite and not swapped)
-    return Problem(operands, window, border, arguments, finite)
+    return Problem(operands, window, border, arguments, finite, places)

@@ -28,8 +28,30 @@ GPU_TILINGS = [
 ]
 
 
+# An ordered sum takes its whole filter in one pass, so the last two leave room for a long one.
+GPU_ORDERED_TILINGS = [
+    *GPU_TILINGS[:1],
+    Tiling((1, 64, 64), (1, 4, 64), 1, rows=16, run=1, halo=16, resident=4),
+    Tiling((4, 32, 32), (4, 2, 32), 1, rows=16, run=1, halo=8, resident=4),
+    Tiling((1, 64, 32), (1, 4, 32), 1, rows=16, run=1, halo=64, resident=4),
+    Tiling((1, 256, 16), (1, 16, 16), 1, rows=16, run=1, halo=0, resident=4),
+]
+
+
 def tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     return (_cpu_tilings if hardware.family == "cpu" else _gpu_tilings)(hardware, dtype)
+
+
+def ordered_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    """For a `Summation`, whose taps share no loads: they are columns of one."""
+    if hardware.family == "gpu":
+        found = [_adapted(tiling, hardware, dtype) for tiling in GPU_ORDERED_TILINGS]
+    else:
+        found = [tiling for tiling in _cpu_tilings(hardware, dtype) if not tiling.streamed]
+        rows, lanes = found[-1].rows, found[-1].lanes
+        for height, halo in [(4 * rows, 13 * lanes), (16 * rows, 0)]:
+            found.append(replace(found[-1], tile=(1, height, 4 * lanes), halo=halo))
+    return [replace(tiling, run=1) for tiling in found]
 
 
 def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:

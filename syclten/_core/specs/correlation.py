@@ -3,14 +3,38 @@
 All of them compute, with one entry for each axis in every index,
 
     target[i] = sum over t of source[origin + i*stride + t*dilation] * weights[t + i*follows]
+
+unless a `Rule` puts other operators in place of the sum and the product.
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
-from syclten._core.dtypes import DType
+from syclten._core.dtypes import DType, working
 from syclten._core.launches import Index, Local
 from syclten._core.specs.access import ArraySpec
+
+Rule = Literal["product", "real weights", "sparse", "minimum", "maximum"]
+"""How a tap joins the total.
+
+product           A multiply-add.
+real weights      The same, with the real part of the weight on each part of a complex value.
+sparse            The same, unless the weight, or that part of it, is no more than NEGLIGIBLE.
+minimum, maximum  The value itself, unless the weight is zero.
+"""
+
+NEGLIGIBLE = 2.0**-52
+
+
+class Summation(NamedTuple):
+    """An order of operations to keep to the last bit. By default, the C order of the filter."""
+
+    pairing: int = 0
+    """If 1 or -1, the centre comes first. Then, from the outside in, each value before it plus or
+    minus its mirror image takes the former's weight."""
+    last_first: int = 0
+    """Whether the last tap comes before all the others."""
+    divisor: int = 1
 
 
 class Window(NamedTuple):
@@ -57,6 +81,17 @@ class Columns(NamedTuple):
     One spare entry follows."""
 
 
+class Terms(NamedTuple):
+    """The taps in local memory as a plain list, for a `Summation`."""
+
+    summation: Summation
+    places: Index
+    """How far one tap along each axis moves in the list."""
+    weights: Local
+    table: Local
+    """An int32 for each tap: its distance in the tile from the first."""
+
+
 @dataclass(frozen=True)
 class Tiling:
     """How a work-group covers a tile of outputs. Triples are (z, y, x), the last three axes."""
@@ -84,7 +119,7 @@ class Tiling:
     @property
     def weights_at_once(self) -> int:
         """A GPU's local memory serves four weights as fast as one; a CPU splats from memory."""
-        return 4 if self.lanes == 1 else 1
+        return min(4, self.run) if self.lanes == 1 else 1
 
     @property
     def stagers(self) -> tuple[int, int, int]:
@@ -117,6 +152,13 @@ class Operands:
     rank: int
     conjugate_source: bool
     conjugate_weights: bool
+    rule: Rule = "product"
+    precision: DType | None = None
+
+    @property
+    def working(self) -> DType:
+        """The dtype of the arithmetic: `precision`, or else what suits the result."""
+        return working(self.result) if self.precision is None else self.precision
 
 
 @dataclass(frozen=True)
@@ -126,6 +168,11 @@ class DirectSpec:
 
     operands: Operands
     items: int
+
+
+@dataclass(frozen=True)
+class OrderedDirectSpec(DirectSpec):
+    factory: ClassVar[str] = "ordered_correlation.direct"
 
 
 @dataclass(frozen=True)
@@ -149,6 +196,11 @@ class ManyPassSpec(OnePassSpec):
     @property
     def resident(self) -> int:
         return max(1, self.tiling.resident // 2)  # the totals take registers too
+
+
+@dataclass(frozen=True)
+class OrderedSpec(OnePassSpec):
+    factory: ClassVar[str] = "tiled_correlation.ordered"
 
 
 @dataclass(frozen=True)
