@@ -24,7 +24,6 @@ from syclten._kernels.language import (
     Item,
     Kernel,
     Memory,
-    Packet,
     PacketType,
     device_func,
     divide,
@@ -42,6 +41,7 @@ from syclten._kernels.language import (
     volume,
     where,
 )
+from syclten._kernels.tap_rules import tap_rule
 
 INT32 = PacketType("i4")
 
@@ -54,26 +54,19 @@ def tap_at(place: int, places: Index, taps: Index) -> Index:
 
 
 @device_func
-def schedule_of(summation: Summation, count: int) -> tuple[int, int]:
-    """The place of the first term, and how many taps or pairs of taps follow it."""
+def first_and_rest(summation: Summation, count: int) -> tuple[int, int]:
+    """The place of the tap that jumps the queue, or -1; and how many taps or pairs follow."""
     if summation.pairing:
         return count >> 1, count >> 1
     return count - 1 if summation.last_first else -1, count - summation.last_first
 
 
 @cache
-def finisher(packet: PacketType, result: DType) -> Kernel:
-    """Divides a sum, and readies it for the cast to `result`."""
-    wraps = result == "i8"
-
-    @device_func
-    def finish(total: Packet, summation: Summation) -> Packet:
-        if summation.divisor > 1:
-            total /= splat(packet, summation.divisor)
-        # int64 stands in for uint64 as well, whose own cast would not wrap a negative sum.
-        return where(total >= 2.0**63, total - 2.0**64, total) if wraps else total
-
-    return finish
+def finisher(result: DType) -> Kernel:
+    """int64 stands in for uint64, whose own cast would not wrap a negative sum."""
+    if result != "i8":
+        return device_func(lambda total: total)
+    return device_func(lambda total: where(total >= 2.0**63, total - 2.0**64, total))
 
 
 @cache
@@ -106,12 +99,13 @@ def term_stager(tiling: Tiling, operands: Operands) -> Kernel:
 @cache
 def ordered_summer(tiling: Tiling, operands: Operands) -> Kernel:
     packet, scalar = PacketType(operands.working, tiling.lanes), PacketType(operands.working)
-    rows, pitch, finish = tiling.rows, tiling.row_distance, finisher(packet, operands.result)
+    rows, pitch, finish = tiling.rows, tiling.row_distance, finisher(operands.result)
+    counts = tap_rule(operands.rule, packet).counts
 
     @device_func
     def add_tap(sums: Memory, tile: Memory, top: int, terms: Terms, place: int) -> None:
         weight, at = load(scalar, terms.weights, place), integer(load(INT32, terms.table, place))
-        if weight:
+        if counts(weight):
             for r in unrolled(rows):
                 sums[r] += load(packet, tile, top + at + r * pitch) * weight
 
@@ -139,7 +133,7 @@ def ordered_summer(tiling: Tiling, operands: Operands) -> Kernel:
         top = z * plane + y * pitch + x
         for r in unrolled(rows):
             sums[r] = splat(packet, 0)
-        first, rest = schedule_of(terms.summation, count)
+        first, rest = first_and_rest(terms.summation, count)
         if first >= 0:
             add_tap(sums, tile, top, terms, first)
         if terms.summation.pairing:
@@ -149,7 +143,7 @@ def ordered_summer(tiling: Tiling, operands: Operands) -> Kernel:
             for n in steps(rest):
                 add_tap(sums, tile, top, terms, n)
         for r in unrolled(rows):
-            sums[r] = finish(sums[r], terms.summation)
+            sums[r] = finish(sums[r])
 
     return sum_block
 
@@ -159,8 +153,9 @@ def direct(spec: DirectSpec) -> Kernel:
     operands, items, rank = spec.operands, spec.items, spec.operands.rank
     scalar = PacketType(operands.working)
     read = border_reader(operands.source, scalar, False, rank)
-    read_weight, finish = reader(operands.weights, scalar), finisher(scalar, operands.result)
+    read_weight, finish = reader(operands.weights, scalar), finisher(operands.result)
     write = writer(operands.target, operands.result, 1)
+    counts = tap_rule(operands.rule, scalar).counts
 
     @kernel
     def correlate_in_order(
@@ -176,19 +171,19 @@ def direct(spec: DirectSpec) -> Kernel:
     ) -> None:
         begin, last = item.get_group().get_group_id(0) * share, window.taps - uniform(rank, 1)
         end = min(begin + share, volume(window.outputs))
-        first, rest = schedule_of(summation, volume(window.taps))
+        first, rest = first_and_rest(summation, volume(window.taps))
         for output in steps(begin + item.get_local_id(0), end, items):
             position = unravel(output, window.outputs)
             corner, total = window.origin + position, splat(scalar, 0)
             for n in steps(-1 if first >= 0 else 0, rest):
                 tap = tap_at(first if n < 0 else n, places, window.taps)
                 weight = read_weight(weights, tap)
-                if weight:
+                if counts(weight):
                     value = read(source, border, corner + tap * window.dilation)
                     if summation.pairing and n >= 0:
                         other = read(source, border, corner + (last - tap) * window.dilation)
                         value = fma(other, splat(scalar, summation.pairing), value)
                     total += value * weight
-            write(target, position, finish(total, summation), 1)
+            write(target, position, finish(total), 1)
 
     return correlate_in_order

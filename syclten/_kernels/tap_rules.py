@@ -53,8 +53,8 @@ def tap_rule(rule: Rule, packet: PacketType) -> TapRule:
 
 
 def _extreme(name: str, packet: PacketType) -> TapRule:
-    pick, identity = getattr(np, name), Scalar.of(identity_of(name, packet.element), packet.element)
-    low, high = identity
+    pick = getattr(np, name)
+    low, high = Scalar.of(identity_of(name, packet.element), packet.element)
     return TapRule(
         empty=device_func(lambda: constant(packet, (low, high))),
         counts=device_func(lambda weight: bool(weight)),

@@ -1,7 +1,8 @@
 """Plans a correlation: picks the arrangement of axes and the kernel that should be fastest."""
 
+import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Local, Plan
@@ -15,7 +16,7 @@ from syclten._core.specs.correlation import (
     Summation,
     Terms,
 )
-from syclten._core.views import View, ceil_div
+from syclten._core.views import Source, ceil_div
 from syclten._ops.correlation_axes import Correlation, Problem, Slide, arrangements
 from syclten._schedules import correlation as schedules
 from syclten._schedules import correlation_costs as costs
@@ -28,26 +29,20 @@ SMALL_TERMS = 2**14
 
 
 def plan_correlation(
-    hardware: Hardware, inputs: Sequence[View], target: View, correlation: Correlation
+    hardware: Hardware, inputs: Sequence[Source], target: Source, correlation: Correlation
 ) -> Plan:
     problems = arrangements(inputs[0], inputs[1], target, correlation)
     natural, summation = problems[0], correlation.summation
     if summation is None:
         direct = Plan((_direct(hardware, natural, repairing=False),))
+        tiled: Callable[[Hardware, Problem], Iterator[tuple[float, Launch]]] = _tiled
     else:
         direct = Plan((_direct_in_order(hardware, natural, summation),))
+        tiled = functools.partial(_tiled_in_order, summation=summation)
     if target.size * natural.terms <= SMALL_TERMS and not hardware.forced:
         return direct
 
-    options = [
-        option
-        for problem in problems
-        for option in (
-            _tiled(hardware, problem)
-            if summation is None
-            else _tiled_in_order(hardware, problem, summation)
-        )
-    ]
+    options = [option for problem in problems for option in tiled(hardware, problem)]
     if not options:
         return direct
     cost, launch = min(options, key=lambda option: option[0])

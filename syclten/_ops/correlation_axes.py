@@ -9,7 +9,7 @@ from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
 from syclten._core.specs.access import Border
 from syclten._core.specs.correlation import Operands, Rule, Summation, Window
-from syclten._core.views import Axis, View, ceil_div, flipped, memory_order
+from syclten._core.views import Axis, Source, ceil_div, flipped, memory_order
 
 # Lower ranks are padded to this one, so that they share their kernels.
 MIN_RANK = 3
@@ -97,7 +97,7 @@ class _Line(NamedTuple):
         return plain and self.weights.extent == 1 and self.slide.stride == 1
 
 
-def arrangements(a: View, v: View, target: View, correlation: Correlation) -> list[Problem]:
+def arrangements(a: Source, v: Source, target: Source, correlation: Correlation) -> list[Problem]:
     """Equivalent problems. The first keeps the axes in memory order; the rest may tile better."""
     v = flipped(v) if correlation.flip else v
     lines = [
@@ -122,8 +122,8 @@ def arrangements(a: View, v: View, target: View, correlation: Correlation) -> li
     return [_problem(a, v, target, _tiled_order(form), correlation, swapped) for form in forms]
 
 
-def _line(a: View, v: View, target: View, axis: int, slide: Slide) -> _Line:
-    def along(view: View, axis: int | None) -> Axis:
+def _line(a: Source, v: Source, target: Source, axis: int, slide: Slide) -> _Line:
+    def along(view: Source, axis: int | None) -> Axis:
         if axis is None or not view.shape or view.shape[axis] == 1:
             return Axis(1)
         return Axis(view.shape[axis], axis)
@@ -153,7 +153,7 @@ def _swap(line: _Line) -> _Line:
     return line._replace(source=weights, weights=source, slide=slide._replace(origin=origin))
 
 
-def _merge_batches(source: View, target: View, lines: Sequence[_Line]) -> list[_Line]:
+def _merge_batches(source: Source, target: Source, lines: Sequence[_Line]) -> list[_Line]:
     runs: list[_Line] = []
     for line in lines:
         if runs and runs[-1].is_batch and _can_absorb(source, target, runs[-1], line):
@@ -162,8 +162,8 @@ def _merge_batches(source: View, target: View, lines: Sequence[_Line]) -> list[_
     return runs
 
 
-def _can_absorb(source: View, target: View, outer: _Line, inner: _Line) -> bool:
-    def adjoin(view: View, outer: Axis, inner: Axis) -> bool:
+def _can_absorb(source: Source, target: Source, outer: _Line, inner: _Line) -> bool:
+    def adjoin(view: Source, outer: Axis, inner: Axis) -> bool:
         return outer.extent == 1 or view.remap([outer, inner]).can_merge(0, 1)
 
     return (
@@ -195,9 +195,9 @@ def _tiled_order(lines: Sequence[_Line]) -> list[_Line]:
 
 
 def _problem(
-    source: View,
-    weights: View,
-    target: View,
+    source: Source,
+    weights: Source,
+    target: Source,
     lines: Sequence[_Line],
     correlation: Correlation,
     swapped: bool,

@@ -31,10 +31,17 @@ GPU_TILINGS = [
 # An ordered sum takes its whole filter in one pass, so the last two leave room for a long one.
 GPU_ORDERED_TILINGS = [
     *GPU_TILINGS[:1],
-    Tiling((1, 64, 64), (1, 4, 64), 1, rows=16, run=1, halo=16, resident=4),
+    Tiling((1, 128, 32), (1, 4, 32), 1, rows=32, run=1, halo=16, resident=6),
     Tiling((4, 32, 32), (4, 2, 32), 1, rows=16, run=1, halo=8, resident=4),
     Tiling((1, 64, 32), (1, 4, 32), 1, rows=16, run=1, halo=64, resident=4),
     Tiling((1, 256, 16), (1, 16, 16), 1, rows=16, run=1, halo=0, resident=4),
+]
+
+
+# The first that fits is taken. An odd halo keeps the rows in different banks.
+GPU_SEPARABLE_TILINGS = [
+    Tiling((1, 112, 64), (1, 2, 64), 1, rows=28, run=20, halo=17, resident=5),
+    Tiling((1, 96, 64), (1, 2, 64), 1, rows=24, run=20, halo=33, resident=4),
 ]
 
 
@@ -54,6 +61,32 @@ def ordered_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     return [replace(tiling, run=1) for tiling in found]
 
 
+def separable_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    return [_adapted(tiling, hardware, dtype) for tiling in GPU_SEPARABLE_TILINGS]
+
+
+def local_budget(hardware: Hardware) -> int:
+    budget = hardware.local_bytes - 1024  # drivers keep some for themselves
+    return min(budget, GPU_TILE_BYTES) if hardware.family == "gpu" else budget
+
+
+def banded_tiling(hardware: Hardware, dtype: DType) -> Tiling:
+    """Its tile is one band. While shifting, each row takes three registers."""
+    plain = _cpu_tilings(hardware, dtype)[-1]
+    rows, run = min(8, plain.rows), 20 if dtype.kind == "f" else 4
+    return replace(plain, tile=(1, rows, 32 * plain.lanes), rows=rows, run=run, halo=11 * 16)
+
+
+def band_count(hardware: Hardware, bands: int) -> int:
+    """How many of all the `bands` a group takes: many, as they share rows, if no core idles."""
+    return max(1, min(32, bands // (4 * hardware.compute_units)))
+
+
+def shifts_well(lanes: int, dtype: DType) -> bool:
+    """Narrower vectors seldom straddle a cache line, and take two instructions to shift."""
+    return lanes * dtype.itemsize == 64 and dtype.kind == "f"
+
+
 def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     lanes = cpu_lanes(hardware, dtype)
     # A block's sums and its sliding column share the registers: 32 with AVX-512, otherwise 16.
@@ -63,11 +96,9 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     # Rows of an odd number of cache lines keep a column of the tile out of one cache set.
     common = Tiling((1, 1, 1), (1, 1, 1), lanes, rows, run, halo=3 * 16, prefetch=hardware.is_cpu)
     line = replace(common, tile=(1, 32 * rows, lanes), halo=1024, folded=True)
-    # Narrower vectors seldom straddle a cache line, and take two instructions to shift.
-    shifts_well = lanes * dtype.itemsize == 64 and dtype.kind == "f"
     stream = replace(line, tile=(1, 2048, lanes), rows=8, halo=3 * lanes, streamed=True)
     return [
-        *([stream] if shifts_well else []),
+        *([stream] if shifts_well(lanes, dtype) else []),
         line,
         replace(common, tile=(1, rows, 64 * lanes // narrow)),
         replace(common, tile=(1, 2 * rows, 32 * lanes // narrow)),
@@ -114,9 +145,7 @@ def fit(hardware: Hardware, dtype: DType, tiling: Tiling, window: Window) -> Sch
     tiled_axes = range(rank - (1 if tiling.folded else 3), rank)
     taps = [n if axis in tiled_axes else 1 for axis, n in enumerate(per_phase)]
     taps[-1] = min(taps[-1], tiling.halo // spacing[-1] + 1)
-    budget = hardware.local_bytes - 1024  # drivers keep some for themselves
-    if hardware.family == "gpu":
-        budget = min(budget, GPU_TILE_BYTES)
+    budget = local_budget(hardware)
 
     while True:
         halo_z, halo_y = ((taps[axis] - 1) * spacing[axis] for axis in (-3, -2))

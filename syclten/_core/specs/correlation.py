@@ -34,7 +34,6 @@ class Summation(NamedTuple):
     minus its mirror image takes the former's weight."""
     last_first: int = 0
     """Whether the last tap comes before all the others."""
-    divisor: int = 1
 
 
 class Window(NamedTuple):
@@ -90,6 +89,25 @@ class Terms(NamedTuple):
     weights: Local
     table: Local
     """An int32 for each tap: its distance in the tile from the first."""
+
+
+class Factors(NamedTuple):
+    """A separable filter's weights in local memory: those along y, and those along x."""
+
+    down: Local
+    across: Local
+
+
+class Band(NamedTuple):
+    """A register block's rows between the two passes of a separable filter."""
+
+    height: int
+    """The rows of a work-group, which takes them band by band."""
+    margin: int
+    """Columns on either side of the tile's own."""
+    values: Local
+    rows: Local
+    """An int64 for each row that the tile reads: where in the source it is."""
 
 
 @dataclass(frozen=True)
@@ -206,3 +224,28 @@ class OrderedSpec(OnePassSpec):
 @dataclass(frozen=True)
 class StreamedSpec(OnePassSpec):
     factory: ClassVar[str] = "streamed_correlation.streamed"
+
+
+@dataclass(frozen=True)
+class SeparableSpec:
+    factory: ClassVar[str]
+
+    operands: Operands
+    tiling: Tiling
+
+    @property
+    def resident(self) -> int:
+        return self.tiling.resident
+
+
+@dataclass(frozen=True)
+class BandedSeparableSpec(SeparableSpec):
+    factory: ClassVar[str] = "banded_separable.banded"
+
+    shifts: bool
+    """Whether taps along x shift a packet's lanes, rather than load it again."""
+
+
+@dataclass(frozen=True)
+class TiledSeparableSpec(SeparableSpec):
+    factory: ClassVar[str] = "tiled_separable.tiled"

@@ -1,0 +1,90 @@
+"""A filter along x and then one along y, in one trip through memory, on a GPU.
+
+A tile is staged with its halo. Each work-item filters one of its rows in place, and then register
+blocks run down the columns. Rows lie an odd distance apart, so both phases use every bank.
+"""
+
+import math
+
+from syclten._core.specs.access import ArrayArguments, Border
+from syclten._core.specs.correlation import Factors, TiledSeparableSpec, Window
+from syclten._kernels.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    PacketType,
+    await_copies,
+    clip,
+    device_func,
+    group_barrier,
+    kernel,
+    load,
+    moved,
+    registers,
+    small,
+    steps,
+    store,
+    uniform,
+    unravel,
+    unrolled,
+)
+from syclten._kernels.register_blocks import block_count, block_finder, block_writer
+from syclten._kernels.sliding import factor_stager, slider
+from syclten._kernels.staging import stager
+
+
+def tiled(spec: TiledSeparableSpec) -> Kernel:
+    operands, tiling, scalar = spec.operands, spec.tiling, PacketType(spec.operands.working)
+    rank, rows, pitch, (_, height, width) = operands.rank, tiling.rows, tiling.pitch, tiling.tile
+    blocks, group_size = block_count(tiling), tiling.group_size
+    piece = math.gcd(width, 128 // max(4, operands.working.itemsize))
+
+    stage_tile = stager(operands.source, scalar, False, rank, pitch, tiling.stagers, False)
+    stage_factors, find_block = factor_stager(operands, tiling), block_finder(tiling)
+    along_row = device_func(lambda line, n: load(scalar, line[0], line[1] + n))
+    along_column = device_func(lambda line, n: load(scalar, line[0], line[1] + n * pitch))
+    slide_across = slider(operands, tiling, piece, along_row)
+    slide_down = slider(operands, tiling, rows, along_column)
+    write_block = block_writer(tiling, operands.target, operands.result)
+
+    @kernel
+    def correlate_tile_separably(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        weights: tuple[ArrayArguments, ArrayArguments],
+        target: ArrayArguments,
+        window: Window,
+        tiles: Index,
+        factors: Factors,
+        tile: Memory,
+    ) -> None:
+        group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
+        shape = moved(ones, height - 1, width - 1)
+        corner = unravel(group.get_group_id(0), tiles) * shape
+        size = small(clip(window.outputs - corner, 0, shape))
+        extent = small(size + window.taps - 1)
+
+        stage_tile(source, border, corner + window.origin, ones, extent, tile, 0, worker)
+        stage_factors(weights, window, factors, worker)
+        await_copies()
+        group_barrier(group)
+
+        # A piece overwrites only values that no later piece of its row reads.
+        totals = registers(scalar, piece)
+        for y in steps(worker, extent[-2], group_size):
+            for at in steps(y * pitch, y * pitch + size[-1], piece):
+                slide_across(totals, (tile, at), factors.across, window.taps[-1])
+                for x in unrolled(piece):
+                    store(tile, at + x, totals[x])
+        group_barrier(group)
+
+        sums = registers(scalar, rows)
+        for block in steps(blocks):
+            z, y, x, live = find_block(worker, block, size)
+            if live:
+                slide_down(sums, (tile, y * pitch + x), factors.down, window.taps[-2])
+                write_block(target, corner, size, (z, y, x), sums, 0)
+
+    return correlate_tile_separably

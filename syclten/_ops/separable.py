@@ -1,0 +1,94 @@
+"""Plans two 1-D correlations as one launch, where the layout and the device allow."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch, Local, Plan, Scalar, flatten
+from syclten._core.specs.correlation import (
+    Band,
+    BandedSeparableSpec,
+    Factors,
+    SeparableSpec,
+    TiledSeparableSpec,
+)
+from syclten._core.views import Axis, Source, ceil_div
+from syclten._ops.correlation import SMALL_TERMS
+from syclten._ops.correlation_axes import Correlation, Problem, arrangements
+from syclten._schedules import correlation as schedules
+
+
+class _Option(NamedTuple):
+    spec: SeparableSpec
+    height: int
+    """Of a work-group's outputs."""
+    workspace: Band | Local
+
+
+def plan_separable(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, correlation: Correlation
+) -> Plan | None:
+    """The inputs are the source, and then the weights of each of the filter's two dimensions.
+
+    The result is as if the first were applied first, and padded anew for the second.
+    """
+    source, down, across = inputs
+    taps, options = (down.size, across.size), _banded if hardware.family == "cpu" else _tiled
+    if min(taps) == 1 or (target.size * sum(taps) <= SMALL_TERMS and not hardware.forced):
+        return None
+    outline = down.remap([Axis(down.size, 0), Axis(across.size)])
+    for problem in arrangements(source, outline, target, correlation):
+        second_is_along_x = problem.window.taps[-2:] == taps and problem.places[-1] == 1
+        if second_is_along_x and problem.operands.source.contiguous:
+            for option in options(hardware, problem):
+                launch = _launch(problem, option, down, across)
+                local = (leaf for leaf in flatten(launch.arguments) if isinstance(leaf, Local))
+                if sum(leaf.nbytes for leaf in local) <= schedules.local_budget(hardware):
+                    return Plan((launch,))
+    return None
+
+
+def _launch(problem: Problem, option: _Option, down: Source, across: Source) -> Launch:
+    (spec, height, workspace), operands = option, problem.operands
+    source, border, _, target, window = problem.arguments
+    shape = (*[1] * (operands.rank - 2), height, spec.tiling.tile[2])
+    tiles = Index(map(ceil_div, window.outputs, shape))
+    rounded_up = (n + -n % spec.tiling.weights_at_once for n in window.taps[-2:])
+    factors = Factors(*(Local(n * operands.working.itemsize) for n in rounded_up))
+    weights = down.arguments(), across.arguments()
+    arguments = (source, border, weights, target, window, tiles, factors, workspace)
+    return Launch(spec, math.prod(tiles), spec.tiling.group_size, arguments)
+
+
+def _banded(hardware: Hardware, problem: Problem) -> Iterator[_Option]:
+    operands, window, border = problem.operands, problem.window, problem.border
+    tiling = schedules.banded_tiling(hardware, operands.working)
+    # Enough on both sides for every tap, and for every column that a boundary repeats.
+    before, reach = -window.origin[-1], (window.taps[-1] - 1) * window.dilation[-1]
+    margin = max(before, reach - before) + border.channels
+    margin += -margin % tiling.lanes
+    if 2 * (margin + tiling.lanes) > tiling.halo or margin + tiling.lanes > border.shape[-1]:
+        return
+    bands = math.prod(window.outputs[:-3]) * math.prod(
+        map(ceil_div, window.outputs[-3:], tiling.tile)
+    )
+    height = tiling.rows * schedules.band_count(hardware, bands)
+    values = Local(tiling.rows * tiling.pitch * operands.working.itemsize)
+    rows = Local((height + tiling.rows + window.taps[-2]) * 8)
+    spec = BandedSeparableSpec(
+        operands, tiling, schedules.shifts_well(tiling.lanes, operands.working)
+    )
+    yield _Option(spec, height, Band(height, margin, values, rows))
+
+
+def _tiled(hardware: Hardware, problem: Problem) -> Iterator[_Option]:
+    operands, window = problem.operands, problem.window
+    # This kernel pads once and starts along x, which a sum would feel unless it pads with zeros.
+    pads_alike = operands.rule in ("minimum", "maximum") or problem.border.fill == Scalar(0, 0)
+    for tiling in schedules.separable_tilings(hardware, operands.working):
+        _, height, width = tiling.tile
+        fills_it = window.outputs[-2] >= height // 3 and window.outputs[-1] >= width // 2
+        if pads_alike and fills_it and window.dilation[-1] == 1 and window.taps[-1] <= tiling.halo:
+            nbytes = (height + window.taps[-2] - 1) * tiling.pitch * operands.working.itemsize
+            yield _Option(TiledSeparableSpec(operands, tiling), height, Local(nbytes))
