@@ -1,0 +1,62 @@
+"""Runs one of scipy.ndimage's filters on its arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from syclten._backends.placement import is_on_host
+from syclten._backends.protocol import Array
+from syclten._core.views import memory_order
+from syclten._ops.call import begin
+from syclten._ops.passes import plan_passes
+from syclten._scipy import filter_arguments as read
+from syclten._scipy.filter_arithmetic import Data
+from syclten._scipy.filter_passes import settle
+from syclten._scipy.stencils import Filter, Weights
+
+
+def apply(
+    filter: Filter,
+    input: Array,
+    output: Any,
+    cval: Any,
+    weights: Array = None,
+    promotes: bool = False,
+) -> Array:
+    """`weights` are the caller's own, or a footprint. `promotes` is as in `result_dtype`."""
+    operands = {"input": input}
+    is_sum = weights is not None and not filter.is_extreme
+    complex_weights = is_sum and weights.dtype.kind == "c"
+    is_complex = input.dtype.kind == "c" or complex_weights
+    if is_complex and filter.is_extreme:
+        raise TypeError(f"input cannot be complex, as complex numbers have no {filter.kind}")
+    dtype = read.result_dtype(output, input, is_complex, promotes)
+    if dtype.kind == "c" and not is_complex and any(filter.chains):
+        raise RuntimeError(f"output cannot be {dtype}, as neither input nor weights are complex")
+
+    if weights is not None and not is_on_host(weights):
+        operands["weights"] = weights  # even if they are inspected, they say where the work runs
+    if is_sum and (is_on_host(weights) or dtype.kind not in "fc"):
+        filter = filter.with_weights(Weights.of(read.inspected(weights, "weights")))
+    data = Data(len(input.shape), read.native(input.dtype), dtype, complex_weights)
+    cval = _read_cval(cval, data)
+    passes, taps = settle(filter, data, cval)
+    if taps is not None:
+        operands["taps"] = taps
+
+    call = begin(output if read.is_array(output) else None, **operands)
+    source = call.inputs[0]
+    if not call.hardware.has_float64:  # known only now; the call has narrowed the taps itself
+        data = data._replace(input=source.dtype, output=call.narrowed(dtype), has_float64=False)
+        passes, _ = settle(filter, data, cval)
+    return call.run(plan_passes, passes, source.shape, data.output, memory_order(source))
+
+
+def _read_cval(cval: Any, data: Data) -> complex:
+    cval = read.number(cval, "cval")
+    if isinstance(cval, complex | np.complexfloating):
+        if data.input.kind != "c":
+            error = ValueError if data.complex_weights else TypeError
+            raise error(f"cval cannot be complex, as input is not: {cval!r}")
+        return complex(cval)
+    return int(cval) if isinstance(cval, int | np.integer) else float(cval)
