@@ -1,0 +1,115 @@
+"""syclten.ndimage beside the peers, and in awkward forms beside the plain one."""
+
+from functools import partial
+
+import numpy as np
+
+from benchmarks.convolution import SIDE, label
+from benchmarks.machines import optional
+from benchmarks.tables import Contest, Row
+from benchmarks.timing import Entry
+from syclten import ndimage
+
+# The input's shape and the speed-up to reach. Odd sizes follow their neighbours.
+GAUSSIANS = {
+    "cpu": [((4096, 4096), 2), ((256, 256, 256), 25), ((3001, 5003), 2), ((251, 263, 277), 25)],
+    "gpu": [((8192, 8192), 8), ((400, 400, 400), 8), ((7001, 9001), 8), ((391, 409, 419), 8)],
+}
+# These have no target but to be the fastest: the function, its argument and the dtype.
+OTHERS = [
+    ("gaussian_filter", {"sigma": 2}, "uint8"),
+    ("uniform_filter", {"size": 9}, "float32"),
+    ("maximum_filter", {"size": 9}, "float32"),
+    ("maximum_filter", {"size": 9}, "uint8"),
+    ("sobel", {}, "float32"),
+    ("laplace", {}, "float32"),
+    ("gaussian_gradient_magnitude", {"sigma": 2}, "float32"),
+]
+
+
+def library(machine):
+    if machine.kind == "gpu":
+        from cupyx.scipy import ndimage
+    else:
+        from scipy import ndimage
+    return ndimage
+
+
+def image(machine, shape, dtype):
+    x = machine.random(shape)
+    return (256 * x if np.dtype(dtype).kind == "u" else x).astype(dtype)
+
+
+def reference(machine, name, x, options):
+    """In float64. Integers are truncated after each pass, which only SciPy does to the bit."""
+    if x.dtype.kind == "f":
+        return getattr(library(machine), name)(x.astype("f8"), **options)
+    import scipy.ndimage
+
+    exact = getattr(scipy.ndimage, name)(x.get() if machine.kind == "gpu" else x, **options)
+    return machine.reference_xp.asarray(exact).astype("f4")
+
+
+def entry(machine, name, x, options, expected=None, order="C"):
+    expected = reference(machine, name, x, options) if expected is None else expected
+    given = machine.xp.asarray(machine.put(x), order=order)
+    out = machine.xp.full_like(given, 77)
+    return Entry(partial(getattr(ndimage, name), given, output=out, **options), expected)
+
+
+def opencv(name, x, options):
+    cv2 = optional("cv2")
+    if not cv2 or x.ndim != 2 or name == "gaussian_gradient_magnitude":
+        return None
+    size = options.get("size") or 8 * options.get("sigma", 0) + 1
+    run = {
+        "gaussian_filter": partial(cv2.GaussianBlur, x, (size, size), options.get("sigma")),
+        "uniform_filter": partial(cv2.blur, x, (size, size)),
+        "maximum_filter": partial(cv2.dilate, x, np.ones((size, size), "u1")),
+        "sobel": partial(cv2.Sobel, x, -1, 1, 0),
+        "laplace": partial(cv2.Laplacian, x, -1),
+    }[name]
+    return partial(run, dst=np.empty_like(x), borderType=cv2.BORDER_REFLECT)
+
+
+def against_peers(machine):
+    def prepare(name, shape, options, dtype):
+        x = image(machine, shape, dtype)
+        expected = reference(machine, name, x, options)
+        theirs = partial(getattr(library(machine), name), x, output=x.copy(), **options)
+        runs = {"CuPy" if machine.kind == "gpu" else "SciPy": theirs}
+        if machine.kind == "cpu" and (run := opencv(name, x, options)):
+            runs["OpenCV"] = run
+        # The peers round integers in ways of their own.
+        tolerance = 1e-4 if x.dtype.kind == "f" else 0.02
+        peers = {peer: Entry(run, expected, tolerance) for peer, run in runs.items()}
+        return Contest(entry(machine, name, x, options, expected), peers, 2 * x.nbytes)
+
+    def row(name, shape, options, dtype, target):
+        given = "".join(f", {key} {value}" for key, value in options.items())
+        title = f"{name} {label(shape)}{given}{f', {dtype}' * (dtype != 'float32')}"
+        return Row(title, target, partial(prepare, name, shape, options, dtype))
+
+    for shape, target in GAUSSIANS[machine.kind]:
+        yield row("gaussian_filter", shape, {"sigma": 2}, "float32", target)
+    for name, options, dtype in OTHERS:
+        yield row(name, (SIDE[machine.kind],) * 2, options, dtype, 1)
+
+
+def variants(machine):
+    n = SIDE[machine.kind]
+
+    def gaussian(shape=(n, n), dtype="f4", order="C", **options):
+        x = image(machine, shape, dtype)
+        return entry(machine, "gaussian_filter", x, {"sigma": 2, **options}, order=order)
+
+    def row(title, target, **options):
+        return Row(f"gaussian_filter, {title}", target, lambda: (gaussian(**options), gaussian()))
+
+    yield row("Fortran order", 1.3, order="F")
+    yield row("mode constant", 1.3, mode="constant")
+    yield row("mode wrap", 1.3, mode="wrap")
+    yield row("64 planes", 1.3, shape=(64, n // 8, n // 8), axes=(1, 2))
+    yield row("channels last", 1.5, shape=(n, -(-n // 3), 3), axes=(0, 1))
+    if machine.kind == "cpu":
+        yield row("float64", 2.3, dtype="f8")
