@@ -101,35 +101,29 @@ def _band_filler(spec: BandedSeparableSpec) -> Kernel:
 
 
 def _row_filter(spec: BandedSeparableSpec) -> Kernel:
-    operands, tiling = spec.operands, spec.tiling
-    rows, lanes, pitch, shifts = tiling.rows, tiling.lanes, tiling.pitch, spec.shifts
+    operands, tiling, shift = spec.operands, spec.tiling, spec.shift
+    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
     packet, scalar = PacketType(operands.working, lanes), PacketType(operands.working)
     empty, _, include, _ = tap_rule(operands.rule, packet)
+    run = (lanes - 1) // shift + 1 if shift else 1  # the taps that two packets serve
 
     @device_func
     def filter_rows(sums: Memory, window: Window, weights: Memory, values: Memory, x: int) -> None:
-        taps, dilation, at = window.taps[-1], window.dilation[-1], x + window.origin[-1]
+        low, high, taps = registers(packet, rows), registers(packet, rows), window.taps[-1]
         for r in unrolled(rows):
             sums[r] = empty()
-        if shifts and dilation == 1:
-            low, high = registers(packet, rows), registers(packet, rows)
-            for first in steps(0, taps, lanes):
-                present = (1 << min(lanes, taps - first)) - 1
+        for first in steps(0, taps, run):
+            at = x + window.origin[-1] + first * window.dilation[-1]
+            present = (1 << min(run, taps - first)) - 1
+            for r in unrolled(rows):
+                low[r] = load(packet, values, at + r * pitch)
+                high[r] = load(packet, values, at + lanes + r * pitch)
+            for j in unrolled(run):
+                if not present & (1 << j):
+                    break
+                weight = load(scalar, weights, first + j)
                 for r in unrolled(rows):
-                    low[r] = load(packet, values, at + first + r * pitch)
-                    high[r] = load(packet, values, at + first + lanes + r * pitch)
-                for j in unrolled(lanes):
-                    if not present & (1 << j):
-                        break
-                    weight = load(scalar, weights, first + j)
-                    for r in unrolled(rows):
-                        sums[r] = include(sums[r], shifted(low[r], high[r], j), weight)
-        else:
-            for tap in steps(taps):
-                weight = load(scalar, weights, tap)
-                for r in unrolled(rows):
-                    value = load(packet, values, at + tap * dilation + r * pitch)
-                    sums[r] = include(sums[r], value, weight)
+                    sums[r] = include(sums[r], shifted(low[r], high[r], j * shift), weight)
 
     return filter_rows
 

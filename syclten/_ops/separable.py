@@ -76,9 +76,9 @@ def _banded(hardware: Hardware, problem: Problem) -> Iterator[_Option]:
     height = tiling.rows * schedules.band_count(hardware, bands)
     values = Local(tiling.rows * tiling.pitch * operands.working.itemsize)
     rows = Local((height + tiling.rows + window.taps[-2]) * 8)
-    spec = BandedSeparableSpec(
-        operands, tiling, schedules.shifts_well(tiling.lanes, operands.working)
-    )
+    dilation = window.dilation[-1]
+    shifts = schedules.shifts_well(tiling.lanes, operands.working) and dilation <= tiling.lanes // 2
+    spec = BandedSeparableSpec(operands, tiling, shift=dilation if shifts else 0)
     yield _Option(spec, height, Band(height, margin, values, rows))
 
 

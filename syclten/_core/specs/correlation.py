@@ -242,8 +242,8 @@ class SeparableSpec:
 class BandedSeparableSpec(SeparableSpec):
     factory: ClassVar[str] = "banded_separable.banded"
 
-    shifts: bool
-    """Whether taps along x shift a packet's lanes, rather than load it again."""
+    shift: int
+    """The dilation along x, if taps shift a packet's lanes; 0 if each loads it again."""
 
 
 @dataclass(frozen=True)
