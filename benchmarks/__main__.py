@@ -11,6 +11,7 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 from benchmarks import (
     convolution,
+    filters,
     fourier,
     fusion,
     machines,
@@ -32,6 +33,7 @@ def main():
     sections = {
         tables.AgainstPeers: [
             convolution.against_peers,
+            filters.against_peers,
             scans.against_peers,
             products.against_peers,
             patches.against_peers,
@@ -41,6 +43,7 @@ def main():
         fourier.AgainstMethods: [fourier.against_methods],
         tables.AgainstPlain: [
             convolution.variants,
+            filters.variants,
             scans.variants,
             products.variants,
             fusion.variants,

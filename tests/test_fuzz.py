@@ -13,6 +13,7 @@ import pytest
 from hypothesis import strategies as st
 
 import syclten
+import syclten.ndimage
 import syclten.signal
 from syclten._core.operators import NAMED
 from tests.conftest import TARGETS
