@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from benchmarks import convolution, fusion, patches, products, scans
+from benchmarks import convolution, filters, fusion, patches, products, scans
 from syclten._core.specs.contraction import Blocking
 from syclten._core.specs.copy import Moves
 from syclten._core.specs.correlation import Tiling
@@ -26,6 +26,7 @@ class Search(NamedTuple):
 
 def every(machine):
     yield from correlations(machine)
+    yield from separable_filters(machine)
     yield from sweeps(machine)
     yield from blockings(machine)
     yield from copies(machine)
@@ -74,6 +75,41 @@ def correlations(machine):
     yield search("lines", (66_000_000,), [(13,), (31,), (67,)], lines)
     yield search("planes", (8000, 8400), [(3, 3), (7, 7), (15, 15)], planes)
     yield search("volumes", (380, 410, 410), [(3, 3, 3), (5, 5, 5)], volumes)
+
+
+def separable_filters(machine):
+    def gaussian(dtype, sigma):
+        x = filters.image(machine, (8000, 8400), dtype)
+        return filters.entry(machine, "gaussian_filter", x, {"sigma": sigma})
+
+    fused = [
+        Tiling(
+            (1, 2 * down * rows, across),
+            (1, down, across),
+            1,
+            rows,
+            20,
+            17,
+            resident=640 // (down * across),
+        )
+        for (down, across), rows in product([(1, 64), (2, 64), (4, 32)], (20, 24, 28))
+    ]
+    problems = {f"sigma {sigma}": partial(gaussian, "f4", sigma) for sigma in (0.7, 2)}
+    yield Search("Gaussians", correlation, "GPU_SEPARABLE_TILINGS", fused, problems)
+    ordered = [
+        Tiling(
+            (1, down * rows, across),
+            (1, down, across),
+            1,
+            rows,
+            1,
+            16,
+            resident=768 // (down * across),
+        )
+        for (down, across), rows in product([(2, 64), (4, 32), (4, 64)], (16, 32))
+    ]
+    problems = {"uint8": partial(gaussian, "u1", 2)}
+    yield Search("Gaussians of integers", correlation, "GPU_ORDERED_TILINGS", ordered, problems)
 
 
 def sweeps(machine):

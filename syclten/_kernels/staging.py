@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from syclten._core.specs.access import ArrayArguments, ArraySpec, Border
-from syclten._kernels.access import fetcher
+from syclten._core.specs.access import ArrayArguments, ArraySpec, Border, MappedSpec, SourceSpec
+from syclten._kernels.access import fetcher, reader
 from syclten._kernels.borders import border_reader, steps_before
 from syclten._kernels.language import (
     Index,
@@ -14,19 +14,35 @@ from syclten._kernels.language import (
     device_func,
     divide,
     moved,
+    registers,
     replace,
     small,
     steps,
     store,
     uniform,
     unravel,
+    unrolled,
     volume,
 )
+
+# A load that must be converted cannot be left to finish by itself, so many are started together.
+DEEP_BATCH = 20
+
+
+def _is_converted(spec: SourceSpec, packet: PacketType) -> bool:
+    """Whether it is one array of another dtype, which is cheap enough to repeat in a batch."""
+    if isinstance(spec, MappedSpec) and [step.function for step in spec.formula] == ["astype"]:
+        return isinstance(spec.inputs[0], ArraySpec) and packet.element.itemsize <= 4
+    return (
+        isinstance(spec, ArraySpec)
+        and spec.dtype != packet.element
+        and packet.element.itemsize <= 4
+    )
 
 
 @cache
 def stager(
-    spec: ArraySpec,
+    spec: SourceSpec,
     packet: PacketType,
     conjugated: bool,
     rank: int,
@@ -42,7 +58,7 @@ def stager(
     items_z, items_y, items_x = items
     lanes, group_size = packet.lanes, items_z * items_y * items_x
     scalar = PacketType(packet.element)
-    fetch = fetcher(spec, packet, conjugated)
+    fetch, read = fetcher(spec, packet, conjugated), reader(spec, packet, conjugated)
     read_packet = border_reader(spec, packet, conjugated, rank)
     read_scalar = border_reader(spec, scalar, conjugated, rank)
     has_packets, turns = lanes > 1, steps if lanes > 1 else batched
@@ -64,6 +80,29 @@ def stager(
         for turn in batched(divide(small(stop - start + by - 1), by)):
             y = start + turn * by
             fetch(source, moved(top, y * step[-2], x * step[-1]), tile, at + y * pitch + x)
+
+    @device_func
+    def convert_column(
+        source: ArrayArguments,
+        top: Index,
+        step: Index,
+        tile: Memory,
+        at: int,
+        x: int,
+        start: int,
+        stop: int,
+        by: int,
+    ) -> None:
+        values = registers(packet, DEEP_BATCH)
+        for first in steps(start, stop, DEEP_BATCH * by):
+            for i in unrolled(DEEP_BATCH):
+                y = small(min(small(first + i * by), stop - 1))
+                values[i] = read(source, moved(top, y * step[-2], x * step[-1]))
+            for i in unrolled(DEEP_BATCH):
+                if small(first + i * by) < stop:
+                    store(tile, at + (first + i * by) * pitch + x, values[i])
+
+    whole_column = convert_column if _is_converted(spec, packet) else copy_column
 
     @device_func
     def copy_interior(
@@ -93,7 +132,7 @@ def stager(
                 top, top_at = moved(first, z * step[-3], 0, 0), at + z * plane
                 whole, shared_y = width - width % items_x, my_y * sharers + divide(my_x, halo_items)
                 for x in steps(my_x, whole, items_x):
-                    copy_column(source, top, step, tile, top_at, x, my_y, size[-2], items_y)
+                    whole_column(source, top, step, tile, top_at, x, my_y, size[-2], items_y)
                 for x in steps(whole + my_x % halo_items, width, halo_items):
                     copy_column(
                         source, top, step, tile, top_at, x, shared_y, size[-2], items_y * sharers

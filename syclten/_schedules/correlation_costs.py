@@ -21,7 +21,7 @@ class Costs(NamedTuple):
     group: float
     direct_term: float
     groups_per_unit: int
-    """Work-groups that keep a compute unit busy."""
+    """Work-groups that keep a compute unit busy while they wait for memory."""
 
 
 COSTS = {
@@ -42,7 +42,7 @@ COSTS = {
         staged_packet=6,
         staged_row=0,
         group=200,
-        direct_term=40,
+        direct_term=500,
         groups_per_unit=4,
     ),
 }
@@ -77,7 +77,7 @@ def tiled_cost(
     writing = 0 if packed_out and outputs[-1] >= lanes else math.prod(outputs) / tiling.group_size
 
     work = pass_count * (blocks * summing + tile_count * (staging + costs.group)) + 4 * writing
-    return work / min(tile_count, resident_items(hardware) / tiling.group_size)
+    return work / min(tile_count, hardware.compute_units * group_size(hardware) / tiling.group_size)
 
 
 def direct_cost(hardware: Hardware, outputs: int, terms: int) -> float:

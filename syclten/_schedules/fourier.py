@@ -52,7 +52,7 @@ COSTS = {
     # Fitted to timings on an H100.
     "gpu": Costs(
         pairs=False,
-        cycle=6.6,
+        cycle=1.65,
         direct_call=5e4,
         call=6.3e5,
         point=1.84,
