@@ -187,7 +187,7 @@ def copies(machine):
         "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
     )
     yield Search(
-        "patches, turns", copying, "GPU_STREAM_TURNS", [8, 12, 16, 24, 32], problems, as_table=int
+        "patches, turns", copying, "GPU_STREAM_TURNS", [4, 6, 8, 12, 16, 24], problems, as_table=int
     )
     yield Search(
         "patches, alignment", copying, "GPU_LINE_BYTES", [32, 64, 128, 256], problems, as_table=int

@@ -13,6 +13,7 @@ from syclten._kernels.language import (
     Kernel,
     PacketType,
     await_copies,
+    batched,
     device_func,
     divide,
     dot,
@@ -26,7 +27,8 @@ from syclten._kernels.language import (
     small,
     splat,
     steps,
-    unravel,
+    uniform,
+    unravel_short,
     unrolled,
     volume,
     with_lane,
@@ -42,13 +44,15 @@ def _line_stager(spec: StagedCopySpec) -> Kernel:
     def stage_lines(
         source: ArrayArguments, corner: Index, length: int, stream: Stream, worker: int
     ) -> None:
-        lines = small(replace(replace(stream.block, run, 1), -1, 1))
-        for line in steps(volume(lines)):
-            first = corner + unravel(small(line), lines)
-            for x in steps(worker, length + stream.shape[-1] - 1, items):
-                along_run = min(x, length - 1)
-                index = moved(replace(first, run, first[run] + along_run), x - along_run)
-                fetch(source, index, stream.tile, line * stream.pitch + x)
+        lines = replace(replace(stream.block, run, 1), -1, 1)
+        team = small(divide(items, small(volume(lines))))
+        line = small(divide(worker, team))
+        if line < volume(lines):
+            first, start = corner + unravel_short(line, lines), worker - line * team
+            # A step along the last axis is one along the run, so a line may go on past its end.
+            for turn in batched(divide(small(length + stream.shape[-1] - start + team - 2), team)):
+                x = small(start + turn * team)
+                fetch(source, moved(first, x), stream.tile, line * stream.pitch + x)
 
     return stage_lines
 
@@ -63,20 +67,18 @@ def staged_copy(spec: StagedCopySpec) -> Kernel:
         item: Item, source: ArrayArguments, target: ArrayArguments, stream: Stream
     ) -> None:
         group, worker = item.get_group(), item.get_local_id(0)
-        corner = unravel(group.get_group_id(0), stream.grid) * stream.block
+        corner = unravel_short(group.get_group_id(0), stream.grid) * stream.block
         length = small(min(stream.shape[run] - corner[run], stream.block[run]))
         stage_lines(source, corner, length, stream, worker)
 
         size, width = small(volume(replace(stream.block, run, 1))), small(stream.shape[-1])
         alignment = small(stream.alignment)
         start = worker * lanes - (dot(corner, target.strides) & (alignment - 1))
+        cells = moved(uniform(3, 0), divide(size, width), width)  # patch, line, element
         places = registers(INT32, lanes)
         for lane in unrolled(lanes):
-            n = small(start + lane + alignment * size)  # never negative
-            patch = divide(n, size)
-            line = divide(small(n - patch * size), width)
-            x = n - patch * size - line * width + patch - alignment
-            places[lane] = splat(INT32, line * stream.pitch + x)
+            at = unravel_short(start + lane + alignment * size, cells)  # which is never negative
+            places[lane] = splat(INT32, at[1] * stream.pitch + at[2] + at[0] - alignment)
         await_copies()
         group_barrier(group)
 

@@ -10,7 +10,7 @@ from syclten._schedules.packets import cpu_lanes
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
     Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
-    Blocking(items=(32, 4), rows=4, packets=2, lanes=4, depth=32, resident=4),
+    Blocking(items=(16, 8), rows=8, packets=1, lanes=4, depth=16, resident=5),
     Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
     Blocking(items=(4, 4), rows=4, packets=1, lanes=4, depth=16, resident=24),
 ]
