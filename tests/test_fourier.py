@@ -28,13 +28,13 @@ def check(target, name, a, v, mode, order="C", **options):
 @pytest.fixture
 def transforms(monkeypatch):
     """The layouts of the convolutions that went through the FFT during a test."""
-    layouts, convolve = [], fourier._Transforms.convolve
+    layouts, store = [], fourier._Transforms.store
 
-    def recording(self, blocks):
+    def recording(self, results):
         layouts.append(self.layout)
-        return convolve(self, blocks)
+        return store(self, results)
 
-    monkeypatch.setattr(fourier._Transforms, "convolve", recording)
+    monkeypatch.setattr(fourier._Transforms, "store", recording)
     return layouts
 
 

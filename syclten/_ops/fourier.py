@@ -76,7 +76,7 @@ def automatic_method(call: Call, work: Convolution, a: Any, v: Any) -> str:
     if layout and not isinstance(a, Deferred) and not isinstance(v, Deferred):
         transforms = _Transforms(work, layout, a, v, None)
         with call.placement.selected():
-            return "fft" if transforms.passes(keeps_digits, transforms.gather()) else "direct"
+            return "fft" if transforms.survey(keeps_digits, transforms.gather())() else "direct"
     return "fft" if layout else "direct"
 
 
@@ -135,8 +135,12 @@ def _compute(
 ) -> Array:
     transforms = _Transforms(work, layout, a, v, out)
     blocks = transforms.gather()
-    if test is None or transforms.passes(test, blocks):
-        return transforms.store(transforms.convolve(blocks))
+    passes = transforms.survey(test, blocks) if test else lambda: True
+    # A GPU would idle while the host judges, so it starts on the transforms meanwhile.
+    if transforms.hardware.family == "gpu" or passes():
+        results = transforms.convolve(blocks)
+        if passes():
+            return transforms.store(results)
     blocks.clear()
     return convolve_by("direct", transforms, work)
 
@@ -170,12 +174,19 @@ class _Transforms(Call):
             self.device.library.conjugate(of_v, out=of_v)
         return blocks
 
-    def passes(self, test: Test, blocks: Sequence[Buffer]) -> bool:
-        """This waits for the device."""
+    def survey(self, test: Test, blocks: Sequence[Buffer]) -> Callable[[], bool]:
+        """A function that waits for the survey, and says whether the blocks pass the test."""
         real = np.finfo(self.dtype).dtype
-        survey = self._made(plan_survey, None, blocks, SURVEY_SHAPE, real)
-        signal, filter = map(Magnitudes.of, self.device.download(survey.array))
-        return test(signal, filter, self.layout, real)
+        rows = self.device.download_later(
+            self._made(plan_survey, None, blocks, SURVEY_SHAPE, real).array
+        )
+
+        @functools.cache
+        def passes() -> bool:
+            signal, filter = map(Magnitudes.of, rows())
+            return test(signal, filter, self.layout, real)
+
+        return passes
 
     def convolve(self, blocks: list[Buffer]) -> Array:
         """Takes the `blocks` out of their list, so that each array is freed once it is spent."""

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -53,6 +53,18 @@ class StreamPlacement:
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))
+
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        with cupy.cuda.Device(self.index):
+            host = np.ndarray(array.shape, array.dtype, cupy.cuda.alloc_pinned_memory(array.nbytes))
+            array.get(out=host, blocking=False)
+            copied = cupy.cuda.get_current_stream().record()
+
+        def wait() -> np.ndarray[Any, Any]:
+            copied.synchronize()
+            return host
+
+        return wait
 
     def selected(self) -> AbstractContextManager[Any]:
         return cupy.cuda.Device(self.index)

@@ -4,7 +4,7 @@ import ctypes
 import functools
 import math
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -92,6 +92,10 @@ class QueuePlacement:
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(dpnp.asnumpy(array, order="K"))
+
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        host = self.download(array)
+        return lambda: host
 
     def selected(self) -> AbstractContextManager[Any]:
         return nullcontext()  # dpnp follows its operands
