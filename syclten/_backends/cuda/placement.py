@@ -56,7 +56,9 @@ class StreamPlacement:
 
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
         with cupy.cuda.Device(self.index):
-            host = np.ndarray(array.shape, array.dtype, cupy.cuda.alloc_pinned_memory(array.nbytes))
+            host: Any = np.ndarray(
+                array.shape, array.dtype, cupy.cuda.alloc_pinned_memory(array.nbytes)
+            )
             array.get(out=host, blocking=False)
             copied = cupy.cuda.get_current_stream().record()
 
