@@ -6,7 +6,7 @@ import mmap
 import numpy as np
 
 import syclten
-from syclten import lazy
+from syclten import lazy, ndimage
 from tests.targets import random
 
 CALLS = [
@@ -20,6 +20,9 @@ CALLS = [
     (lambda x, v, out: syclten.correlate(x, v, stride=2, out=out), (37, 151), (3, 6)),
     (lambda x, v, out: syclten.correlate(x, v, "full", out=out), (9, 13, 35), (3, 2, 3)),
     (lambda x, v, out: syclten.correlate(x, v, out=out), (40, 5), (3, 3)),
+    (lambda x, out: ndimage.gaussian_filter(x, 1, output=out), (61, 151)),
+    (lambda x, out: ndimage.gaussian_filter(x, 1, output=out, mode="wrap"), (61, 151)),
+    (lambda x, out: ndimage.gaussian_filter(x, 1, output="i4" if out is None else out), (61, 151)),
     (lambda x, out: syclten.cumsum(x, out=out), (100_003,)),
     (lambda x, out: syclten.cumsum(x, 0, out=out), (35, 43)),
     (lambda x, out: syclten.cumsum(x, 1, out=out), (35, 3)),

@@ -96,7 +96,7 @@ def test_a_hundred_thousand_calls_take_no_more_memory():
 def test_absurd_requests_are_refused_within_a_memory_cap(sycl):
     script = """
         import resource
-        import numpy as np, syclten, dpnp
+        import numpy as np, syclten.ndimage, dpnp
 
         x, lazy = dpnp.ones((4, 4), dtype="f4"), syclten.lazy
         syclten.convolve(x, x)
@@ -110,6 +110,7 @@ def test_absurd_requests_are_refused_within_a_memory_cap(sycl):
                 lambda: syclten.extract_patches(given, (2, 2), padding=10**6),
                 lambda: syclten.extract_patches(given, (2**30, 2**30), padding=2**40),
                 lambda: syclten.fold_patches(given[None], (2**40, 2**40), stride=2**50),
+                lambda: syclten.ndimage.gaussian_filter(given, 1e9),
                 lambda: lazy(given).pad(10**6).eval(),
                 lambda: lazy(given).pad(2**40, "wrap").sum().eval(),
                 lambda: lazy(given).pad(2**40).extract_patches((2, 2))[:5].eval(),
@@ -120,7 +121,7 @@ def test_absurd_requests_are_refused_within_a_memory_cap(sycl):
                     print("refused")
             print(float(syclten.convolve(given, given)[3, 3]))
     """
-    assert succeeds(script=script).split() == (["refused"] * 9 + ["16.0"]) * 2
+    assert succeeds(script=script).split() == (["refused"] * 10 + ["16.0"]) * 2
 
 
 @pytest.mark.parametrize("schedule", ["", "cpu", "gpu"])

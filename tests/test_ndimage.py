@@ -385,3 +385,12 @@ def test_an_absurd_size_is_refused(device):
 def test_nothing_is_coerced(device, options, cause):
     with pytest.raises(TypeError, match=cause):
         ndimage.correlate(**{"input": device.put(np.ones(3)), "weights": [1], **options})
+
+
+def test_numbers_may_be_device_arrays(device):
+    x = device.put(random((6, 7)))
+    options = {"sigma": device.put([1.0, 2.0]), "cval": x.mean()}
+    expected = scipy.ndimage.gaussian_filter(
+        random((6, 7)), [1, 2], mode="constant", cval=float(x.mean())
+    )
+    assert_matches(ndimage.gaussian_filter(x, mode="constant", **options), expected)

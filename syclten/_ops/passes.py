@@ -51,7 +51,7 @@ class Passes(NamedTuple):
     """The dtype between passes."""
     dtype: DType
     commute: bool
-    """Whether the passes' order, and the casts between them, matter to rounding at most."""
+    """Whether the passes' order and the casts between them matter only through rounding."""
 
 
 def plan_passes(
@@ -225,5 +225,6 @@ def _joined(first: Pass, second: Pass) -> Pass:
         one if other.dimension is None else other._replace(dimension=1)
         for one, other in zip(first.correlation.slides, second.correlation.slides, strict=True)
     )
+    # The passes of a chain share their fill and their rule.
     correlation = second.correlation._replace(slides=slides)
     return Pass(correlation, first.weights + second.weights, (), first.divisor * second.divisor)

@@ -75,7 +75,10 @@ def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) ->
         raise TypeError(f"output must be an array or a dtype, not {type(output).__name__}")
     elif output.shape != input.shape:
         raise RuntimeError(f"output has shape {output.shape}, but input has shape {input.shape}")
+    elif not getattr(output.flags, "writeable", True):
+        raise ValueError("output is read-only")
     else:
+        on_devices({"output": output})
         dtype = output.dtype
     if isinstance(output, str) and not np.issubdtype(dtype, np.number):
         raise RuntimeError(f"output must have a numeric dtype if it is a string, not {output!r}")
@@ -89,8 +92,9 @@ def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) ->
 
 
 def number(value: Any, name: str) -> Any:
-    """A Python or NumPy scalar."""
-    value = value[()] if isinstance(value, np.ndarray) else value
+    """A Python or NumPy scalar, also for a 0-d array."""
+    if getattr(value, "shape", None) == () and not isinstance(value, np.generic):
+        value = inspected(value, name)[()]
     if not isinstance(value, int | float | complex | np.number | np.bool_ | numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
     return value

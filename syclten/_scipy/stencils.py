@@ -4,6 +4,7 @@ Nothing here depends on the data or the device, and every record can key a cache
 """
 
 import functools
+import math
 import numbers
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -28,8 +29,8 @@ Kind = Literal["lines", "block", "mean", "minimum", "maximum"]
 
 # A Gaussian this narrow leaves its axis alone.
 NO_SIGMA = 1e-15
-# A box takes no memory, so nothing else would stop a size whose kernel never ends.
-MAX_SIZE = 2**30
+# Larger ones are surely mistakes. A box takes no memory, but a Gaussian's weights do.
+MAX_SIZE, MAX_RADIUS = 2**30, 2**22
 
 
 class Span(NamedTuple):
@@ -80,7 +81,7 @@ class Filter(NamedTuple):
 
     def with_weights(self, weights: Weights) -> "Filter":
         ((stencil,),) = self.chains
-        return Filter(self.kind, ((Stencil(stencil.spans, weights),),), flips=self.flips)
+        return self._replace(chains=((stencil._replace(weights=weights),),))
 
 
 DIFFERENCE, SECOND_DIFFERENCE = Weights.of([-1, 0, 1]), Weights.of([1, -2, 1])
@@ -193,9 +194,15 @@ def _gaussian_pass(
 ) -> Stencil:
     sigma, order = number(sigma, "sigma"), integer(order, "order")
     if radius is None:
-        radius = int(number(truncate, "truncate") * float(sigma) + 0.5)
+        reach = number(truncate, "truncate") * float(sigma)
+        if not math.isfinite(reach):
+            error = ValueError if math.isnan(reach) else OverflowError
+            raise error(f"sigma and truncate must be finite, not {sigma} and {truncate}")
+        radius = int(reach + 0.5)
     if not isinstance(radius, int | numbers.Integral) or radius < 0:
         raise ValueError(f"radius, or truncate * sigma, must be an int from 0 up, not {radius!r}")
+    if int(radius) > MAX_RADIUS:
+        raise ValueError(f"radius, or truncate * sigma, must be at most 2**22, not {radius}")
     if order < 0:
         raise ValueError(f"order cannot be negative, but it is {order}")
     if not sigma:
