@@ -8,6 +8,7 @@ import contextlib
 import importlib.metadata
 import os
 import pickle
+import re
 import select
 import subprocess
 import sys
@@ -24,7 +25,23 @@ from syclten._core.launches import Launch
 TIME_LIMIT_SECONDS = 600
 
 # The child's path is set before its first import, so that the working directory shadows nothing.
-_START = "import sys; sys.path[:] = sys.argv[1:]; import syclten._kernels.server as s; s.serve()"
+# A parent that is killed cannot stop the child, which reads its pipe only between compiles. So a
+# thread waits for the pipe to close, and ends the child with whatever tools it is running.
+_START = """
+import sys
+sys.path[:] = sys.argv[1:]
+import os, select, signal, threading
+
+def end_with_parent():
+    hangup = select.poll()
+    hangup.register(sys.stdin, select.POLLHUP)
+    hangup.poll()
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+threading.Thread(target=end_with_parent, daemon=True).start()
+from syclten._kernels.server import serve
+serve()
+"""
 
 
 class Toolchain(NamedTuple):
@@ -43,6 +60,7 @@ class Compiler:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
+        self._child_directory = os.sep
         atexit.register(self.stop)
         os.register_at_fork(after_in_child=self._disown)
 
@@ -70,7 +88,7 @@ class Compiler:
         if reply is None:
             raise CompileError(f"the kernel compiler died twice. Its last words:\n{self._tail()}")
         if isinstance(reply, str):
-            raise CompileError(reply)
+            raise CompileError(_with_absolute_paths(reply, self._child_directory))
         return Binary(*reply)
 
     def _ask(self, request: bytes) -> Any:
@@ -102,11 +120,13 @@ class Compiler:
         # The user's settings for their own numba code, NUMBA_DISABLE_JIT say, are not for us.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
         paths = filter(None, [self.toolchain.folder, *_search_path()])
+        self._child_directory = _working_directory()
         return subprocess.Popen(
             [sys.executable, "-W", "ignore", "-c", _START, *map(os.path.abspath, paths)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
+            cwd=self._child_directory,
             env={**environment, "_SYCLTEN_DIALECT": self.dialect, "_SYCLTEN_TARGET": self.target},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
@@ -125,6 +145,25 @@ def installed_version(package: str) -> str | None:
         return importlib.metadata.version(package)
     except importlib.metadata.PackageNotFoundError:
         return None
+
+
+def _working_directory() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # it was deleted
+        return os.sep
+
+
+def _with_absolute_paths(message: str, directory: str) -> str:
+    """numba's paths are relative to its directory, but a notebook's cell is known by its full path.
+
+    Names such as <stdin> are not paths.
+    """
+    return re.sub(
+        r'(?<=File ")[^<].*(?=", line \d+:)',
+        lambda path: os.path.normpath(os.path.join(directory, path[0])),
+        message,
+    )
 
 
 def _search_path() -> list[str]:
