@@ -14,7 +14,7 @@ from syclten._schedules.packets import cpu_lanes, group_size, power_below
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
 GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=4)
-GPU_STREAM_TURNS = 16
+GPU_STREAM_TURNS = 12
 GPU_LINE_BYTES = 128
 GPU_TILE_BYTES = 48 * 1024
 
