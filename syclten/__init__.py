@@ -2,19 +2,34 @@
 
 from syclten._backends.placement import devices
 from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
+from syclten._dask.entry import accepts_dask as _accepts_dask
 from syclten._lazy.tensor import LazyTensor, lazy
-from syclten._ops.contraction import contract, matmul, tensordot
-from syclten._ops.convolution import convolve, correlate
+from syclten._ops import contraction as _contraction
+from syclten._ops import convolution as _convolution
+from syclten._ops import reductions as _reductions
+from syclten._ops import scans as _scans
 from syclten._ops.patches import extract_patches, fold_patches
-from syclten._ops.reductions import max, mean, min, prod, reduce, sum
-from syclten._ops.scans import (
-    cumprod,
-    cumsum,
-    cumulative_prod,
-    cumulative_sum,
-    linear_recurrence,
-    scan,
-)
+
+contract = _accepts_dask(_contraction.contract)
+matmul = _accepts_dask(_contraction.matmul)
+tensordot = _accepts_dask(_contraction.tensordot)
+
+convolve = _accepts_dask(_convolution.convolve)
+correlate = _accepts_dask(_convolution.correlate)
+
+max = _accepts_dask(_reductions.max)
+mean = _accepts_dask(_reductions.mean)
+min = _accepts_dask(_reductions.min)
+prod = _accepts_dask(_reductions.prod)
+reduce = _accepts_dask(_reductions.reduce)
+sum = _accepts_dask(_reductions.sum)
+
+cumprod = _accepts_dask(_scans.cumprod)
+cumsum = _accepts_dask(_scans.cumsum)
+cumulative_prod = _accepts_dask(_scans.cumulative_prod)
+cumulative_sum = _accepts_dask(_scans.cumulative_sum)
+linear_recurrence = _accepts_dask(_scans.linear_recurrence)
+scan = _accepts_dask(_scans.scan)
 
 __all__ = [
     "LazyTensor",
@@ -41,5 +56,13 @@ __all__ = [
     "tensordot",
 ]
 __version__ = "0.1.0"
+
+
+def dask_setup(worker: object) -> None:
+    """What ``dask worker --preload syclten`` runs, so that the worker can send dpnp chunks."""
+    from syclten._dask import dpnp_chunks
+
+    dpnp_chunks.register()
+
 
 _announce_cpu_driver()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from syclten._backends.protocol import Array
+from syclten._dask.entry import deferred as _deferred
 from syclten._ops.arguments import Ints
 from syclten._scipy import filter_arguments as _read
 from syclten._scipy import stencils as _stencils
@@ -81,7 +82,7 @@ def correlate(
     array([[10, 20, 30],
            [40, 51, 62]])
     """
-    input, weights = _read.arrays(input=input, weights=weights)
+    input, weights = _read.arrays(input=_deferred(input), weights=weights)
     filter = _stencils.block(input.ndim, weights.shape, axes, mode, origin, flips=False)
     return _apply(filter, input, output, cval, weights, promotes=True)
 
@@ -109,7 +110,7 @@ def convolve(
     array([[0, 0, 0],
            [1, 2, 3]])
     """
-    input, weights = _read.arrays(input=input, weights=weights)
+    input, weights = _read.arrays(input=_deferred(input), weights=weights)
     filter = _stencils.block(input.ndim, weights.shape, axes, mode, origin, flips=True)
     return _apply(filter, input, output, cval, weights, promotes=True)
 
@@ -139,7 +140,7 @@ def correlate1d(
     >>> ndimage.correlate1d([1, 4, 9, 16], [-1, 1], mode="nearest")
     array([0, 3, 5, 7])
     """
-    input, weights = _read.arrays(input=input, weights=weights)
+    input, weights = _read.arrays(input=_deferred(input), weights=weights)
     filter = _stencils.line(input.ndim, weights.shape, axis, mode, origin, flips=False)
     return _apply(filter, input, output, cval, weights, promotes=True)
 
@@ -165,7 +166,7 @@ def convolve1d(
     >>> ndimage.convolve1d([0, 0, 1, 0, 0], [1, 2, 3])
     array([0, 1, 2, 3, 0])
     """
-    input, weights = _read.arrays(input=input, weights=weights)
+    input, weights = _read.arrays(input=_deferred(input), weights=weights)
     filter = _stencils.line(input.ndim, weights.shape, axis, mode, origin, flips=True)
     return _apply(filter, input, output, cval, weights, promotes=True)
 
@@ -206,7 +207,7 @@ def gaussian_filter(
     >>> ndimage.gaussian_filter([[0, 0, 0, 100, 0, 0, 0]], sigma=(0, 1))
     array([[ 0,  5, 24, 39, 24,  5,  0]])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.gaussian(input.ndim, sigma, axes, order, mode, truncate, radius)
     return _apply(filter, input, output, cval)
 
@@ -237,7 +238,7 @@ def gaussian_filter1d(
     >>> ndimage.gaussian_filter1d([0.0, 0.0, 1.0, 1.0], 1, order=1).round(2)
     array([0.11, 0.36, 0.36, 0.11])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.gaussian_line(input.ndim, sigma, axis, order, mode, truncate, radius)
     return _apply(filter, input, output, cval, promotes=True)
 
@@ -268,7 +269,7 @@ def uniform_filter(
     >>> ndimage.uniform_filter([3.0, 0.0, 0.0, 0.0, np.nan, 0.0, 0.0, 6.0])
     array([ 2.,  1.,  0., nan, nan, nan,  2.,  4.])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.box("mean", input.ndim, size, axes, mode, origin)
     return _apply(filter, input, output, cval, promotes=True)
 
@@ -296,7 +297,7 @@ def uniform_filter1d(
     >>> ndimage.uniform_filter1d([2.0, 4.0, 8.0], 2, mode="wrap")
     array([5., 3., 6.])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.box_line("mean", input.ndim, size, axis, mode, origin)
     return _apply(filter, input, output, cval, promotes=True)
 
@@ -332,7 +333,7 @@ def minimum_filter(
     array([[1, 1, 2],
            [1, 1, 2]])
     """
-    input, footprint = _read.with_footprint(input, size, footprint)
+    input, footprint = _read.with_footprint(_deferred(input), size, footprint)
     filter = _stencils.extreme("minimum", input.ndim, size, footprint, axes, mode, origin)
     return _apply(filter, input, output, cval, footprint)
 
@@ -358,7 +359,7 @@ def minimum_filter1d(
     >>> ndimage.minimum_filter1d([3, 1, 4, 1, 5, 9], 3)
     array([1, 1, 1, 1, 1, 5])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.box_line("minimum", input.ndim, size, axis, mode, origin)
     return _apply(filter, input, output, cval)
 
@@ -387,7 +388,7 @@ def maximum_filter(
     array([[5, 9, 9],
            [5, 9, 9]])
     """
-    input, footprint = _read.with_footprint(input, size, footprint)
+    input, footprint = _read.with_footprint(_deferred(input), size, footprint)
     filter = _stencils.extreme("maximum", input.ndim, size, footprint, axes, mode, origin)
     return _apply(filter, input, output, cval, footprint)
 
@@ -413,7 +414,7 @@ def maximum_filter1d(
     >>> ndimage.maximum_filter1d([3, 1, 4, 1, 5, 9], 3)
     array([3, 4, 4, 5, 9, 9])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.box_line("maximum", input.ndim, size, axis, mode, origin)
     return _apply(filter, input, output, cval)
 
@@ -438,7 +439,7 @@ def sobel(
     array([[0, 4, 4, 0],
            [0, 4, 4, 0]])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.edge_detector(input.ndim, _stencils.SOBEL, axis, mode)
     return _apply(filter, input, output, cval)
 
@@ -459,7 +460,7 @@ def prewitt(
     array([[0, 3, 3, 0],
            [0, 3, 3, 0]])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.edge_detector(input.ndim, _stencils.PREWITT, axis, mode)
     return _apply(filter, input, output, cval)
 
@@ -488,7 +489,7 @@ def laplace(
            [ 1, -4,  1],
            [ 0,  1,  0]])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     return _apply(_stencils.laplacian(input.ndim, axes, mode), input, output, cval)
 
 
@@ -519,7 +520,7 @@ def gaussian_laplace(
     >>> ndimage.gaussian_laplace([0.0, 0.0, 1.0, 0.0, 0.0], 1).round(1)
     array([ 0.2,  0. , -0.4,  0. ,  0.2])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.gaussian_derivatives("sum", input.ndim, sigma, axes, mode, truncate, radius)
     return _apply(filter, input, output, cval)
 
@@ -549,7 +550,7 @@ def gaussian_gradient_magnitude(
     >>> ndimage.gaussian_gradient_magnitude([1.0, 1.0, 0.0, 0.0], 1).round(2)
     array([0.11, 0.36, 0.36, 0.11])
     """
-    (input,) = _read.arrays(input=input)
+    (input,) = _read.arrays(input=_deferred(input))
     filter = _stencils.gaussian_derivatives(
         "magnitude", input.ndim, sigma, axes, mode, truncate, radius
     )

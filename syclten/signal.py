@@ -14,12 +14,13 @@ from syclten._core.boundaries import CONSTANT, SYMMETRIC, WRAP
 from syclten._core.dtypes import DType, working
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, memory_order
+from syclten._dask.entry import convolve_by, deferred
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
 from syclten._ops.call import Call, Deferred, begin
 from syclten._ops.convolution import MODES
 from syclten._ops.correlation import Correlation, Slide
-from syclten._ops.fourier import METHODS, Convolution, automatic_method, convolve_by
+from syclten._ops.fourier import METHODS, Convolution, automatic_method
 from syclten._scipy.missing import missing
 
 __all__ = [
@@ -217,6 +218,7 @@ def choose_conv_method(
     >>> signal.choose_conv_method(np.ones(200_000), np.ones(100_000))
     'fft'
     """
+    in1, in2 = deferred(in1), deferred(in2)
     call = _begin(in1, in2)
     work = _work(call, _Options(_choice(mode, MODES, "mode"), flip=True))
     if not measure:
@@ -249,7 +251,7 @@ def _by_method(in1: Any, in2: Any, flip: bool, mode: Any, method: Any) -> Array:
 
 def _in_2d(in1: Any, in2: Any, flip: bool, mode: Any, boundary: Any, fillvalue: Any) -> Array:
     mode, boundary = _choice(mode, MODES, "mode"), _choice(boundary, _BOUNDARIES, "boundary")
-    call = begin(None, in1=in1, in2=in2)
+    call = begin(None, in1=deferred(in1), in2=deferred(in2))
     image, kernel = call.inputs
     if (len(image.shape), len(kernel.shape)) != (2, 2):
         raise ValueError(f"in1 and in2 must be 2-D, not of shapes {image.shape} and {kernel.shape}")
@@ -299,7 +301,7 @@ class _Options(NamedTuple):
 
 
 def _begin(in1: Any, in2: Any) -> Call:
-    call = begin(None, in1=in1, in2=in2)
+    call = begin(None, in1=deferred(in1), in2=deferred(in2))
     a, b = (len(view.shape) for view in call.inputs)
     if a != b:
         raise ValueError(f"in1 and in2 must have the same dimensionality, not {a} and {b}")
