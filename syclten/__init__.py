@@ -1,5 +1,6 @@
 """Fast tensor operations for dpnp arrays, with NumPy's and SciPy's meaning."""
 
+from syclten import ndimage, signal
 from syclten._backends.placement import devices
 from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
 from syclten._dask.entry import accepts_dask as _accepts_dask
@@ -49,9 +50,11 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "ndimage",
     "prod",
     "reduce",
     "scan",
+    "signal",
     "sum",
     "tensordot",
 ]

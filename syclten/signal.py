@@ -5,7 +5,7 @@ import math
 import time
 import warnings
 from collections.abc import Mapping
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -44,8 +44,10 @@ _BOUNDARIES = {
 }
 
 
-def __getattr__(name: str) -> NoReturn:
-    missing(__name__, name, __all__)
+if not TYPE_CHECKING:  # type checkers should still reject the names that are missing
+
+    def __getattr__(name):
+        missing(__name__, name, __all__)
 
 
 def convolve(in1: Any, in2: Any, mode: str = "full", method: str = "auto") -> Array:
@@ -271,8 +273,9 @@ def _through_fft(in1: Any, in2: Any, mode: Any, axes: Any) -> Array:
     call = _begin(in1, in2)
     a, b = (view.shape for view in call.inputs)
     if 0 in a + b:
+        double, zero = call.narrowed(np.dtype("f8")), Scalar(0, 0)
         nothing = Correlation(
-            (), call.narrowed(np.dtype("f8")), True, False, Scalar(0, 0), True, True
+            (), double, flip=True, conjugate=False, fill=zero, leaves_out=True, finite=True
         )
         return convolve_by("direct", call, Convolution(nothing, (0,), (0,)))
     given = _axes(axes, len(a))

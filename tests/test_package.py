@@ -14,7 +14,9 @@ from tests.targets import ROOT, assert_matches, run_python
 def test_importing_is_light():
     heavy = "{'dpnp', 'dpctl', 'numba', 'cupy', 'scipy', 'dask'}"
     assert (
-        run_python(script=f"import sys, syclten; print({heavy} & set(sys.modules))").stdout
+        run_python(
+            script=f"import sys, syclten; syclten.ndimage.sobel, syclten.signal.convolve; print({heavy} & set(sys.modules))"
+        ).stdout
         == "set()\n"
     )
 
@@ -32,7 +34,7 @@ def test_demo():
     assert "results agree" in finished.stdout
 
 
-@pytest.mark.parametrize("name", syclten.__all__)
+@pytest.mark.parametrize("name", sorted(set(syclten.__all__) - {"ndimage", "signal"}))
 def test_docstring_examples(sycl, name):
     function, names = getattr(syclten, name), {"syclten": syclten, "np": np}
     (examples,) = doctest.DocTestFinder(recurse=False).find(function, name, globs=names)

@@ -16,7 +16,7 @@ from syclten._dask.blocks import Blocks, Job, without_empty_blocks
 from syclten._ops import contraction as eager_contraction
 from syclten._ops import fourier
 from syclten._ops.arguments import choice
-from syclten._ops.call import Call, Deferred, Planner, _with_weak_scalars, host_array
+from syclten._ops.call import Call, Deferred, Planner, host_array, with_weak_scalars
 from syclten._ops.correlation import Correlation
 from syclten._ops.products import Product
 from syclten._ops.reductions import Reduction
@@ -87,7 +87,7 @@ class ChunkedCall(Call):
             self._adopt = dpnp_chunks.adopt
 
         self._first = next(iter(chunked.values()))
-        operands = _with_weak_scalars(operands) if weak else operands
+        operands = with_weak_scalars(operands) if weak else operands
         self._operands = tuple(self._operand(x, name) for name, x in operands.items())
         self.inputs = tuple(self._layout(x, slot) for slot, x in enumerate(self._operands))
 

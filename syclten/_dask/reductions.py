@@ -14,7 +14,7 @@ from syclten._core.launches import Plan
 from syclten._core.views import Axis, Shape, Source, own_axes
 from syclten._dask.blocks import Blocks, Job, begin_task, run, unchanged, with_length
 from syclten._ops.lines import LinePlanner
-from syclten._ops.reductions import Reduction, _plan_reduction
+from syclten._ops.reductions import Reduction, plan_reduction
 
 
 def reduce(job: Job, settings: Reduction) -> Blocks:
@@ -54,7 +54,7 @@ def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> A
     """Totals keep the working precision until the end."""
     dtype = settings.algebra.dtype
     settings = settings._replace(axes=axis, result=dtype, quotient=None)
-    return run(_plan_reduction, settings, with_length(block.shape, axis, 1), dtype, block)
+    return run(plan_reduction, settings, with_length(block.shape, axis, 1), dtype, block)
 
 
 def _finish(settings: Reduction, dropped: Shape, count: int, nested: Any) -> Array:

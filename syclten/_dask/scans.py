@@ -16,7 +16,7 @@ from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
-from syclten._core.sources import Constant, converted, mapped, stored
+from syclten._core.sources import Constant
 from syclten._core.views import Axis, Shape, Source, View, broadcast, dense_strides, own_axes
 from syclten._dask.blocks import (
     Blocks,
@@ -31,7 +31,7 @@ from syclten._dask.blocks import (
 )
 from syclten._ops.call import Planner
 from syclten._ops.lines import LinePlanner
-from syclten._ops.scans import Scan, _along, _plan_scan
+from syclten._ops.scans import Scan, plan_scan, sliced
 
 
 def scan(job: Job, settings: Scan) -> Blocks:
@@ -95,7 +95,7 @@ def _scan_whole(settings: Scan, *blocks: Array) -> Array:
     sources = blocks[:-1] if settings.algebra.kind == "affine" else blocks
     shape, axis = _common_shape(sources), settings.axis or 0
     shape = with_length(shape, (axis,), shape[axis] + settings.include_initial)
-    return run(_plan_scan, settings, shape, settings.result, *blocks)
+    return run(plan_scan, settings, shape, settings.result, *blocks)
 
 
 def _scan(settings: Scan, carry: Array, *blocks: Array) -> Array:
@@ -136,7 +136,7 @@ def _in_scan_order(views: Sequence[Source], settings: Scan) -> list[Source]:
     shape, axis = _common_shape(views), settings.axis or 0
     views = [broadcast(view, shape) for view in views]
     if settings.reverse:
-        return [_along(view, axis, shape[axis] - 1, shape[axis], step=-1) for view in views]
+        return [sliced(view, axis, shape[axis] - 1, shape[axis], step=-1) for view in views]
     return views
 
 
@@ -178,12 +178,5 @@ def _plan_from_carry(
     planner = LinePlanner(hardware, algebra, settings.identity)
     carry = _elements(inputs[0], algebra.element)
     *sources, in_order = _in_scan_order([*inputs[1:], target], settings)
-    if not algebra.commutes:
-        planner.scan(sources, in_order, axis, settings.result, settings.exclusive, seeds=carry)
-        return planner.plan()
-    # A GPU's shortcut for operators that commute takes no seeds, so the carry joins each store.
-    own = planner.scratch(target.shape, tuple(range(len(target.shape))), algebra.dtype)
-    value = mapped(algebra.operator, algebra.dtype, broadcast(carry, target.shape), own)
-    sink = stored(in_order, converted(value, settings.result), own)  # type: ignore[arg-type]
-    planner.scan(sources, sink, axis, algebra.dtype, settings.exclusive)
+    planner.scan(sources, in_order, axis, settings.result, settings.exclusive, seeds=carry)
     return planner.plan()

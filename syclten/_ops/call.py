@@ -47,7 +47,7 @@ class Call:
         self.hardware = self.placement.engine.hardware
         self.all_on_host = all(map(is_on_host, placed.values()))
         if weak:
-            operands = _with_weak_scalars(operands)
+            operands = with_weak_scalars(operands)
         self.hosts: dict[str, np.ndarray[Any, Any]] = {}
         self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
         self.inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(self.buffers)])
@@ -243,7 +243,7 @@ def is_weak(operand: Any) -> bool:
     return type(operand) in (bool, int, float, complex)
 
 
-def _with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
+def with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
     weak = {name: x for name, x in operands.items() if is_weak(x)}
     arrays = {
         name: np.asarray(x) if is_on_host(x) else x

@@ -47,7 +47,8 @@ class LinePlanner(PlanBuilder):
         gathers = False
         if lines.grid[sweep.axis] > 1:
             totals = self._totals(sweep, lines, groups, source)
-            line, gathers = len(totals.shape) + sweep.axis, gathers_totals(self.algebra, lines)
+            line = len(totals.shape) + sweep.axis
+            gathers = seeds is None and gathers_totals(self.algebra, lines)
             if not gathers:
                 self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
             seeds = totals

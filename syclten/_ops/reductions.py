@@ -172,11 +172,11 @@ def _reduce(
         if isinstance(operator, str) and getattr(np, operator).identity is None:
             raise ValueError(f"an empty axis has no {operator}")
         if quotient is not None:
-            warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=3)
+            warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=4)
     neutral = read_identity(operator, identity, result)
     settings = Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
     call.yields_scalars = True
-    return call.run(_plan_reduction, settings, shape, result, order, casting=casting)
+    return call.run(plan_reduction, settings, shape, result, order, casting=casting)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -192,7 +192,7 @@ def _settle(source: View, axis: int | Shape | None, keepdims: bool) -> tuple[Sha
     return axes, shape, tuple(kept.index(i) for i in memory_order(source) if i in kept)
 
 
-def _plan_reduction(
+def plan_reduction(
     hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Reduction
 ) -> Plan:
     """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""

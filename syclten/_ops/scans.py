@@ -100,7 +100,7 @@ def scan(
         algebra = Algebra(operator, algebra.dtype, algebra.kind, reverse=True)
     neutral = read_identity(operator, identity, result, shown=exclusive)
     settings = Scan(algebra, neutral, result, axis, exclusive, reverse)
-    return call.run(_plan_scan, settings, source.shape, result, memory_order(source), in_place=True)
+    return call.run(plan_scan, settings, source.shape, result, memory_order(source), in_place=True)
 
 
 def linear_recurrence(
@@ -148,7 +148,7 @@ def linear_recurrence(
         algebra, read_identity("add", None, result), result, axis, reverse=bool(reverse)
     )
     order = memory_order(broadcast(terms if terms.size >= factors.size else factors, shape))
-    return call.run(_plan_scan, settings, shape, result, order, in_place=True)
+    return call.run(plan_scan, settings, shape, result, order, in_place=True)
 
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
@@ -249,20 +249,18 @@ def _cumulative(
         Algebra(name, working(result)), identity, result, axis, include_initial=include_initial
     )
     return call.run(
-        _plan_scan, settings, tuple(shape), result, order, casting="unsafe", in_place=True
+        plan_scan, settings, tuple(shape), result, order, casting="unsafe", in_place=True
     )
 
 
-def _plan_scan(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Scan
-) -> Plan:
+def plan_scan(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Scan) -> Plan:
     planner = LinePlanner(hardware, settings.algebra, settings.identity)
     axis, sources, seeds = settings.axis or 0, list(inputs), None
     if settings.include_initial:
-        first = _along(target, axis, 0, 1)
+        first = sliced(target, axis, 0, 1)
         nothing = Constant(settings.algebra.dtype, settings.identity, first.shape)
         planner.reduce([nothing], first, axis, settings.result)
-        target = _along(target, axis, 1, target.shape[axis] - 1)
+        target = sliced(target, axis, 1, target.shape[axis] - 1)
         if not target.size:
             return planner.plan()
     if settings.axis is None:
@@ -274,12 +272,12 @@ def _plan_scan(
     views = [broadcast(view, target.shape) for view in (*sources, target)]
     if settings.reverse:
         length = target.shape[axis]
-        views = [_along(view, axis, length - 1, length, step=-1) for view in views]
+        views = [sliced(view, axis, length - 1, length, step=-1) for view in views]
     planner.scan(views[:-1], views[-1], axis, settings.result, settings.exclusive, seeds)
     return planner.plan()
 
 
-def _along(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
+def sliced(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
     axes = [Axis(length, i, step) if i == axis else Axis(n, i) for i, n in enumerate(view.shape)]
     return view.remap(axes, [0] * axis + [start])
 
