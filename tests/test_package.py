@@ -12,13 +12,12 @@ from tests.targets import ROOT, assert_matches, run_python
 
 @pytest.mark.no_device
 def test_importing_is_light():
-    heavy = "{'dpnp', 'dpctl', 'numba', 'cupy', 'scipy', 'dask'}"
-    assert (
-        run_python(
-            script=f"import sys, syclten; syclten.ndimage.sobel, syclten.signal.convolve; print({heavy} & set(sys.modules))"
-        ).stdout
-        == "set()\n"
-    )
+    script = """
+        import sys, syclten
+        syclten.ndimage.sobel, syclten.signal.convolve
+        print({"dpnp", "dpctl", "numba", "cupy", "scipy", "dask"} & set(sys.modules))
+    """
+    assert run_python(script=script).stdout == "set()\n"
 
 
 def test_info_lists_every_device():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from syclten._backends.protocol import Array
 from syclten._core.launches import Word
 from syclten._lazy.fusion import Line, Program, plan_program
-from syclten._lazy.nodes import Action, Custom, Input, Node, Number, Operation, in_order
+from syclten._lazy.nodes import Custom, Input, Node, Number, Operation, in_order
 from syclten._lazy.operations import inspected
 from syclten._ops.call import Call
 
@@ -26,7 +26,7 @@ class Stage(NamedTuple):
 
 def stages(root: Node) -> list[Stage]:
     nodes = in_order(root)
-    if not any(isinstance(node.action, Custom) for node in nodes):
+    if Custom not in {type(node.action) for node in nodes}:
         return [_stage(nodes, stored=())]
     ends = {root}
     needed_by: dict[Node, set[Node]] = defaultdict(set)
@@ -56,19 +56,18 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
     numbers: dict[Node, int] = {}
     slots: dict[int, int] = {}
     for node in nodes:
-        action: Action | int | Word = node.action
+        action: Any = node.action
         operands: tuple[int, ...] = ()
-        if node in stored or isinstance(action, Input):
-            action = slots.setdefault(
-                id(action.array if isinstance(action, Input) else node), len(slots)
-            )
+        kind = type(action)
+        if kind is Input or node in stored:
+            action = slots.setdefault(id(action.array if kind is Input else node), len(slots))
             inputs += [node] * (action == len(inputs))
-        elif isinstance(action, Number):
+        elif kind is Number:
             words += action.value
             action = Word(len(words) - 2)
         else:
             operands = tuple([numbers[operand] for operand in node.operands])
-            if isinstance(action, Operation):
+            if kind is Operation and node.operands[-1].anchor is None:
                 action = Operation(action.planner, inspected(action.settings, node.operands))
         numbers[node] = len(lines)
         lines.append(Line(action, operands, node.shape, node.dtype, node.order))
@@ -76,33 +75,40 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
 
 
 def evaluate(root: Node, out: Array | None, casting: Any = "same_kind") -> Array:
-    planned = stages(root)
-    last_use = {node: stage.node for stage in planned for node in stage.inputs}
+    *earlier, last = planned = stages(root)
     anchor = out if root.anchor is None else root.anchor
-    if len(planned) > 1 and out is not None:
-        Call(out, beside=anchor).check_out(
-            root.shape, root.dtype, casting
-        )  # before any user's code
     results: dict[Node, Array] = {}
-    for node, inputs, program, words in planned:
-        arrays = {
-            f"input {i}": results[x] if x in results else _array(x) for i, x in enumerate(inputs)
-        }
-        call = Call(
-            out if node is root else None,
-            beside=None if any(x.anchor is anchor for x in inputs) else anchor,
-            **arrays,
-        )
-        call.yields_scalars, call.words = node is root, words
-        if isinstance(node.action, Custom):
-            results[node] = node.action.run(call)
-        else:
-            dtype = call.narrowed(node.dtype)
-            results[node] = call.run(plan_program, program, node.shape, dtype, node.order, casting)
-        for finished in inputs:
-            if last_use[finished] is node and finished is not node:
-                results.pop(finished, None)
-    return results[root]
+    if earlier:
+        if out is not None:  # before any of the user's code runs
+            Call(out, beside=anchor).check_out(root.shape, root.dtype, casting)
+        last_use = {node: stage.node for stage in planned for node in stage.inputs}
+        for stage in earlier:
+            results[stage.node] = _run(stage, _call(stage, results, None, anchor), "same_kind")
+            for node in stage.inputs:
+                if last_use[node] is stage.node:
+                    results.pop(node, None)
+    # A lone stage has the anchor among its inputs.
+    call = _call(last, results, out, anchor if earlier else None)
+    call.yields_scalars = True
+    return _run(last, call, casting)
+
+
+def _call(
+    stage: Stage, results: dict[Node, Array], out: Array | None, anchor: Array | None
+) -> Call:
+    arrays = {
+        f"input {i}": results[x] if x in results else _array(x) for i, x in enumerate(stage.inputs)
+    }
+    return Call(out, beside=anchor, **arrays)
+
+
+def _run(stage: Stage, call: Call, casting: Any) -> Array:
+    node, _, program, call.words = stage
+    if isinstance(node.action, Custom):
+        return node.action.run(call)
+    return call.run(
+        plan_program, program, node.shape, call.narrowed(node.dtype), node.order, casting
+    )
 
 
 def _array(node: Node) -> Array:

@@ -1,13 +1,14 @@
 """Turns arrays and numbers into the leaves of an expression."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from syclten._backends.placement import is_on_host, on_devices
+from syclten._backends.placement import on_devices
 from syclten._core.dtypes import DType, check_supported
 from syclten._core.launches import Scalar
-from syclten._core.views import View, memory_order
+from syclten._core.views import Shape, View, memory_order
 from syclten._lazy.nodes import Input, Node, Number
 from syclten._ops.call import host_array, is_weak
 
@@ -20,12 +21,16 @@ def leaf(operand: Any, name: str) -> Node:
     """A node stays as it is. An array is not read until the expression is evaluated."""
     if isinstance(operand, Node):
         return operand
-    on_devices({name: operand})  # which refuses every other type
-    on_host = is_on_host(operand)
+    on_host = not any(on_devices({name: operand}))  # which refuses every other type
     array = host_array(operand, name) if on_host else operand
-    dtype = array.dtype.newbyteorder("=") if on_host else array.dtype
+    dtype, shape = array.dtype.newbyteorder("=") if on_host else array.dtype, array.shape
     check_supported(dtype, name)
-    if is_weak(operand) or isinstance(operand, np.generic):
+    if on_host and (is_weak(operand) or isinstance(operand, np.generic)):
         return number(operand, dtype)
-    order = memory_order(View(0, dtype, array.shape, array.strides))
-    return Node("array", Input(array), (), array.shape, dtype, order, None if on_host else array)
+    order = _order(shape, array.strides)
+    return Node("array", Input(array), (), shape, dtype, order, None if on_host else array)
+
+
+@functools.lru_cache(maxsize=1024)
+def _order(shape: Shape, strides: Shape) -> Shape:
+    return memory_order(View(0, np.dtype(np.uint8), shape, strides))

@@ -20,6 +20,8 @@ def integers(value: Any, name: str) -> int | tuple[int, ...]:
     """An int or a sequence of ints, in a form that can key a cache."""
     if type(value) is int:
         return value
+    if type(value) is tuple and set(map(type, value)) <= {int}:
+        return value
     try:
         if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
             return tuple(map(_integer, value))

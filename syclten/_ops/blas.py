@@ -9,7 +9,7 @@ import numpy as np
 from syclten._backends.placement import place
 from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
-from syclten._core.views import Shape
+from syclten._core.views import Shape, View
 from syclten._ops.call import Call
 from syclten._ops.products import Product
 
@@ -34,16 +34,21 @@ def obstacle(product: Product) -> str | None:
 
 def is_faster(call: Call, product: Product, shape: Shape) -> bool:
     # Operands on the host, broadcast or in another dtype would first have to be copied.
-    as_they_are = all(
-        view.dtype == product.result and view.size and not view.is_broadcast for view in call.inputs
-    )
-    if not call.has_device_arrays or not as_they_are or call.hardware.forced:
+    if not call.has_device_arrays or not _suits_library(
+        call.hardware, call.inputs, product, len(shape)
+    ):
         return False
-    return _suits_library(call.hardware, product, len(shape)) and obstacle(product) is None
+    return obstacle(product) is None
 
 
 @functools.lru_cache(maxsize=1024)
-def _suits_library(hardware: Hardware, product: Product, rank: int) -> bool:
+def _suits_library(
+    hardware: Hardware, views: tuple[View, ...], product: Product, rank: int
+) -> bool:
+    if hardware.forced or any(
+        x.dtype != product.result or not x.size or x.is_broadcast for x in views
+    ):
+        return False
     free = list(zip(product.left[:rank], product.right[:rank], strict=True))
     m = math.prod(left.extent for left, right in free if right.source is None)
     n = math.prod(right.extent for left, right in free if left.source is None)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from syclten._core.dtypes import DType
@@ -59,7 +58,7 @@ def plan_product(
         swap = n == 1 or (swap and m > 1)  # packets run along n
     if swap:
         left, right, groups = right, left, groups._replace(m=groups.n, n=groups.m)
-        semiring = replace(semiring, swapped=not isinstance(semiring.multiply, str))
+        semiring = semiring._replace(swapped=not isinstance(semiring.multiply, str))
 
     if reduces:
         kept, line = [*groups.batch, *groups.m, *groups.n], Axis(k, groups.k[-1].source)

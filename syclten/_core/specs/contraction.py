@@ -83,8 +83,7 @@ class Panel:
     """Whether both groups can be counted through in 32 bits."""
 
 
-@dataclass(frozen=True)
-class Semiring:
+class Semiring(NamedTuple):
     add: Operator
     multiply: Operator
     operands: DType
