@@ -129,6 +129,14 @@ def test_nothing_is_read_or_written_outside_an_array(sycl, schedule):
     assert succeeds("-m", "tests.fenced", SYCLTEN_SCHEDULE=schedule) == "all stayed inside\n"
 
 
+def test_a_finaliser_may_call_in_the_middle_of_a_launch(sycl):
+    from syclten._backends.sycl.ordering import exclusively
+
+    x = sycl.put(random(50))
+    with exclusively(x.sycl_queue):
+        assert_matches(syclten.cumsum(x), random(50).cumsum())
+
+
 def test_a_closed_pipe_gives_no_traceback():
     command = [sys.executable, "-m", "syclten", "info"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:

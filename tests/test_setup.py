@@ -1,6 +1,7 @@
 """`python -m syclten setup`, with real pip and a wheel made here."""
 
 import hashlib
+import shutil
 import subprocess
 import zipfile
 
@@ -20,7 +21,7 @@ def pin(tmp_path, monkeypatch):
     pytest.importorskip("pip")
     wheel = tmp_path / "part-1.0-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
-        archive.writestr("part.py", "")
+        archive.writestr("part/__init__.py", "")
         archive.writestr(
             "part-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: part\nVersion: 1.0\n"
         )
@@ -60,8 +61,13 @@ def test_it_can_be_interrupted_and_repeated(pin, monkeypatch):
 
     monkeypatch.setattr(subprocess, "run", run)
     assert setup.run() == 0
-    assert (folder / "part.py").exists()
+    assert (folder / "part").is_dir()
     assert toolchain.why_no_compiler() is None
+
+    shutil.rmtree(folder / "part")
+    assert toolchain.why_no_compiler()
+    assert setup.run() == 0
+    assert (folder / "part").is_dir()
 
     monkeypatch.setattr(subprocess, "run", interrupted)
     assert setup.run() == 0

@@ -32,23 +32,24 @@ def run() -> int:
 
 
 def _install_once(folder: Path) -> None:
-    if folder.is_dir():
+    if toolchain.is_whole(folder) and not any(folder.parent.glob("partial-*")):
         return
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(folder.parent / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # another setup may be at work
-        if folder.is_dir():
-            return
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another setup may be at work, or the pip of a killed one
         for abandoned in folder.parent.glob("partial-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
+        if toolchain.is_whole(folder):
+            return
         print("Downloading the kernel compiler: about 80 MB, and 270 MB once unpacked", flush=True)
         with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as partial:
             for python, pins in toolchain.wheels().items():
-                _install(pins, python, Path(partial))
+                _install(pins, python, Path(partial), lock.fileno())
+            shutil.rmtree(folder, ignore_errors=True)
             os.rename(Path(partial, "packages"), folder)
 
 
-def _install(pins: Sequence[toolchain.Pin], python: str, partial: Path) -> None:
+def _install(pins: Sequence[toolchain.Pin], python: str, partial: Path, lock: int) -> None:
     """pip knows the user's index, proxy and certificates, checks the hashes and shows progress."""
     listed = partial / "requirements.txt"
     listed.write_text(
@@ -57,8 +58,8 @@ def _install(pins: Sequence[toolchain.Pin], python: str, partial: Path) -> None:
     command = [
         *(sys.executable, "-m", "pip", "install", "--require-hashes", "--requirement", str(listed)),
         *("--no-deps", "--only-binary=:all:", "--python-version", python),
-        *("--target", str(partial / "packages"), "--upgrade", "--no-user"),
+        *("--target", str(partial / "packages"), "--upgrade", "--no-user", "--prefix="),
         *("--disable-pip-version-check", "--root-user-action=ignore"),
     ]
-    if subprocess.run(command, check=False).returncode:
+    if subprocess.run(command, check=False, pass_fds=[lock]).returncode:
         raise CompileError("pip could not fetch the kernel compiler, and says why above")

@@ -18,6 +18,7 @@ from syclten._ops import fourier
 from syclten._ops.arguments import choice
 from syclten._ops.call import Call, Deferred, Planner, host_array, with_weak_scalars
 from syclten._ops.correlation import Correlation
+from syclten._ops.passes import Passes
 from syclten._ops.products import Product
 from syclten._ops.reductions import Reduction
 from syclten._ops.scans import Scan
@@ -116,7 +117,9 @@ class ChunkedCall(Call):
             return scans.scan(job, settings)
         if isinstance(settings, Reduction):
             return reductions.reduce(job, settings)
-        return filters.apply_passes(job, settings)
+        if isinstance(settings, Passes):
+            return filters.apply_passes(job, settings)
+        raise TypeError("this function does not take Dask arrays; use it in map_blocks")
 
     def convolve(self, method: str, work: fourier.Convolution) -> Array:
         if 0 in work.shape:

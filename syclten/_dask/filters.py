@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import dask
 import dask.array as da
 from dask.array.dispatch import concatenate_lookup
 
@@ -56,9 +57,9 @@ def _map_windows(
 ) -> Blocks:
     """`task(windows, block, *whole, block_id)` for each block of `x` with its halo."""
     x, windows = with_halos(x, reaches)
-    function = functools.partial(task, windows)
+    shared = dask.delayed(windows, traverse=False, pure=True)  # or each task would carry them all
     return da.map_blocks(
-        function, x, *map(_in_one_piece, whole), chunks=output_chunks(windows), meta=job.meta
+        task, shared, x, *map(_in_one_piece, whole), chunks=output_chunks(windows), meta=job.meta
     )
 
 

@@ -72,7 +72,8 @@ def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) ->
     if not is_array(output):
         dtype = np.dtype(output)
     elif not hasattr(output, "flags") or isinstance(output, np.generic):
-        raise TypeError(f"output must be an array or a dtype, not {type(output).__name__}")
+        kind = type(output).__name__
+        raise TypeError(f"output must be a dpnp, CuPy or NumPy array or a dtype, not {kind}")
     elif output.shape != input.shape:
         raise RuntimeError(f"output has shape {output.shape}, but input has shape {input.shape}")
     elif not getattr(output.flags, "writeable", True):

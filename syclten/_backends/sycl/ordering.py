@@ -21,7 +21,8 @@ from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING
 POLL_SECONDS = 0.005
 
 # dpctl's record of a queue's events is shared between threads, but not safe for them.
-_lock = threading.Lock()
+# A finaliser that calls syclten may run while this is held.
+_lock = threading.RLock()
 _in_flight: dict[dpctl.SyclQueue, deque[tuple[dpctl.SyclEvent, Any]]] = defaultdict(deque)
 _busy = threading.Event()
 
@@ -29,13 +30,17 @@ _busy = threading.Event()
 def in_order(queue: dpctl.SyclQueue, submit: Callable[[Any], Any], keep_alive: Any) -> None:
     """Run `submit(earlier_events)` as dpnp runs its own work: the queue itself is out of order."""
     with _lock:
-        order = SequentialOrderManager[queue]
-        event = submit(order.submitted_events)
-        order.add_event_pair(event, event)
-        if not _in_flight:
-            _start_watching()
-            _busy.set()
-        _in_flight[queue].append((event, keep_alive))
+        try:
+            order = SequentialOrderManager[queue]
+            event = submit(order.submitted_events)
+            order.add_event_pair(event, event)
+            if not _in_flight:
+                _start_watching()
+                _busy.set()
+            _in_flight[queue].append((event, keep_alive))
+        except KeyboardInterrupt:
+            queue.wait()  # the work may have started, with nothing to keep its arrays alive
+            raise
 
 
 @contextlib.contextmanager
@@ -70,9 +75,10 @@ def _watch() -> None:
     while _busy.wait():
         time.sleep(POLL_SECONDS)
         with _lock:
-            finished = [_take_finished(queue) for queue in _in_flight]
-            for queue in [queue for queue, launches in _in_flight.items() if not launches]:
-                del _in_flight[queue]
+            finished = [_take_finished(queue) for queue in list(_in_flight)]
+            for queue in list(_in_flight):
+                if not _in_flight[queue]:
+                    del _in_flight[queue]
             if not _in_flight:
                 _busy.clear()
         del finished

@@ -60,6 +60,11 @@ def private_folder() -> Path:
     return platformdirs.user_data_path("syclten") / f"compiler-{PYTHON}-{digest[:8]}"
 
 
+def is_whole(folder: Path) -> bool:
+    names = (pin.name.replace("-", "_") for pins in wheels().values() for pin in pins)
+    return all((folder / name / "__init__.py").exists() for name in names)
+
+
 def toolchain() -> Toolchain:
     if not wheels():
         return Toolchain({name: installed_version(name) for name in PACKAGES})
@@ -71,7 +76,7 @@ def why_no_compiler() -> str | None:
     """The cause and the cure, or None if it is installed."""
     if wheels():
         cure = f"on Python {PYTHON} it is a separate download; run: python -m syclten setup"
-        return None if private_folder().is_dir() else cure
+        return None if is_whole(private_folder()) else cure
     if PYTHON not in ("3.10", "3.11"):
         return f"it does not run on Python {PYTHON}; use 3.10 to 3.13"
     missing = ", ".join(name for name in PACKAGES if not installed_version(name))
