@@ -102,7 +102,7 @@ def test_promotion_is_numpys(device, dtype):
         operator.pow,
         operator.lt,
     ]
-    for other in [True, 3, 2, 2.5, 1j, np.float64(3), np.int16(1), np.ones(3, "u8"), [1, 2, 3]]:
+    for other in [True, 3, 2, 2.5, 1j, np.float64(3), np.int16(3), np.ones(3, "u8"), [1, 2, 3]]:
         for function in [*operators, operator.floordiv, operator.and_, operator.rshift]:
             for ordered in (lambda a, b: (a, b), lambda a, b: (b, a)):
                 try:
