@@ -84,7 +84,7 @@ def check(source, target, sigma):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.chunks", description=__doc__)
     parser.add_argument("contestants", nargs="*", default=list(CONTESTANTS), help="by default, all")
-    parser.add_argument("--sigma", type=float, default=4)
+    parser.add_argument("--sigma", type=float, default=2)
     parser.add_argument("--limit", type=int, default=1280, help="of each worker, in MiB")
     parser.add_argument("--plane", type=int, nargs=2, default=(512, 512))
     parser.add_argument("--chunks", type=int, nargs=3, default=(32, 512, 512))
