@@ -47,7 +47,8 @@ def safe_rechunking(x: Blocks) -> AbstractContextManager[Any]:
 
 def along(x: Any, axis: int, index: Any) -> Any:
     """`x`, or its `blocks`, indexed on one axis."""
-    return x[(*[slice(None)] * axis, index)]
+    key = (*[slice(None)] * axis, index)
+    return x[key]
 
 
 def with_length(shape: Shape, axes: Shape, length: int) -> Shape:

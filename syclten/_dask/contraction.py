@@ -68,4 +68,5 @@ def _multiply(whole: Product, rank: int, method: str, is_matmul: bool, a: Array,
         result = blas.multiply(call, product, shape, None if is_matmul else (of_a, of_b))
     else:
         result = call.run(plan_product, product, shape, product.result, tuple(range(rank)))
-    return result[(..., *[None] * (len(extents) - rank))]
+    key = (..., *[None] * (len(extents) - rank))
+    return result[key]
