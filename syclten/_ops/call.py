@@ -95,11 +95,7 @@ class Call:
         operands = [self._for_library(buffer, dtype).array for buffer in self.buffers]
         placement.finish()
         plain = View(0, dtype, shape, dense_strides(shape, c_order))
-        offered = (
-            target
-            and target.view(0) == plain
-            and not any(may_overlap(target, b) for b in self.buffers)
-        )
+        offered = target and target.view(0) == plain and not self._overlaps_an_operand(target)
         with placement.selected():
             result = compute(*operands, self.out if offered else None)
         if offered and result is self.out:
@@ -111,11 +107,7 @@ class Call:
         """Let a user's `function(*operands, out)` write the result: to `out` itself, if it can."""
         target = None if self.out is None else self.check_out(shape, dtype, "same_kind")
         operands = [self._for_library(buffer, buffer.dtype).array for buffer in self.buffers]
-        if (
-            target
-            and target.dtype == dtype
-            and not any(may_overlap(target, b) for b in self.buffers)
-        ):
+        if target and target.dtype == dtype and not self._overlaps_an_operand(target):
             result = target
         else:
             result = self._allocate(shape, dtype, tuple(range(len(shape))))
@@ -129,6 +121,9 @@ class Call:
         if astray:
             raise TypeError("fn returned its result; it must write to out, its last argument")
         return self._deliver(result, target)
+
+    def _overlaps_an_operand(self, target: Buffer) -> bool:
+        return any(may_overlap(target, buffer) for buffer in self.buffers)
 
     def _for_library(self, buffer: Buffer, dtype: DType) -> Buffer:
         view, its_own = buffer.view(0), isinstance(buffer.array, self.placement.library.ndarray)

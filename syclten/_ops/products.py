@@ -9,7 +9,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Scalar
 from syclten._core.specs.contraction import ContractionSpec, Extents, Panel, Semiring
 from syclten._core.specs.scan import Algebra
-from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
 from syclten._ops.lines import LinePlanner
 from syclten._schedules import contraction as schedules
 
@@ -43,7 +43,7 @@ def plan_product(
     left = inputs[0].remap(product.left)
     right = inputs[1].remap(product.right)
     semiring = product.semiring
-    free = [Axis(n, i) for i, n in enumerate(target.shape)]
+    free = own_axes(target)
     contracted = range(len(free), len(left.shape))
     planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity)
     target = target.remap([*free, *(Axis(left.shape[axis]) for axis in contracted)])

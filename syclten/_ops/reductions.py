@@ -211,11 +211,11 @@ def plan_reduction(
     if algebra.commutes and len(runs) > 1 and runs[0].extent * len(source.views) <= FEW_ARRAYS:
         source = _combined_along(source, len(kept), algebra)
     for last in range(len(source.shape) - 1, len(kept), -1):
-        rest = [Axis(n, i) for i, n in enumerate(source.shape[:last])]
+        rest = own_axes(source)[:last]
         partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
         planner.reduce([source], partial, last, partial.dtype)
         source = partial.remap(rest)
-    target = target.remap([*(Axis(n, i) for i, n in enumerate(target.shape)), Axis(1)])
+    target = target.remap([*own_axes(target), Axis(1)])
     mean = None if settings.quotient is None else (settings.quotient, count)
     planner.reduce([source], target, len(kept), settings.result, mean)
     return planner.plan()
