@@ -1,7 +1,20 @@
 """Where a position past the edge of an axis leads."""
 
-from syclten._core.boundaries import EDGE, REFLECT, WRAP
-from syclten._kernels.language import clip, device_func, divide
+from functools import cache
+
+from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, WRAP
+from syclten._core.specs.access import Border
+from syclten._kernels.language import (
+    Index,
+    Kernel,
+    clip,
+    device_func,
+    divide,
+    dot,
+    inside,
+    replace,
+    steps,
+)
 
 
 @device_func
@@ -17,3 +30,22 @@ def fold(i: int, length: int, boundary: int) -> int:
     period = length if boundary == WRAP else 2 * length - 2 * (boundary == REFLECT)
     i -= floor_divide(i, period) * period
     return i if i < length else period - i - (boundary != REFLECT)
+
+
+@cache
+def index_folder(rank: int) -> Kernel:
+    """The same on every axis. An index stays outside where the boundary is a constant."""
+
+    @device_func
+    def fold_index(border: Border, index: Index) -> Index:
+        if not inside(index, border.shape) and dot(border.boundaries, border.boundaries):
+            for axis in steps(rank):
+                i, length, boundary = index[axis], border.shape[axis], border.boundaries[axis]
+                if boundary != CONSTANT and not 0 <= i < length:
+                    channels = border.channels if axis == rank - 1 else 1
+                    cell = floor_divide(i, channels)
+                    folded = fold(cell, divide(length, channels), boundary)
+                    index = replace(index, axis, i + (folded - cell) * channels)
+        return index
+
+    return fold_index

@@ -4,7 +4,7 @@ from functools import cache
 
 from syclten._core.specs.access import ArrayArguments, ArraySpec, Border, MappedSpec, SourceSpec
 from syclten._kernels.access import fetcher, reader
-from syclten._kernels.borders import border_reader, steps_before
+from syclten._kernels.borders import steps_before
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -15,15 +15,14 @@ from syclten._kernels.language import (
     divide,
     moved,
     registers,
-    replace,
     small,
     steps,
     store,
     uniform,
-    unravel,
     unrolled,
     volume,
 )
+from syclten._kernels.rims import rim_stager
 
 # A load that must be converted cannot be left to finish by itself, so many are started together.
 DEEP_BATCH = 20
@@ -57,10 +56,8 @@ def stager(
     """
     items_z, items_y, items_x = items
     lanes, group_size = packet.lanes, items_z * items_y * items_x
-    scalar = PacketType(packet.element)
     fetch, read = fetcher(spec, packet, conjugated), reader(spec, packet, conjugated)
-    read_packet = border_reader(spec, packet, conjugated, rank)
-    read_scalar = border_reader(spec, scalar, conjugated, rank)
+    stage_rim = rim_stager(spec, packet, conjugated, rank, pitch, group_size)
     has_packets, turns = lanes > 1, steps if lanes > 1 else batched
     halo_items = min(8, items_x)
     sharers = items_x // halo_items
@@ -77,9 +74,10 @@ def stager(
         stop: int,
         by: int,
     ) -> None:
-        for turn in batched(divide(small(stop - start + by - 1), by)):
-            y = start + turn * by
-            fetch(source, moved(top, y * step[-2], x * step[-1]), tile, at + y * pitch + x)
+        index, at = moved(top, start * step[-2], x * step[-1]), at + start * pitch + x
+        for _ in batched(divide(small(stop - start + by - 1), by)):
+            fetch(source, index, tile, at)
+            index, at = moved(index, by * step[-2], 0), at + by * pitch
 
     @device_func
     def convert_column(
@@ -139,29 +137,6 @@ def stager(
                     )
 
     @device_func
-    def fill_slab(
-        source: ArrayArguments,
-        border: Border,
-        corner: Index,
-        step: Index,
-        low: Index,
-        high: Index,
-        tile: Memory,
-        plane: int,
-        worker: int,
-    ) -> None:
-        packets = small(replace(high - low, -1, divide(high[-1] - low[-1] + lanes - 1, lanes)))
-        for n in steps(worker, volume(packets), group_size):
-            cell = small(low + unravel(small(n), packets) * moved(uniform(rank, 1), lanes - 1))
-            index, count = corner + cell * step, min(lanes, high[-1] - cell[-1])
-            at = cell[-3] * plane + cell[-2] * pitch + cell[-1]
-            if has_packets and count == lanes and 0 <= index[-1] <= border.shape[-1] - lanes:
-                store(tile, at, read_packet(source, border, index))
-            else:
-                for lane in steps(count):
-                    store(tile, at + lane, read_scalar(source, border, moved(index, lane)))
-
-    @device_func
     def stage(
         source: ArrayArguments,
         border: Border,
@@ -180,19 +155,7 @@ def stager(
             low = high = origin
         at = low[-3] * plane + low[-2] * pitch + low[-1]
         copy_interior(source, corner + low * step, step, small(high - low), tile, at, plane, worker)
-
-        # Peel what is left off the box, in a slab for each of its six sides.
         if volume(high - low) < volume(extent):
-            start, stop = origin, extent
-            for side in steps(6):
-                axis = rank - 3 + (side >> 1)
-                slab_start, slab_stop = start, stop
-                if side & 1:
-                    slab_start = replace(start, axis, high[axis])
-                    stop = replace(stop, axis, high[axis])
-                else:
-                    slab_stop = replace(stop, axis, low[axis])
-                    start = replace(start, axis, low[axis])
-                fill_slab(source, border, corner, step, slab_start, slab_stop, tile, plane, worker)
+            stage_rim(source, border, corner, step, extent, low, high, tile, plane, worker)
 
     return stage
