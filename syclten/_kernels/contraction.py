@@ -148,6 +148,10 @@ def contraction(spec: ContractionSpec) -> Kernel:
         group, worker = item.get_group(), item.get_local_id(0)
         cell = small(unravel(group.get_group_id(0), extents.grid))
         batch, top, start = unravel(cell[0], extents.batch), cell[2] * tile_m, cell[3] * tile_n
+        if double_buffered:
+            # A ragged tile is slow to stage, so the last one moves back over its neighbour.
+            top = max(0, min(top, volume(extents.m) - tile_m))
+            start = max(0, min(start, volume(extents.n) - tile_n))
         m = (extents.m, top, volume(extents.m) - top)
         n = (extents.n, start, volume(extents.n) - start)
         begin = cell[1] * extents.piece
