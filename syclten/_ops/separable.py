@@ -86,9 +86,10 @@ def _tiled(hardware: Hardware, problem: Problem) -> Iterator[_Option]:
     operands, window = problem.operands, problem.window
     # This kernel pads once and starts along x, which a sum would feel unless it pads with zeros.
     pads_alike = operands.rule in ("minimum", "maximum") or problem.border.fill == Scalar(0, 0)
-    for tiling in schedules.separable_tilings(hardware, operands.working):
+    dilation = window.dilation[-1]
+    for tiling in schedules.separable_tilings(hardware, operands.working, dilation):
         _, height, width = tiling.tile
         fills_it = window.outputs[-2] >= height // 3 and window.outputs[-1] >= width // 2
-        if pads_alike and fills_it and window.dilation[-1] == 1 and window.taps[-1] <= tiling.halo:
+        if pads_alike and fills_it and window.taps[-1] * dilation < tiling.halo + dilation:
             nbytes = (height + window.taps[-2] - 1) * tiling.pitch * operands.working.itemsize
-            yield _Option(TiledSeparableSpec(operands, tiling), height, Local(nbytes))
+            yield _Option(TiledSeparableSpec(operands, tiling, dilation), height, Local(nbytes))

@@ -38,11 +38,17 @@ GPU_ORDERED_TILINGS = [
 ]
 
 
-# The first that fits is taken. An odd halo keeps the rows in different banks.
-GPU_SEPARABLE_TILINGS = [
-    Tiling((1, 112, 64), (1, 2, 64), 1, rows=28, run=20, halo=17, resident=5),
-    Tiling((1, 96, 64), (1, 2, 64), 1, rows=24, run=20, halo=33, resident=4),
-]
+# By the dilation along x, which for pixels is their number of channels. The first that fits is
+# taken. An odd halo keeps the rows in different banks.
+GPU_SEPARABLE_TILINGS = {
+    1: [
+        Tiling((1, 112, 64), (1, 2, 64), 1, rows=28, run=20, halo=17, resident=5),
+        Tiling((1, 96, 64), (1, 2, 64), 1, rows=24, run=20, halo=33, resident=4),
+    ],
+    2: [Tiling((1, 48, 128), (1, 1, 128), 1, rows=24, run=20, halo=33, resident=4)],
+    3: [Tiling((1, 80, 96), (1, 2, 96), 1, rows=20, run=20, halo=49, resident=3)],
+    4: [Tiling((1, 48, 128), (1, 1, 128), 1, rows=24, run=20, halo=65, resident=4)],
+}
 
 
 def tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
@@ -61,8 +67,8 @@ def ordered_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     return [replace(tiling, run=1) for tiling in found]
 
 
-def separable_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
-    return [_adapted(tiling, hardware, dtype) for tiling in GPU_SEPARABLE_TILINGS]
+def separable_tilings(hardware: Hardware, dtype: DType, dilation: int) -> list[Tiling]:
+    return [_adapted(tiling, hardware, dtype) for tiling in GPU_SEPARABLE_TILINGS.get(dilation, ())]
 
 
 def local_budget(hardware: Hardware) -> int:

@@ -249,3 +249,6 @@ class BandedSeparableSpec(SeparableSpec):
 @dataclass(frozen=True)
 class TiledSeparableSpec(SeparableSpec):
     factory: ClassVar[str] = "tiled_separable.tiled"
+
+    dilation: int
+    """Along x. It divides the tile's width."""
