@@ -71,7 +71,7 @@ class Placement(Protocol):
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for the array's present values, but not for any later work."""
+        """A function that waits for a C-ordered array's present values, but for no later work."""
 
     def selected(self) -> AbstractContextManager[Any]:
         """A context in which the library's own functions run here."""

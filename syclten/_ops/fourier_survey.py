@@ -16,8 +16,9 @@ from syclten._ops.copying import plan_copy
 from syclten._ops.fourier_blocks import Layout
 from syclten._ops.lines import LinePlanner
 
-SAMPLES = 256
-SURVEY_SHAPE = (2, 1 + SAMPLES)
+# With this many stretches one launch fills a device, and the host finds the largest of their peaks.
+STRETCHES, SAMPLES = 768, 256
+SURVEY_SHAPE = (2, STRETCHES + SAMPLES)
 
 
 class Magnitudes(NamedTuple):
@@ -27,23 +28,26 @@ class Magnitudes(NamedTuple):
 
     @classmethod
     def of(cls, row: np.ndarray[Any, Any]) -> "Magnitudes":
-        sample = np.sort(np.abs(row[1:][row[1:] != 0]))
-        return cls(math.sqrt(row[0]), float(sample[len(sample) // 4]) if len(sample) else math.inf)
+        sample, peak = np.abs(row[STRETCHES:]), math.sqrt(row[row[:STRETCHES].argmax()])
+        sample.sort()
+        count = int(np.count_nonzero(sample))
+        return cls(peak, float(sample[count // 4 - count]) if count else math.inf)
 
 
 def plan_survey(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
-    """For each dense input, a row with the largest square among its floats and a sample of them."""
+    """For each dense input, a row: the largest square in each stretch of it, and then a sample."""
     real = target.dtype
     planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
     squares = Semiring("maximum", "multiply", real, real)
     for row, blocks in enumerate(inputs):
         count = blocks.size * blocks.dtype.itemsize // real.itemsize
         floats = View(blocks.slot, real, (count,), (1,))
-        planner.reduce(
-            [floats, floats], target.remap([Axis(1)], (row, 0)), 0, real, product=squares
-        )
+        step = count // STRETCHES  # they overlap, so that the last reaches the end
+        cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
+        peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
+        planner.reduce([cut, cut], peaks, 1, real, product=squares, may_cut=False)
         sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
-        slots = target.remap([Axis(SAMPLES, 1)], (row, 1))
+        slots = target.remap([Axis(SAMPLES, 1)], (row, STRETCHES))
         planner.include(plan_copy(hardware, [sample], slots, None))
     return planner.plan()
 

@@ -3,16 +3,19 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import cupy
 import numpy as np
+from cupy.cuda import runtime
 
 from syclten._backends.cuda.engine import CudaEngine
 from syclten._backends.protocol import Array, Buffer, forced_family
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
+
+ALREADY_SELECTED = nullcontext()
 
 _engine = functools.cache(CudaEngine)
 
@@ -41,12 +44,12 @@ class StreamPlacement:
         return True
 
     def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
-        with cupy.cuda.Device(self.index):
+        with self.selected():
             # CuPy stages a private copy in pinned memory, unless the array is pinned already.
             return self.describe(cupy.asarray(host.copy(order="K")))
 
     def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        with cupy.cuda.Device(self.index):
+        with self.selected():
             memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
             array = cupy.ndarray(shape, dtype, memory, [n * dtype.itemsize for n in strides])
         return Buffer(array, dtype, shape, strides, memory.ptr)
@@ -55,21 +58,26 @@ class StreamPlacement:
         return np.asarray(array.get(order="A"))
 
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        with cupy.cuda.Device(self.index):
-            host: Any = np.ndarray(
-                array.shape, array.dtype, cupy.cuda.alloc_pinned_memory(array.nbytes)
+        with self.selected():
+            pinned, stream = (
+                cupy.cuda.alloc_pinned_memory(array.nbytes),
+                cupy.cuda.get_current_stream(),
             )
-            array.get(out=host, blocking=False)
-            copied = cupy.cuda.get_current_stream().record()
+            array.data.copy_to_host_async(pinned.ptr, array.nbytes, stream)
+            copied = cupy.cuda.Event(disable_timing=True)
+            copied.record(stream)
 
         def wait() -> np.ndarray[Any, Any]:
             copied.synchronize()
-            return host
+            return np.ndarray(array.shape, array.dtype, pinned)
 
         return wait
 
     def selected(self) -> AbstractContextManager[Any]:
-        return cupy.cuda.Device(self.index)
+        # Entering a device costs as much as a launch.
+        return (
+            ALREADY_SELECTED if runtime.getDevice() == self.index else cupy.cuda.Device(self.index)
+        )
 
     def finish(self) -> None:
         pass
