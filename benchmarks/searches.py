@@ -78,9 +78,9 @@ def correlations(machine):
 
 
 def separable_filters(machine):
-    def gaussian(dtype, sigma):
-        x = filters.image(machine, (8000, 8400), dtype)
-        return filters.entry(machine, "gaussian_filter", x, {"sigma": sigma})
+    def gaussian(dtype, sigma, shape=(8000, 8400)):
+        x = filters.image(machine, shape, dtype)
+        return filters.entry(machine, "gaussian_filter", x, {"sigma": sigma, "axes": (0, 1)})
 
     fused = [
         Tiling(
@@ -95,7 +95,18 @@ def separable_filters(machine):
         for (down, across), rows in product([(1, 64), (2, 64), (4, 32)], (20, 24, 28))
     ]
     problems = {f"sigma {sigma}": partial(gaussian, "f4", sigma) for sigma in (0.7, 2)}
-    yield Search("Gaussians", correlation, "GPU_SEPARABLE_TILINGS", fused, problems)
+    table = correlation, "GPU_SEPARABLE_TILINGS"
+    yield Search("Gaussians", *table, fused, problems, as_table=lambda tiling: {1: [tiling]})
+    for n in (2, 3, 4):
+        pixels = [
+            Tiling(
+                (1, 2 * down * rows, across), (1, down, across), 1, rows, 20, 16 * n + 1, resident=3
+            )
+            for down, across, rows in product((1, 2), (32 * n, 64 * n), (20, 24))
+        ]
+        problems = {"sigma 2": partial(gaussian, "f4", 2, (8000, 8400 // n, n))}
+        title = f"Gaussians of {n} channels"
+        yield Search(title, *table, pixels, problems, as_table=lambda tiling, n=n: {n: [tiling]})
     ordered = [
         Tiling(
             (1, down * rows, across),
@@ -113,17 +124,23 @@ def separable_filters(machine):
 
 
 def sweeps(machine):
-    rows = [((66_000_000,), 0), ((8000, 8400), 1), ((6000, 11_000), 1)]
+    long = [((66_000_000,), 0), ((16, 4_000_000), 1)]
+    rows = [((8000, 8400), 1), ((6000, 11_000), 1)]
     columns = [((8000, 8400), 0), ((60_000, 1100), 0)]
     sizes = [(9, 1280), (11, 1024), (13, 1024), (15, 768), (19, 768)]
     candidates = [
         Sweep(items, count, resident=threads // items)
         for items, (count, threads) in product((64, 128, 256), sizes)
     ]
-    for title, name, table, shapes in [
-        ("scans of rows", "cumsum", "GPU_ROW_SCAN", rows),
-        ("scans of columns", "cumsum", "GPU_COLUMN_SCAN", columns),
-        ("reductions", "sum", "GPU_REDUCTION", rows + columns),
+    whole_tiles = [
+        Sweep(items, count, resident=threads // items)
+        for items, (count, threads) in product((128, 256, 512), [(23, 1024), (31, 1024), (47, 512)])
+    ]
+    for title, name, table, shapes, tried in [
+        ("scans of rows", "cumsum", "GPU_ROW_SCAN", rows, candidates),
+        ("scans of columns", "cumsum", "GPU_COLUMN_SCAN", columns, candidates),
+        ("scans of long lines", "cumsum", "GPU_CHAINED_SCAN", long, whole_tiles),
+        ("reductions", "sum", "GPU_REDUCTION", long + rows + columns, candidates),
     ]:
         problems = {
             f"{convolution.label(shape)} axis {axis}": partial(
@@ -131,7 +148,7 @@ def sweeps(machine):
             )
             for shape, axis in shapes
         }
-        yield Search(title, lines, table, candidates, problems, as_table=lambda sweep: sweep)
+        yield Search(title, lines, table, tried, problems, as_table=lambda sweep: sweep)
 
 
 def blockings(machine):
@@ -181,13 +198,13 @@ def copies(machine):
     }
     candidates = [
         Moves(items, 4, 1, threads // items)
-        for items, threads in product((128, 256, 512), (512, 768, 1024))
+        for items, threads in product((128, 256, 512), (1024, 2048))
     ]
     yield Search(
         "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
     )
     yield Search(
-        "patches, turns", copying, "GPU_STREAM_TURNS", [4, 6, 8, 12, 16, 24], problems, as_table=int
+        "patches, turns", copying, "GPU_STREAM_TURNS", [2, 3, 4, 6, 8, 12], problems, as_table=int
     )
     yield Search(
         "patches, alignment", copying, "GPU_LINE_BYTES", [32, 64, 128, 256], problems, as_table=int

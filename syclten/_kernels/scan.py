@@ -35,7 +35,7 @@ from syclten._kernels.lines import advancer, piece_finder, tile_loader, tile_sto
 from syclten._kernels.operators import carrier, monoid
 
 
-def _seed_reader(spec: ScanSpec) -> Kernel:
+def seed_reader(spec: ScanSpec) -> Kernel:
     """Seeds are the scanned totals of earlier pieces, or the values that start a recurrence."""
     if spec.seeds is None:
         return device_func(lambda seeds, index, width, neutral: neutral)
@@ -83,24 +83,11 @@ def _seed_gatherer(spec: ScanSpec) -> Kernel:
     return gather_seed
 
 
-def scan(spec: ScanSpec) -> Kernel:
-    sweep, algebra = spec.sweep, spec.algebra
-    count = sweep.count
-    lanes = sweep.lanes
-    depth = sweep.depth
-    along = sweep.along
-    axis = sweep.axis
-    strip, has_teams, keeps_tags = sweep.strip, sweep.items > 1, spec.result.fields is not None
-    element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
-    shown = element if keeps_tags else value
-    neutral_of, _, _, combine, value_of, is_cut = monoid(algebra, lanes)
-    carry_on, read_seed = carrier(algebra, lanes), _seed_reader(spec)
-    gathers, gather_seed = spec.gathers, spec.gathers and _seed_gatherer(spec)
-    find_piece, advance = piece_finder(sweep), advancer(sweep)
-    load_tile = tile_loader(sweep, algebra, spec.source)
-    store_tile = tile_storer(sweep, spec.target, spec.result)
-    to_runs, from_runs = exchanger(element, count, True), exchanger(shown, count, False)
-    scan_privately, scan_team = private_scanner(sweep, algebra), team_scanner(algebra)
+def finisher(spec: ScanSpec) -> Kernel:
+    """Turns a work-item's own `sums` into results, given the `base` that precedes them."""
+    count, lanes, along = spec.sweep.count, spec.sweep.lanes, spec.sweep.along
+    _, _, _, combine, value_of, is_cut = monoid(spec.algebra, lanes)
+    keeps_tags = spec.result.fields is not None
 
     @device_func
     def finish(
@@ -114,6 +101,27 @@ def scan(spec: ScanSpec) -> Kernel:
                 if not keeps_tags:
                     result = where(is_cut(result, values[k]), neutral, result)
             results[k], previous = result if keeps_tags else value_of(result), inclusive
+
+    return finish
+
+
+def scan(spec: ScanSpec) -> Kernel:
+    sweep, algebra = spec.sweep, spec.algebra
+    count = sweep.count
+    lanes = sweep.lanes
+    depth = sweep.depth
+    axis = sweep.axis
+    strip, has_teams, keeps_tags = sweep.strip, sweep.items > 1, spec.result.fields is not None
+    element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
+    shown = element if keeps_tags else value
+    neutral_of, _, _, combine, value_of, _ = monoid(algebra, lanes)
+    carry_on, read_seed, finish = carrier(algebra, lanes), seed_reader(spec), finisher(spec)
+    gathers, gather_seed = spec.gathers, spec.gathers and _seed_gatherer(spec)
+    find_piece, advance = piece_finder(sweep), advancer(sweep)
+    load_tile = tile_loader(sweep, algebra, spec.source)
+    store_tile = tile_storer(sweep, spec.target, spec.result)
+    to_runs, from_runs = exchanger(element, count, True), exchanger(shown, count, False)
+    scan_privately, scan_team = private_scanner(sweep, algebra), team_scanner(algebra)
 
     @kernel
     def scan_pieces(

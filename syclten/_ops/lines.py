@@ -2,24 +2,37 @@
 
 A line too long for one team is cut into pieces. Its reduction then reduces the pieces' totals. Its
 scan reduces the pieces, scans their totals, and scans each piece from there: two reads, one write.
-On a GPU, the last two steps are mostly one launch.
+On a GPU, the last two steps are mostly one launch, and a line past the cache takes one pass.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch, Local, Scalar
-from syclten._core.sources import converted, mapped
+from syclten._core.launches import Launch, Local, Pointer, Scalar
+from syclten._core.sources import Constant, converted, mapped
 from syclten._core.specs.access import SourceSpec, TargetSpec
 from syclten._core.specs.contraction import Semiring
-from syclten._core.specs.scan import Algebra, Lines, ReductionSpec, ScanSpec, Sweep
-from syclten._core.views import Axis, Source, View, memory_order, merged
+from syclten._core.specs.scan import (
+    Algebra,
+    Chain,
+    ChainedScanSpec,
+    Lines,
+    ReductionSpec,
+    ScanSpec,
+    Sweep,
+)
+from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
+from syclten._ops.copying import plan_copy
 from syclten._ops.planning import PlanBuilder
-from syclten._schedules.lines import gathers_totals, share_out, sweep_for
+from syclten._schedules import lines as schedules
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
+WORD = np.dtype(np.int64)
 
 
 class LinePlanner(PlanBuilder):
@@ -43,12 +56,15 @@ class LinePlanner(PlanBuilder):
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
         source = self._elements(sources)
-        lines, groups = share_out(self.hardware, sweep, target.shape, True, may_cut)
+        lines, groups = schedules.share_out(self.hardware, sweep, target.shape, True, may_cut)
         gathers = False
         if lines.grid[sweep.axis] > 1:
+            if chained := schedules.chained(self.hardware, self.algebra, source):
+                self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
+                return
             totals = self._totals(sweep, lines, groups, source)
             line = len(totals.shape) + sweep.axis
-            gathers = seeds is None and gathers_totals(self.algebra, lines)
+            gathers = seeds is None and schedules.gathers_totals(self.algebra, lines)
             if not gathers:
                 self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
             seeds = totals
@@ -75,7 +91,7 @@ class LinePlanner(PlanBuilder):
             [*sources, target], axis, len(sources), scans=False
         )
         source = self._elements(sources, product)
-        lines, groups = share_out(self.hardware, sweep, source.shape, False, may_cut)
+        lines, groups = schedules.share_out(self.hardware, sweep, source.shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:
             totals = self._totals(sweep, lines, groups, source)
             self.reduce(
@@ -85,6 +101,32 @@ class LinePlanner(PlanBuilder):
         quotient, count = mean or (None, 1)
         spec = ReductionSpec(*self._specs(sweep, source, target, result), quotient)
         self._launch(spec, lines, groups, source, target, (count,))
+
+    def _scan_in_one_pass(
+        self,
+        sweep: Sweep,
+        lines: Lines,
+        source: Source,
+        target: Source,
+        result: DType,
+        exclusive: bool,
+        seeds: Source | None,
+    ) -> None:
+        pieces, nodes, level = math.prod(lines.grid), 0, lines.grid[-2]
+        while level > 1:
+            nodes, level = nodes + level, ceil_div(level, sweep.items)
+        words = pieces // lines.grid[-2] * nodes * self.algebra.words
+        ledger = self.scratch((words + 1 + pieces,), (0,), WORD)
+        zeros = Constant(WORD, Scalar(0, 0), ledger.shape)
+        self.include(plan_copy(self.hardware, [zeros], ledger, None))
+
+        totals, abandoned = Pointer(ledger.slot, 0), Pointer(ledger.slot, words * WORD.itemsize)
+        seed_spec = seeds.spec(in_packets=False) if seeds else None
+        spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
+        for groups, patience in [(pieces, schedules.GPU_PATIENCE), (1, 1)]:
+            chain = Chain(totals, nodes, abandoned, patience, Local(4))
+            more = (seeds.arguments() if seeds else 0, int(exclusive), chain)
+            self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
 
     def _elements(self, sources: Sequence[Source], product: Semiring | None = None) -> Source:
         if product:
@@ -114,7 +156,9 @@ class LinePlanner(PlanBuilder):
         slower = merged(order[: order.index(axis)], views)
         faster = merged(order[order.index(axis) + 1 :], views)
         width = faster[-1].extent if faster else 1
-        sweep = sweep_for(self.hardware, self.algebra, views[:source_count], length, width, scans)
+        sweep = schedules.sweep_for(
+            self.hardware, self.algebra, views[:source_count], length, width, scans
+        )
         others, column = [*slower, *faster], []
         if not sweep.along:
             # Lanes want lines side by side, even if they have to be gathered.

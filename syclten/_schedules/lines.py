@@ -15,7 +15,10 @@ from syclten._schedules.packets import cpu_lanes, group_size
 GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
+GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
 GPU_COLUMNS = 32
+GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
+GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond or two
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
@@ -37,8 +40,7 @@ def sweep_for(
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
         else:
             sweep = GPU_REDUCTION
-        count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
-        return replace(sweep, items=group_size(hardware, sweep.items), count=count)
+        return _adapted(sweep, hardware, size, arrays)
 
     lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
@@ -57,6 +59,25 @@ def sweep_for(
     ):
         lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
+
+
+def _adapted(sweep: Sweep, hardware: Hardware, size: int, arrays: int) -> Sweep:
+    """The same registers for elements of another size, or for those made from several arrays."""
+    count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
+    return replace(sweep, items=group_size(hardware, sweep.items), count=count)
+
+
+def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep, Lines] | None:
+    """For lines that must be cut, a tile to each group, if they are better scanned in one pass."""
+    *others, length, width = source.shape
+    size = algebra.element.itemsize
+    if hardware.family == "cpu" or width > 1 or source.size * size < GPU_CHAIN_BYTES:
+        return None
+    sweep = _adapted(GPU_CHAINED_SCAN, hardware, size, len(source.views))
+    tile = sweep.items * sweep.count
+    piece, grid = (*(1 for _ in others), tile, 1), (*others, ceil_div(length, tile), 1)
+    lines = Lines(Index(source.shape), Index(piece), Index(grid), sweep.items, 1, 1)
+    return (sweep, lines) if length > tile else None
 
 
 def share_out(

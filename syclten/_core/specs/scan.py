@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from syclten._core.dtypes import DType, pair_dtype
-from syclten._core.launches import Index
+from syclten._core.launches import Index, Local, Pointer
 from syclten._core.operators import Operator
 from syclten._core.specs.access import SourceSpec, TargetSpec
 
@@ -30,6 +30,11 @@ class Algebra:
         if self.kind == "plain":
             return self.dtype
         return pair_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
+
+    @property
+    def words(self) -> int:
+        """The most words that an element takes on its way between work-groups: see `Chain`."""
+        return max(1 if self.kind == "plain" else 2, self.element.itemsize // 4)
 
     @property
     def commutes(self) -> bool:
@@ -74,6 +79,20 @@ class Lines(NamedTuple):
     """Pieces that a team takes one after the other."""
 
 
+class Chain(NamedTuple):
+    """What the groups of a one-pass scan share. The global memory is 64-bit words, all zero."""
+
+    totals: Pointer
+    """For each line, the nodes of a tree, level by level from the tiles up."""
+    nodes: int
+    """In each line."""
+    abandoned: Pointer
+    """Whether any tile was, and then whether each one was."""
+    patience: int
+    """How often a group looks for a total before it abandons its tile."""
+    gave_up: Local
+
+
 @dataclass(frozen=True)
 class LineSpec:
     sweep: Sweep
@@ -95,6 +114,11 @@ class ScanSpec(LineSpec):
     seeds: SourceSpec | None
     gathers: bool = False
     """Whether `seeds` are the pieces' bare totals, of which each team combines those before it."""
+
+
+@dataclass(frozen=True)
+class ChainedScanSpec(ScanSpec):
+    factory: ClassVar[str] = "chained_scan.chained_scan"
 
 
 @dataclass(frozen=True)

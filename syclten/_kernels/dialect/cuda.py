@@ -29,6 +29,8 @@ __all__ = [
     "cgutils",
     "compile_kernel",
     "device_func",
+    "emit_atomic_load",
+    "emit_atomic_store",
     "emit_await_copies",
     "emit_copy",
     "emit_math",
@@ -48,10 +50,11 @@ __all__ = [
 
 CAPABILITY = divmod(int(os.environ["_SYCLTEN_TARGET"].removeprefix("sm_")), 10)
 HAS_ASYNC_COPY = CAPABILITY >= (8, 0)
+RELAXED = "relaxed.gpu" if CAPABILITY >= (7, 0) else "volatile"
 GLOBAL_SPACE, SHARED_SPACE = 1, 3
 VECTOR_INTRINSICS = False
 WIDEST_ACCESS = 16  # in bytes
-BYTE = ir.IntType(8)
+VOID, BYTE, WORD = ir.VoidType(), ir.IntType(8), ir.IntType(64)
 
 # Device functions compile for the current device, and this process never opens one.
 cuda.dispatcher.get_current_device = lambda: type("Device", (), {"compute_capability": CAPABILITY})
@@ -160,9 +163,26 @@ def emit_await_copies(builder: ir.IRBuilder) -> None:
         _assembly(builder, "cp.async.wait_all;", "~{memory}", ())
 
 
-def _assembly(builder: ir.IRBuilder, text: str, constraints: str, values: Sequence[Any]) -> None:
-    signature = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-    builder.asm(signature, text, constraints, values, side_effect=True)
+def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    """Relaxed, of 64 bits of global memory."""
+    address = builder.ptrtoint(word, WORD)
+    return _assembly(builder, f"ld.{RELAXED}.global.u64 $0, [$1];", "=l,l", [address], WORD)
+
+
+def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
+    address = builder.ptrtoint(word, WORD)
+    _assembly(builder, f"st.{RELAXED}.global.u64 [$0], $1;", "l,l", [address, value])
+
+
+def _assembly(
+    builder: ir.IRBuilder,
+    text: str,
+    constraints: str,
+    values: Sequence[Any],
+    result: ir.Type = VOID,
+) -> ir.Value:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.asm(signature, text, constraints, values, side_effect=True)
 
 
 def compile_kernel(

@@ -25,6 +25,8 @@ __all__ = [
     "cgutils",
     "compile_kernel",
     "device_func",
+    "emit_atomic_load",
+    "emit_atomic_store",
     "emit_await_copies",
     "emit_copy",
     "emit_math",
@@ -119,6 +121,15 @@ def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes:
 
 def emit_await_copies(builder: ir.IRBuilder) -> None:
     """There are none to wait for: see `emit_copy`."""
+
+
+def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    """Relaxed, of 64 bits of global memory."""
+    return builder.load_atomic(word, "monotonic", 8)
+
+
+def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
+    builder.store_atomic(value, word, "monotonic", 8)
 
 
 def compile_kernel(

@@ -13,10 +13,12 @@ from syclten._kernels.language.indices import (
     small,
     uniform,
     unravel,
+    unravel_by,
     unravel_short,
     volume,
 )
 from syclten._kernels.language.loops import batched, steps, unrolled
+from syclten._kernels.language.mail import collect, post
 from syclten._kernels.language.memory import (
     await_copies,
     copy_async,
@@ -56,6 +58,7 @@ __all__ = [
     "await_copies",
     "batched",
     "clip",
+    "collect",
     "conjugate",
     "constant",
     "convert",
@@ -74,6 +77,7 @@ __all__ = [
     "load",
     "moved",
     "pair",
+    "post",
     "prefetch",
     "registers",
     "replace",
@@ -87,6 +91,7 @@ __all__ = [
     "uniform",
     "unpair",
     "unravel",
+    "unravel_by",
     "unravel_short",
     "unrolled",
     "volume",

@@ -160,3 +160,16 @@ def unravel(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
 def unravel_short(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
     """The same below 2**32. It has no branches, so a loop can prepare its divisions once."""
     return _unravel(_short_quotient, builder, flat, shape)
+
+
+@primitive
+def unravel_by(builder: ir.IRBuilder, flat: ir.Value, radix: tuple[Values, Values]) -> Values:
+    """The same below 2**31, for a `Radix`. A few multiplications stand for each division."""
+    index, flat = [], small(builder, flat)
+    for extent, reciprocal in reversed(list(zip(*radix, strict=True))[1:]):
+        low, high = small(builder, reciprocal), builder.lshr(reciprocal, I64(32))
+        carried = builder.lshr(builder.mul(flat, low), I64(32))
+        above = small(builder, builder.lshr(builder.add(builder.mul(flat, high), carried), I64(30)))
+        index.append(small(builder, builder.sub(flat, builder.mul(above, extent))))
+        flat = above
+    return [flat, *reversed(index)]
