@@ -5,7 +5,7 @@ A kernel receives the same structure; a driver receives it flattened.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -18,6 +18,18 @@ class Index(tuple[int, ...]):
     """One integer for each axis. In a kernel, its arithmetic is element by element."""
 
     __slots__ = ()
+
+
+class Radix(NamedTuple):
+    """A shape with its reciprocals, so that a kernel can count through it without dividing."""
+
+    shape: Index
+    reciprocals: Index
+
+    @classmethod
+    def of(cls, shape: Iterable[int]) -> "Radix":
+        shape = Index(shape)
+        return cls(shape, Index(-(-(2**62) // n) for n in shape))
 
 
 @dataclass(frozen=True, eq=False)

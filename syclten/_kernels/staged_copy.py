@@ -15,10 +15,10 @@ from syclten._kernels.language import (
     await_copies,
     batched,
     device_func,
-    divide,
     dot,
     group_barrier,
     integer,
+    joined,
     kernel,
     load,
     moved,
@@ -28,9 +28,8 @@ from syclten._kernels.language import (
     splat,
     steps,
     uniform,
-    unravel_short,
+    unravel_by,
     unrolled,
-    volume,
     with_lane,
 )
 
@@ -38,46 +37,47 @@ INT32 = PacketType("i4")
 
 
 def _line_stager(spec: StagedCopySpec) -> Kernel:
-    fetch, run, items = fetcher(spec.source, PacketType(spec.dtype)), spec.run, spec.moves.items
+    fetch = fetcher(spec.source, PacketType(spec.dtype))
 
     @device_func
     def stage_lines(
         source: ArrayArguments, corner: Index, length: int, stream: Stream, worker: int
     ) -> None:
-        lines = replace(replace(stream.block, run, 1), -1, 1)
-        team = small(divide(items, small(volume(lines))))
-        line = small(divide(worker, team))
-        if line < volume(lines):
-            first, start = corner + unravel_short(line, lines), worker - line * team
+        place, team = unravel_by(worker, stream.stagers), small(stream.stagers.shape[-1])
+        if place[0] < stream.stagers.shape[0]:
+            line = unravel_by(worker, stream.teams)[0]
+            first, at = joined(corner, replace(place, -1, 0)), small(line * stream.pitch)
             # A step along the last axis is one along the run, so a line may go on past its end.
-            for turn in batched(divide(small(length + stream.shape[-1] - start + team - 2), team)):
-                x = small(start + turn * team)
-                fetch(source, moved(first, x), stream.tile, line * stream.pitch + x)
+            reach = length + stream.cells.shape[-1] - 1
+            for turn in batched(unravel_by(reach - place[-1] + team - 1, stream.teams)[0]):
+                x = small(place[-1] + turn * team)
+                fetch(source, moved(first, x), stream.tile, small(at + x))
 
     return stage_lines
 
 
 def staged_copy(spec: StagedCopySpec) -> Kernel:
-    lanes, run, stage_lines = spec.moves.lanes, spec.run, _line_stager(spec)
+    lanes, stage_lines = spec.moves.lanes, _line_stager(spec)
     packet, scalar = PacketType(spec.dtype, lanes), PacketType(spec.dtype)
     write, write_one = (writer(spec.target, spec.dtype, count) for count in (lanes, 1))
+    patch_rank = spec.rank - spec.run - 1
 
     @kernel
     def stream_block(
         item: Item, source: ArrayArguments, target: ArrayArguments, stream: Stream
     ) -> None:
         group, worker = item.get_group(), item.get_local_id(0)
-        corner = unravel_short(group.get_group_id(0), stream.grid) * stream.block
-        length = small(min(stream.shape[run] - corner[run], stream.block[run]))
-        stage_lines(source, corner, length, stream, worker)
+        cell = unravel_by(group.get_group_id(0), stream.grid)
+        outer = replace(cell, -1, cell[-1] * small(stream.length))
+        length = small(min(stream.row - outer[-1], stream.length))
+        stage_lines(source, outer, length, stream, worker)
 
-        size, width = small(volume(replace(stream.block, run, 1))), small(stream.shape[-1])
-        alignment = small(stream.alignment)
+        corner, alignment = joined(outer, uniform(patch_rank, 0)), small(stream.alignment)
+        size = small(stream.cells.shape[1] * stream.cells.shape[2])
         start = worker * lanes - (dot(corner, target.strides) & (alignment - 1))
-        cells = moved(uniform(3, 0), divide(size, width), width)  # patch, line, element
         places = registers(INT32, lanes)
         for lane in unrolled(lanes):
-            at = unravel_short(start + lane + alignment * size, cells)  # which is never negative
+            at = unravel_by(start + lane + alignment * size, stream.cells)  # never negative
             places[lane] = splat(INT32, at[1] * stream.pitch + at[2] + at[0] - alignment)
         await_copies()
         group_barrier(group)

@@ -18,15 +18,17 @@ def plan_copy(hardware: Hardware, inputs: Sequence[Source], target: Source, sett
     kind = CopySpec
     cover: Blocks | Stream
     cover, run = blocks_for(moves, target.shape, source.dtype.itemsize)
+    grid = cover.grid
 
     # A GPU pays for each cache line that a warp touches, and a patch touches one for each row.
     if hardware.family == "gpu" and _are_patches(source, target, run):
         streamed = stream_for(hardware, target.shape, run, source.dtype.itemsize)
         if streamed:
             kind, (moves, cover) = StagedCopySpec, streamed
+            grid = cover.grid.shape
     spec = kind(moves, source.spec(), target.spec(), source.dtype, rank, run)
     arguments = (source.arguments(), target.arguments(), cover)
-    return Plan((Launch(spec, math.prod(cover.grid), moves.items, arguments),))
+    return Plan((Launch(spec, math.prod(grid), moves.items, arguments),))
 
 
 def _are_patches(source: Source, target: Source, run: int) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Local
+from syclten._core.launches import Index, Local, Radix
 from syclten._core.specs.copy import Blocks, Moves, Stream
 from syclten._core.views import Shape, ceil_div
 from syclten._schedules.packets import cpu_lanes, group_size, power_below
@@ -13,8 +13,8 @@ from syclten._schedules.packets import cpu_lanes, group_size, power_below
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
-GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=4)
-GPU_STREAM_TURNS = 12
+GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=8)
+GPU_STREAM_TURNS = 4
 GPU_LINE_BYTES = 128
 GPU_TILE_BYTES = 48 * 1024
 
@@ -68,7 +68,11 @@ def stream_for(
         return None
     length = ceil_div(shape[run], ceil_div(shape[run], longest))
     pitch = length + -length % 32 + width + 1  # which puts the lines in different banks
-    block = (*(1,) * run, length, *shape[run + 1 :])
-    grid, tile = Index(map(ceil_div, shape, block)), Local(lines * pitch * itemsize)
-    stream = Stream(Index(shape), grid, Index(block), step, alignment, tile, pitch)
+    grid = Radix.of((*shape[:run], ceil_div(shape[run], length)))
+    stagers, tile = (
+        Radix.of((*shape[run + 1 : -1], items // lines)),
+        Local(lines * pitch * itemsize),
+    )
+    cells, teams = Radix.of((length, lines, width)), Radix.of((lines, items // lines))
+    stream = Stream(grid, length, shape[run], step, cells, teams, stagers, alignment, tile, pitch)
     return replace(GPU_STREAM_MOVES, items=items, lanes=lanes), stream

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index, Local
+from syclten._core.launches import Index, Local, Radix
 from syclten._core.specs.access import ArraySpec, SourceSpec
 
 
@@ -22,11 +22,19 @@ class Blocks(NamedTuple):
 class Stream(NamedTuple):
     """A block is a row of patches along the spec's axis `run`, and one stretch of the target."""
 
-    shape: Index
-    grid: Index
-    block: Index
+    grid: Radix
+    length: int
+    """Patches in a block."""
+    row: int
+    """Patches along `run`."""
     step: int
     """Patches in a turn."""
+    cells: Radix
+    """For an element of the block: its patch, its line in that, and its place in the line."""
+    teams: Radix
+    """For a work-item: the line that it stages, and its place among those that share it."""
+    stagers: Radix
+    """The same, with the line as an index in the patch."""
     alignment: int
     """A power of two, of which every turn starts at a multiple, in elements."""
     tile: Local
