@@ -88,11 +88,11 @@ def separable_filters(machine):
             (1, down, across),
             1,
             rows,
-            20,
+            run,
             17,
             resident=640 // (down * across),
         )
-        for (down, across), rows in product([(1, 64), (2, 64), (4, 32)], (20, 24, 28))
+        for (down, across), rows, run in product([(1, 64), (2, 64), (4, 32)], (24, 28), (12, 20))
     ]
     problems = {f"sigma {sigma}": partial(gaussian, "f4", sigma) for sigma in (0.7, 2)}
     table = correlation, "GPU_SEPARABLE_TILINGS"

@@ -10,6 +10,7 @@ untouched. A second launch has one group, which takes any such tiles in order an
 from syclten._core.launches import Scalar
 from syclten._core.specs.access import ArrayArguments
 from syclten._core.specs.scan import Chain, ChainedScanSpec, Lines
+from syclten._kernels.access import prefetcher
 from syclten._kernels.block_scan import exchanger, private_scanner, team_reducer, team_scanner
 from syclten._kernels.language import (
     Item,
@@ -97,6 +98,7 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
     store_tile = tile_storer(sweep, spec.target, spec.result)
     to_runs, from_runs = exchanger(element, count, True), exchanger(shown, count, False)
     scan_privately, scan_team = private_scanner(sweep, algebra), team_scanner(algebra)
+    ask_for = prefetcher(spec.source)
     read_seed, look_back, finish = seed_reader(spec), _back_looker(spec), finisher(spec)
 
     @kernel
@@ -129,6 +131,10 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
             first = replace(cell, -2, place * count * items + worker)
             left = lines.shape[-2] - first[-2]
 
+            # A later group then has its total sooner, and those after it wait less.
+            later = ((place + chain.lead) * items + worker) * count
+            if later < lines.shape[-2]:
+                ask_for(source, replace(first, -2, later))
             load_tile(values, source, first, left, 1, items, neutral)
             to_runs(item, values, team, worker, tile)
             total = scan_privately(sums, values, neutral)

@@ -56,12 +56,12 @@ class LinePlanner(PlanBuilder):
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
         source = self._elements(sources)
+        if chained := schedules.chained(self.hardware, self.algebra, source):
+            self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
+            return
         lines, groups = schedules.share_out(self.hardware, sweep, target.shape, True, may_cut)
         gathers = False
         if lines.grid[sweep.axis] > 1:
-            if chained := schedules.chained(self.hardware, self.algebra, source):
-                self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
-                return
             totals = self._totals(sweep, lines, groups, source)
             line = len(totals.shape) + sweep.axis
             gathers = seeds is None and schedules.gathers_totals(self.algebra, lines)
@@ -124,7 +124,7 @@ class LinePlanner(PlanBuilder):
         seed_spec = seeds.spec(in_packets=False) if seeds else None
         spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
         for groups, patience in [(pieces, schedules.GPU_PATIENCE), (1, 1)]:
-            chain = Chain(totals, nodes, abandoned, patience, Local(4))
+            chain = Chain(totals, nodes, abandoned, patience, Local(4), schedules.GPU_LEAD)
             more = (seeds.arguments() if seeds else 0, int(exclusive), chain)
             self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
 

@@ -42,7 +42,7 @@ GPU_ORDERED_TILINGS = [
 # taken. An odd halo keeps the rows in different banks.
 GPU_SEPARABLE_TILINGS = {
     1: [
-        Tiling((1, 112, 64), (1, 2, 64), 1, rows=28, run=20, halo=17, resident=5),
+        Tiling((1, 112, 64), (1, 2, 64), 1, rows=28, run=12, halo=17, resident=5),
         Tiling((1, 96, 64), (1, 2, 64), 1, rows=24, run=20, halo=33, resident=4),
     ],
     2: [Tiling((1, 48, 128), (1, 1, 128), 1, rows=24, run=20, halo=33, resident=4)],

@@ -13,11 +13,14 @@ from syclten._schedules.packets import cpu_lanes, group_size
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
 GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
+# By the longest row that each takes. Lone work-items on whole rows would store far apart.
+GPU_SHORT_SCANS = {3: Sweep(items=128, count=3, resident=8), 40: Sweep(128, count=5, resident=8)}
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
 GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
+GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
 GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond or two
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
@@ -36,6 +39,9 @@ def sweep_for(
     """For lines of `length`, which have `width` others beside them in memory."""
     size, arrays = algebra.element.itemsize, sum(len(source.views) for source in sources)
     if hardware.family == "gpu":
+        short = next((sweep for most, sweep in GPU_SHORT_SCANS.items() if length <= most), None)
+        if short and scans and width == 1 and size <= 8:
+            return replace(short, items=group_size(hardware, short.items))
         if scans or not algebra.commutes:
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
         else:
@@ -68,10 +74,12 @@ def _adapted(sweep: Sweep, hardware: Hardware, size: int, arrays: int) -> Sweep:
 
 
 def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep, Lines] | None:
-    """For lines that must be cut, a tile to each group, if they are better scanned in one pass."""
+    """A tile to each group, if the lines are too long for the cache and too few for the device."""
     *others, length, width = source.shape
     size = algebra.element.itemsize
     if hardware.family == "cpu" or width > 1 or source.size * size < GPU_CHAIN_BYTES:
+        return None
+    if 2 * math.prod(others) >= GPU_ROW_SCAN.resident * hardware.compute_units:
         return None
     sweep = _adapted(GPU_CHAINED_SCAN, hardware, size, len(source.views))
     tile = sweep.items * sweep.count

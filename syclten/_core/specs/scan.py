@@ -91,6 +91,8 @@ class Chain(NamedTuple):
     patience: int
     """How often a group looks for a total before it abandons its tile."""
     gave_up: Local
+    lead: int
+    """How many tiles ahead a group prefetches."""
 
 
 @dataclass(frozen=True)

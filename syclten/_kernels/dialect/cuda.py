@@ -145,7 +145,7 @@ def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) ->
 
 
 def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
-    """Nothing: other warps hide the latency."""
+    _assembly(builder, "prefetch.global.L2 [$0];", "l", [builder.ptrtoint(pointer, WORD)])
 
 
 def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes: int) -> bool:
