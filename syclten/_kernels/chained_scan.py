@@ -143,14 +143,8 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
             if arrived:
                 base = read_seed(seeds, replace(cell, -2, 0), 1, neutral)
                 base = combine(base, earlier) if place else base
-                finish(
-                    results,
-                    values,
-                    sums,
-                    combine(base, before) if worker else base,
-                    neutral,
-                    exclusive,
-                )
+                base = combine(base, before) if worker else base
+                finish(results, values, sums, base, neutral, exclusive)
                 from_runs(item, results, team, worker, tile)
                 store_tile(results, target, first, left, 1, items)
             elif worker == 0:
