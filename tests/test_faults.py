@@ -41,6 +41,38 @@ def test_eight_threads_make_the_first_calls():
     assert succeeds(script=script) == "8\n"
 
 
+def test_threads_may_race_to_each_part_of_dpnp(sycl):
+    script = """
+        import builtins, faulthandler, threading, time
+        from concurrent.futures import ThreadPoolExecutor
+        import numpy as np, syclten, dpnp
+
+        def slow_import(name, *arguments, quick_import=builtins.__import__, **options):
+            if name == "dpctl.memory":  # which each extension module asks for at its first call
+                time.sleep(0.1)
+            return quick_import(name, *arguments, **options)
+
+        builtins.__import__ = slow_import
+        faulthandler.dump_traceback_later(100, exit=True)
+        x, together = dpnp.asarray(np.ones(8, "f4")), threading.Barrier(2)
+        steps = [
+            lambda: syclten.matmul(x, x, method="blas"),
+            lambda: syclten.convolve(x, x, method="fft")[7],
+            lambda: x.sum(),  # as Dask's tasks call dpnp between ours
+            lambda: dpnp.sort(x)[0],
+        ]
+
+        def work(step):
+            together.wait()
+            return round(float(step()))
+
+        with ThreadPoolExecutor(2) as pool:
+            for step in steps:
+                print(*pool.map(work, [step, step]))
+    """
+    assert succeeds(script=script).split() == ["8"] * 6 + ["1"] * 2
+
+
 WORKERS = """
 import multiprocessing
 import numpy as np, syclten

@@ -17,8 +17,7 @@ from dask.array.dispatch import concatenate_lookup
 from dask.sizeof import sizeof
 
 from syclten._backends.protocol import Array
-from syclten._backends.sycl.discovery import start_dpnp
-from syclten._backends.sycl.ordering import exclusively
+from syclten._backends.sycl.startup import start_dpnp
 
 _served_clients: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
@@ -31,15 +30,19 @@ def register() -> None:
     copyreg.pickle(dpnp.ndarray, _reduce)
     # Dask's threads must not race to dpnp's first work. A scheduler may have no device.
     with contextlib.suppress(dpctl.SyclDeviceCreationError):
-        start_dpnp(None)
+        start_dpnp()
 
 
 def register_everywhere() -> None:
     """Also on the current client's workers, which may hold chunks already."""
     register()
+    if "distributed" not in sys.modules:
+        return
+    from distributed import default_client  # which waits, if another thread is importing it
+
     try:
-        client = sys.modules["distributed"].default_client()
-    except (KeyError, ValueError):
+        client = default_client()
+    except ValueError:
         return
     if client not in _served_clients and not client.asynchronous:
         from syclten._dask.workers import DpnpChunks
@@ -55,9 +58,7 @@ def adopt(block: Array) -> Array:
 
 
 def _concatenate(arrays: Any, axis: int = 0) -> Array:
-    arrays = list(arrays)
-    with exclusively(arrays[0].sycl_queue):  # another thread may be inside dpnp's FFT
-        return dpnp.concatenate(arrays, axis=axis)
+    return dpnp.concatenate(list(arrays), axis=axis)
 
 
 def _reduce(array: Array) -> tuple[Any, ...]:

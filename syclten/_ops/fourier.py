@@ -5,7 +5,6 @@ import importlib
 import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -135,14 +134,13 @@ def _compute(
     work: Convolution, layout: Layout, test: Test | None, a: Array, v: Array, out: Array | None
 ) -> Array:
     transforms = _Transforms(work, layout, a, v, out)
-    with transforms.alone():
-        blocks = transforms.gather()
-        passes = transforms.survey(test, blocks) if test else lambda: True
-        # A GPU would idle while the host judges, so it starts on the transforms meanwhile.
-        if transforms.hardware.family == "gpu" or passes():
-            results = transforms.convolve(blocks)
-            if passes():
-                return transforms.store(results)
+    blocks = transforms.gather()
+    passes = transforms.survey(test, blocks) if test else lambda: True
+    # A GPU would idle while the host judges, so it starts on the transforms meanwhile.
+    if transforms.hardware.family == "gpu" or passes():
+        results = transforms.convolve(blocks)
+        if passes():
+            return transforms.store(results)
     blocks.clear()
     return convolve_by("direct", transforms, work)
 
@@ -159,11 +157,6 @@ class _Transforms(Call):
         self.device: Placement = self.placement
         if self.all_on_host:
             self.device = _on_dpnp().with_device_arrays(self.placement)
-
-    def alone(self) -> AbstractContextManager[Any]:
-        """Two threads deadlock if both make the first call into one of dpnp's modules."""
-        queue = getattr(self.device, "queue", None)
-        return nullcontext() if queue is None else _on_dpnp().exclusively(queue)
 
     def gather(self) -> list[Buffer]:
         """The blocks of the longer operand, and the one block of the other."""

@@ -1,20 +1,15 @@
 """Finds SYCL devices, and says why when there are none."""
 
-import functools
 import importlib.metadata
 import os
 import platform
 import sys
-import threading
 from typing import Any
 
-import numpy as np
-
 from syclten._backends.protocol import Array, Device
+from syclten._backends.sycl.startup import start_dpnp
 
 _CPU_DRIVER = "libintelocl.so"
-_starting = threading.Lock()
-
 
 FORKED_WHILE_RUNNING: set[bool] = set()
 """Not empty in a child of a process that had run a kernel, dpnp's or ours. A launch would hang."""
@@ -80,22 +75,5 @@ def why_no_cpu_device() -> str:
     )
 
 
-def start_dpnp(device: Any) -> Any:
-    """dpnp, once it has done one piece of work. Threads that race to its first one deadlock."""
-    with _starting:
-        return _started(device)
-
-
-@functools.cache
-def _started(device: Any) -> Any:
-    import dpctl.utils
-    import dpnp
-
-    queue = dpnp.asarray(np.zeros(1, np.float32), device=device).sycl_queue
-    done = dpctl.SyclEvent()
-    dpctl.utils.SequentialOrderManager[queue].add_event_pair(done, done)
-    return dpnp
-
-
 def _asarray(device: Any, host_array: Any) -> Array:
-    return start_dpnp(device).asarray(host_array, device=device)
+    return start_dpnp().asarray(host_array, device=device)

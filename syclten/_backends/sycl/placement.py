@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from syclten._backends.protocol import Array, Buffer, describe_host, forced_family, is_plain
-from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING, start_dpnp, why_no_cpu_device
+from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING, why_no_cpu_device
+from syclten._backends.sycl.startup import start_dpnp
 from syclten._core.dtypes import DType
 from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family
@@ -153,7 +154,7 @@ def _engine(queue: dpctl.SyclQueue, forced: Family | None) -> SyclEngine:
 
 @functools.cache
 def _engine_of(context: Any, device: Any, forced: Family | None) -> SyclEngine:
-    start_dpnp(device)
+    start_dpnp()
     return SyclEngine(dpctl.SyclQueue(context, device), forced)
 
 
