@@ -1,6 +1,6 @@
 """Gets a launch's kernel from the cache, or else from a compiler in a child process.
 
-The child starts at the first miss, serves later ones, and ends when its pipe closes.
+The child starts at the first miss, serves a number of later ones, and ends when its pipe closes.
 """
 
 import atexit
@@ -23,6 +23,7 @@ from syclten._core.errors import CompileError
 from syclten._core.launches import Launch
 
 TIME_LIMIT_SECONDS = 600
+KERNELS_PER_CHILD = 200  # numba never frees the 3 MB or so that each leaves behind
 
 # The child's path is set before its first import, so that the working directory shadows nothing.
 # A parent that is killed cannot stop the child, which reads its pipe only between compiles. So a
@@ -59,6 +60,7 @@ class Compiler:
         self.toolchain, self.why_absent = toolchain, why_absent
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
+        self._requests = 0
         self._log: IO[bytes] | None = None
         self._child_directory = os.sep
         atexit.register(self.stop)
@@ -93,7 +95,12 @@ class Compiler:
 
     def _ask(self, request: bytes) -> Any:
         """The child's reply, or None if it died."""
-        child = self._child = self._child or self._start()
+        if self._requests >= KERNELS_PER_CHILD:
+            self.stop()
+        if self._child is None:
+            self._child, self._requests = self._start(), 0
+        child = self._child
+        self._requests += 1
         assert child.stdin
         assert child.stdout
         try:
