@@ -73,6 +73,30 @@ def test_threads_may_race_to_each_part_of_dpnp(sycl):
     assert succeeds(script=script).split() == ["8"] * 6 + ["1"] * 2
 
 
+def test_an_fft_may_run_beside_products_of_borrowed_memory(sycl):
+    script = """
+        import faulthandler, threading
+        import syclten, dpnp
+
+        faulthandler.dump_traceback_later(100, exit=True)
+        x, done = dpnp.ones(300, dtype="i4"), threading.Event()
+        borrowed = dpnp.from_dlpack(dpnp.ones((20, 20), dtype="f4"))
+
+        def multiply():
+            while not done.is_set():
+                products = [syclten.matmul(borrowed, borrowed, method="blas") for _ in range(10)]
+                products[-1].asnumpy()
+
+        total = int(syclten.convolve(x, x, method="fft")[299])
+        for _ in range(2):
+            threading.Thread(target=multiply).start()
+        total += sum(int(syclten.convolve(x, x, method="fft")[299]) for _ in range(99))
+        done.set()
+        print(total)
+    """
+    assert succeeds(script=script) == "30000\n"
+
+
 WORKERS = """
 import multiprocessing
 import numpy as np, syclten
@@ -165,7 +189,7 @@ def test_a_finaliser_may_call_in_the_middle_of_a_launch(sycl):
     from syclten._backends.sycl.ordering import exclusively
 
     x = sycl.put(random(50))
-    with exclusively(x.sycl_queue):
+    with exclusively():
         assert_matches(syclten.cumsum(x), random(50).cumsum())
 
 

@@ -107,6 +107,24 @@ def test_dpnps_fft_does_not_hang_behind_our_launches():
     assert run_python(script=script).returncode == 0
 
 
+def test_dpnp_is_given_no_borrowed_memory(sycl, monkeypatch):
+    concatenate = pytest.importorskip("syclten._dask.dpnp_chunks")._concatenate
+    given, matmul, join = [], dpnp.matmul, dpnp.concatenate
+
+    def noting(arrays):
+        given.extend(x.get_array().usm_data for x in arrays if x is not None)
+        return arrays
+
+    monkeypatch.setattr(dpnp, "matmul", lambda a, b, out: matmul(*noting([a, b, out])))
+    monkeypatch.setattr(dpnp, "concatenate", lambda arrays, axis: join(noting(arrays), axis=axis))
+    host = random((5, 5))
+    a, out = (dpnp.from_dlpack(sycl.put(host)) for _ in range(2))
+    assert syclten.matmul(a, a.T, out=out, method="blas") is out
+    assert_matches(out, host @ host.T)
+    assert_matches(concatenate([a, a.T]), np.concatenate([host, host.T]))
+    assert [memory.reference_obj for memory in given] == [None] * 4
+
+
 def test_an_input_is_let_go_once_its_kernel_has_run(sycl):
     x = random(50)
     alive = weakref.ref(x)

@@ -18,6 +18,7 @@ from dask.sizeof import sizeof
 
 from syclten._backends.protocol import Array
 from syclten._backends.sycl.startup import start_dpnp
+from syclten._ops.borrowed import owned
 
 _served_clients: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
@@ -58,7 +59,7 @@ def adopt(block: Array) -> Array:
 
 
 def _concatenate(arrays: Any, axis: int = 0) -> Array:
-    return dpnp.concatenate(list(arrays), axis=axis)
+    return dpnp.concatenate([owned(array) for array in arrays], axis=axis)
 
 
 def _reduce(array: Array) -> tuple[Any, ...]:

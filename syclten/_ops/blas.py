@@ -10,6 +10,7 @@ from syclten._backends.placement import place
 from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, View
+from syclten._ops.borrowed import is_borrowed, owned
 from syclten._ops.call import Call
 from syclten._ops.products import Product
 
@@ -69,8 +70,9 @@ def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shap
 
     def compute(a: Array, b: Array, out: Array | None) -> Array:
         library = place({"a": a}).library  # a lazy call may have moved to a device since
+        a, b = owned(a), owned(b)
         if axes is None:
-            return library.matmul(a, b, out=out)
+            return library.matmul(a, b, out=None if is_borrowed(out) else out)
         return library.tensordot(a, b, axes=(list(axes[0]), list(axes[1])))
 
     return call.delegate(compute, shape, product.result)

@@ -5,12 +5,12 @@ of threads, on which dpnp's FFT waits while it holds the GIL. So a thread of our
 """
 
 import atexit
-import contextlib
 import functools
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import dpctl
@@ -43,13 +43,16 @@ def in_order(queue: dpctl.SyclQueue, submit: Callable[[Any], Any], keep_alive: A
             raise
 
 
-@contextlib.contextmanager
-def exclusively(queue: dpctl.SyclQueue, idle: bool = False) -> Iterator[None]:
-    """No other thread launches meanwhile. With `idle`, dpnp's own host tasks end first."""
-    with _lock:
-        for event in SequentialOrderManager[queue].host_task_events if idle else ():
+def exclusively() -> AbstractContextManager[Any]:
+    """A context in which no other thread launches."""
+    return _lock
+
+
+def finish_host_tasks() -> None:
+    """Before an FFT is planned or dropped, `exclusively`. All queues share one pool of threads."""
+    for order in list(SequentialOrderManager._map.get().values()):
+        for event in order.host_task_events:
             event.wait()
-        yield
 
 
 def release_finished(queue: dpctl.SyclQueue) -> None:

@@ -9,7 +9,7 @@ import dpnp
 from dpnp.fft.dpnp_utils_fft import _commit_descriptor, _compute_result
 
 from syclten._backends.protocol import Array, Placement
-from syclten._backends.sycl.ordering import exclusively
+from syclten._backends.sycl.ordering import exclusively, finish_host_tasks
 from syclten._backends.sycl.placement import QueuePlacement
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, dense_strides
@@ -24,9 +24,11 @@ def with_device_arrays(on_host: Any) -> Placement:
 
 def transform(name: str, blocks: Array, sizes: Shape, axes: Shape, norm: str) -> Array:
     """`dpnp.fft`'s function of this name, along the last axes. It may overwrite `blocks`."""
-    if name in ("fftn", "ifftn") and len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous:
-        return _in_place(blocks, sizes, name == "fftn", norm)
-    with exclusively(blocks.sycl_queue, idle=True):
+    can_plan = len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous
+    with exclusively():
+        if can_plan and name in ("fftn", "ifftn"):
+            return _in_place(blocks, sizes, name == "fftn", norm)
+        finish_host_tasks()
         return getattr(dpnp.fft, name)(blocks, sizes, axes, norm)
 
 
@@ -34,8 +36,7 @@ def _in_place(blocks: Array, sizes: Shape, forward: bool, norm: str) -> Array:
     """dpnp's public functions plan anew at each call, and divide even by 1: half of their time."""
     stack = blocks.reshape(-1, *sizes)
     plan, strides = _plan(stack.sycl_queue, stack.shape, stack.dtype)
-    with exclusively(stack.sycl_queue):
-        _compute_result(plan, stack, None, forward, True, strides)
+    _compute_result(plan, stack, None, forward, True, strides)
     if forward == (norm == "forward"):
         blocks *= 1 / math.prod(sizes)
     return blocks
@@ -45,13 +46,7 @@ def _in_place(blocks: Array, sizes: Shape, forward: bool, norm: str) -> Array:
 def _plan(queue: dpctl.SyclQueue, shape: Shape, dtype: DType) -> tuple[Any, Shape]:
     stand_in = dpnp.broadcast_to(dpnp.empty((), dtype=dtype, sycl_queue=queue), shape)
     strides = dense_strides(shape, tuple(range(len(shape))))
-    with exclusively(queue, idle=True):
-        return _commit_descriptor(
-            stand_in,
-            forward=True,
-            in_place=True,
-            c2c=True,
-            a_strides=strides,
-            index=1,
-            batch_fft=True,
-        )
+    finish_host_tasks()
+    return _commit_descriptor(
+        stand_in, forward=True, in_place=True, c2c=True, a_strides=strides, index=1, batch_fft=True
+    )
