@@ -49,17 +49,18 @@ def test_a_killed_compiler_is_replaced(job, folder):
     assert service._child.pid != killed.pid
 
 
-def test_a_compiler_is_retired_before_it_grows_large(job, folder, monkeypatch):
+def test_a_compiler_is_retired_once_it_has_grown(job, folder, monkeypatch):
     service, launch = job
     service.stop()
-    monkeypatch.setattr(compiler, "KERNELS_PER_CHILD", 2)
-    children = []
-    for _ in range(3):
-        assert service.binary(launch).code
-        next(folder.iterdir()).unlink()
-        children.append(service._child)
-    assert children[0] is children[1] is not children[2]
-    assert children[0].returncode is not None
+    service.binary(launch)
+    next(folder.iterdir()).unlink()
+    grown = service._child
+    size = compiler._resident_bytes(grown.pid)
+    assert size > 50e6
+    monkeypatch.setattr(compiler, "_resident_bytes", lambda pid: size + 2**30)
+    assert service.binary(launch).code
+    assert service._child is None
+    assert grown.returncode is not None
 
 
 def test_a_compiler_killed_as_it_works_is_replaced(job):

@@ -1,11 +1,12 @@
 """Gets a launch's kernel from the cache, or else from a compiler in a child process.
 
-The child starts at the first miss, serves a number of later ones, and ends when its pipe closes.
+The child starts at the first miss, serves later ones until it is large, and ends with its pipe.
 """
 
 import atexit
 import contextlib
 import importlib.metadata
+import mmap
 import os
 import pickle
 import re
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from syclten._backends import cache
@@ -23,7 +25,7 @@ from syclten._core.errors import CompileError
 from syclten._core.launches import Launch
 
 TIME_LIMIT_SECONDS = 600
-KERNELS_PER_CHILD = 200  # numba never frees the 3 MB or so that each leaves behind
+MAX_GROWTH_BYTES = 512 << 20  # numba never frees what it has compiled
 
 # The child's path is set before its first import, so that the working directory shadows nothing.
 # A parent that is killed cannot stop the child, which reads its pipe only between compiles. So a
@@ -60,7 +62,7 @@ class Compiler:
         self.toolchain, self.why_absent = toolchain, why_absent
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
-        self._requests = 0
+        self._first_size = 0
         self._log: IO[bytes] | None = None
         self._child_directory = os.sep
         atexit.register(self.stop)
@@ -78,7 +80,7 @@ class Compiler:
             return binary
 
     def stop(self) -> None:
-        child, self._child = self._child, None
+        child, self._child, self._first_size = self._child, None, 0
         if child is not None:
             child.kill()
             with contextlib.suppress(BrokenPipeError):
@@ -89,18 +91,20 @@ class Compiler:
         reply = self._ask(request) or self._ask(request)  # it may have been killed from outside
         if reply is None:
             raise CompileError(f"the kernel compiler died twice. Its last words:\n{self._tail()}")
+        self._retire_if_large()
         if isinstance(reply, str):
             raise CompileError(_with_absolute_paths(reply, self._child_directory))
         return Binary(*reply)
 
+    def _retire_if_large(self) -> None:
+        size = _resident_bytes(self._child.pid) if self._child else 0
+        self._first_size = self._first_size or size
+        if size - self._first_size > MAX_GROWTH_BYTES:
+            self.stop()
+
     def _ask(self, request: bytes) -> Any:
         """The child's reply, or None if it died."""
-        if self._requests >= KERNELS_PER_CHILD:
-            self.stop()
-        if self._child is None:
-            self._child, self._requests = self._start(), 0
-        child = self._child
-        self._requests += 1
+        child = self._child = self._child or self._start()
         assert child.stdin
         assert child.stdout
         try:
@@ -152,6 +156,13 @@ def installed_version(package: str) -> str | None:
         return importlib.metadata.version(package)
     except importlib.metadata.PackageNotFoundError:
         return None
+
+
+def _resident_bytes(pid: int) -> int:
+    try:
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+    except OSError:
+        return 0
 
 
 def _working_directory() -> str:
