@@ -41,6 +41,62 @@ def test_eight_threads_make_the_first_calls():
     assert succeeds(script=script) == "8\n"
 
 
+def test_threads_may_race_to_each_part_of_dpnp(sycl):
+    script = """
+        import builtins, faulthandler, threading, time
+        from concurrent.futures import ThreadPoolExecutor
+        import numpy as np, syclten, dpnp
+
+        def slow_import(name, *arguments, quick_import=builtins.__import__, **options):
+            if name == "dpctl.memory":  # which each extension module asks for at its first call
+                time.sleep(0.1)
+            return quick_import(name, *arguments, **options)
+
+        builtins.__import__ = slow_import
+        faulthandler.dump_traceback_later(100, exit=True)
+        x, together = dpnp.asarray(np.ones(8, "f4")), threading.Barrier(2)
+        steps = [
+            lambda: syclten.matmul(x, x, method="blas"),
+            lambda: syclten.convolve(x, x, method="fft")[7],
+            lambda: x.sum(),  # as Dask's tasks call dpnp between ours
+            lambda: dpnp.sort(x)[0],
+        ]
+
+        def work(step):
+            together.wait()
+            return round(float(step()))
+
+        with ThreadPoolExecutor(2) as pool:
+            for step in steps:
+                print(*pool.map(work, [step, step]))
+    """
+    assert succeeds(script=script).split() == ["8"] * 6 + ["1"] * 2
+
+
+def test_an_fft_may_run_beside_products_of_borrowed_memory(sycl):
+    script = """
+        import faulthandler, threading
+        import syclten, dpnp
+
+        faulthandler.dump_traceback_later(100, exit=True)
+        x, done = dpnp.ones(300, dtype="i4"), threading.Event()
+        borrowed = dpnp.from_dlpack(dpnp.ones((20, 20), dtype="f4"))
+
+        def multiply():
+            while not done.is_set():
+                products = [syclten.matmul(borrowed, borrowed, method="blas") for _ in range(10)]
+                products[-1].asnumpy()
+
+        total = int(syclten.convolve(x, x, method="fft")[299])
+        for _ in range(2):
+            threading.Thread(target=multiply).start()
+        total += sum(int(syclten.convolve(x, x, method="fft")[299]) for _ in range(99))
+        done.set()
+        print(total)
+    """
+    assert succeeds(script=script) == "30000\n"
+
+
 WORKERS = """
 import multiprocessing
 import numpy as np, syclten
@@ -133,7 +189,7 @@ def test_a_finaliser_may_call_in_the_middle_of_a_launch(sycl):
     from syclten._backends.sycl.ordering import exclusively
 
     x = sycl.put(random(50))
-    with exclusively(x.sycl_queue):
+    with exclusively():
         assert_matches(syclten.cumsum(x), random(50).cumsum())
 
 
