@@ -20,3 +20,4 @@ class Hardware(NamedTuple):
     """Whether the array library's product comes from this device's own maker."""
     forced: bool = False
     """Whether SYCLTEN_SCHEDULE asks for the tuned kernels whatever the input's size."""
+    has_atomic64: bool = True

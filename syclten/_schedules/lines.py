@@ -79,13 +79,15 @@ def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep
     size = algebra.element.itemsize
     if hardware.family == "cpu" or width > 1 or source.size * size < GPU_CHAIN_BYTES:
         return None
-    if 2 * math.prod(others) >= GPU_ROW_SCAN.resident * hardware.compute_units:
+    are_few = 2 * math.prod(others) < GPU_ROW_SCAN.resident * hardware.compute_units
+    if not (are_few and hardware.has_atomic64):
         return None
     sweep = _adapted(GPU_CHAINED_SCAN, hardware, size, len(source.views))
     tile = sweep.items * sweep.count
     piece, grid = (*(1 for _ in others), tile, 1), (*others, ceil_div(length, tile), 1)
     lines = Lines(Index(source.shape), Index(piece), Index(grid), sweep.items, 1, 1)
-    return (sweep, lines) if length > tile else None
+    fits = (tile + 2 * sweep.items) * size < hardware.local_bytes
+    return (sweep, lines) if length > tile and fits else None
 
 
 def share_out(

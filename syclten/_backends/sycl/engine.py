@@ -83,6 +83,7 @@ def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware
         max_items=items,
         local_bytes=local_bytes,
         vector_bytes=max(16, 4 * device.native_vector_width_float),
+        has_atomic64=device.has_aspect_atomic64,
         has_float64=device.has_aspect_fp64,
         has_tuned_blas="Intel" in device.name,
         forced=forced is not None,
