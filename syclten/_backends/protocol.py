@@ -73,6 +73,9 @@ class Placement(Protocol):
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
         """A function that waits for a C-ordered array's present values, but for no later work."""
 
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""
+
     def selected(self) -> AbstractContextManager[Any]:
         """A context in which the library's own functions run here."""
 

@@ -1,11 +1,9 @@
 """Convolution through the array library's FFT, and the choice between that and the direct sum."""
 
 import functools
-import importlib
 import itertools
 import math
 from collections.abc import Callable, Hashable, Sequence
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -154,9 +152,8 @@ class _Transforms(Call):
         super().__init__(out, a=a, v=v)
         self.work, self.layout = work, layout
         self.dtype = _transformed_dtype(self.hardware, work.correlation.dtype)
-        self.device: Placement = self.placement
-        if self.all_on_host:
-            self.device = _on_dpnp().with_device_arrays(self.placement)
+        placement: Any = self.placement
+        self.device: Placement = placement.with_device_arrays() if self.all_on_host else placement
 
     def gather(self) -> list[Buffer]:
         """The blocks of the longer operand, and the one block of the other."""
@@ -192,10 +189,13 @@ class _Transforms(Call):
         """Takes the `blocks` out of their list, so that each array is freed once it is spent."""
         library, is_complex = self.device.library, blocks[0].dtype.kind == "c"
         forward, inverse = ("fftn", "ifftn") if is_complex else ("rfftn", "irfftn")
+        transform, sizes = self.device.transform, self.layout.sizes
         # Only the filter is scaled, since it is the smallest.
-        response = self._transform(forward, blocks.pop().array, "forward")
-        spectra = self._multiply(self._transform(forward, blocks.pop().array, "backward"), response)
-        results = self._transform(inverse, spectra, "forward")
+        response = transform(forward, blocks.pop().array, sizes, "forward")
+        spectra = self._multiply(
+            transform(forward, blocks.pop().array, sizes, "backward"), response
+        )
+        results = transform(inverse, spectra, sizes, "forward")
         if self.work.correlation.dtype.kind in "fc":
             return results
         return library.rint(results, out=results).astype(np.int64)  # which wraps when it is stored
@@ -236,13 +236,6 @@ class _Transforms(Call):
         self._copy(v, self.device.describe(taps))
         return spread
 
-    def _transform(self, name: str, blocks: Array, norm: str) -> Array:
-        library, sizes = self.device.library, self.layout.sizes
-        axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
-        if library.__name__ == "dpnp":
-            return _on_dpnp().transform(name, blocks, sizes, axes, norm)
-        return getattr(library.fft, name)(blocks, sizes, axes, norm)
-
     def _multiply(self, spectra: Array, response: Array) -> Array:
         shape = np.broadcast_shapes(spectra.shape, response.shape)
         if self.hardware.family == "gpu":
@@ -271,7 +264,3 @@ class _Transforms(Call):
             raise MemoryError(f"method='fft' has no room for {dtype} blocks of shape {shape}")
         strides = dense_strides(shape, order or tuple(range(len(shape))))
         return self.device.allocate(shape, dtype, strides)
-
-
-def _on_dpnp() -> ModuleType:
-    return importlib.import_module("syclten._backends.sycl.transforms")

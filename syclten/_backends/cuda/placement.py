@@ -73,6 +73,11 @@ class StreamPlacement:
 
         return wait
 
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        from syclten._backends.cuda.transforms import transform
+
+        return transform(name, blocks, sizes, norm)
+
     def selected(self) -> AbstractContextManager[Any]:
         # Entering a device costs as much as a launch.
         return (

@@ -98,6 +98,11 @@ class QueuePlacement:
         host = self.download(array)
         return lambda: host
 
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        from syclten._backends.sycl.transforms import transform
+
+        return transform(name, blocks, sizes, norm)
+
     def selected(self) -> AbstractContextManager[Any]:
         return nullcontext()  # dpnp follows its operands
 
@@ -124,6 +129,10 @@ class HostPlacement(QueuePlacement):
 
     def finish(self) -> None:
         self.queue.wait()
+
+    def with_device_arrays(self) -> QueuePlacement:
+        """The same queue, for data that dpnp is to work on."""
+        return QueuePlacement(self.queue, "device")
 
 
 def beside(arrays: Sequence[Array]) -> QueuePlacement:

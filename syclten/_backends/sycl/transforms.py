@@ -1,4 +1,4 @@
-"""What dpnp's transforms need that CuPy's do not. Import it only for a call on a SYCL device."""
+"""dpnp's transforms, with plans that are kept, and safe beside other threads."""
 
 import functools
 import math
@@ -8,22 +8,17 @@ import dpctl
 import dpnp
 from dpnp.fft.dpnp_utils_fft import _commit_descriptor, _compute_result
 
-from syclten._backends.protocol import Array, Placement
+from syclten._backends.protocol import Array
 from syclten._backends.sycl.ordering import exclusively, finish_host_tasks
-from syclten._backends.sycl.placement import QueuePlacement
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, dense_strides
 
 MAX_PLANNED_AXES = 3  # oneMKL's limit
 
 
-def with_device_arrays(on_host: Any) -> Placement:
-    """NumPy's data is transformed by dpnp, on the queue that runs the kernels."""
-    return QueuePlacement(on_host.queue, "device")
-
-
-def transform(name: str, blocks: Array, sizes: Shape, axes: Shape, norm: str) -> Array:
+def transform(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
     """`dpnp.fft`'s function of this name, along the last axes. It may overwrite `blocks`."""
+    axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
     can_plan = len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous
     with exclusively():
         if can_plan and name in ("fftn", "ifftn"):
