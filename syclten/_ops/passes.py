@@ -1,9 +1,10 @@
 """Plans chains of correlations, each pass of which reads the result of the one before.
 
-The last two passes of a chain share a launch where they can. A large array is crossed slab by
-slab, which keeps the temporaries small.
+The last two or three passes of a chain share a launch where they can. A large array is crossed
+slab by slab, which keeps the temporaries small.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -18,9 +19,11 @@ from syclten._ops.copying import plan_copy
 from syclten._ops.correlation import SMALL_TERMS, Correlation, plan_correlation
 from syclten._ops.planning import PlanBuilder
 from syclten._ops.separable import plan_separable
+from syclten._ops.stacked import plan_stacked
 from syclten._schedules.slabs import slab_edges
 
 Finish = Callable[[Source], Source]
+JointPlanner = Callable[[Hardware, Sequence[Source], Source, Correlation], Plan | None]
 
 # A fastest axis up to this long is taken for the channels of pixels.
 MOST_CHANNELS = 15
@@ -134,8 +137,11 @@ class _Slab(NamedTuple):
 
     def _run(self, chain: Chain, target: Source, finish: Finish = lambda result: result) -> None:
         """Fill `target` with `finish` of the chain's result."""
-        if self._can_join(chain) and self._run_joined(chain, target, finish):
-            return
+        for count, planner in [(3, plan_stacked), (2, plan_separable)]:
+            if self._can_join(chain, count) and self._run_joined(
+                chain, count, planner, target, finish
+            ):
+                return
         earlier, last = chain[:-1], chain[-1]
         source, correlation = (
             (self._result(earlier), last.correlation) if earlier else self._opening(last)
@@ -145,14 +151,16 @@ class _Slab(NamedTuple):
         self.builder.include(plan_correlation(self.hardware, inputs, sink, correlation))
         self.builder.include(rest)
 
-    def _run_joined(self, chain: Chain, target: Source, finish: Finish) -> bool:
-        """The same with one launch for the last two passes, if there is a kernel for that."""
-        earlier, both = chain[:-2], _joined(*chain[-2:])
+    def _run_joined(
+        self, chain: Chain, count: int, planner: JointPlanner, target: Source, finish: Finish
+    ) -> bool:
+        """The same with one launch for the last `count` passes, if there is a kernel for that."""
+        earlier, joined = chain[:-count], functools.reduce(_joined, chain[-count:])
         handed_on = self._scratch(self.passes.handed_on)
-        source, correlation = (handed_on, both.correlation) if earlier else self._opening(both)
-        inputs = source, *map(self._weights, chain[-2:])
-        sink, rest = self._ending(both, target, finish)
-        plan = plan_separable(self.hardware, inputs, sink, correlation)
+        source, correlation = (handed_on, joined.correlation) if earlier else self._opening(joined)
+        inputs = source, *map(self._weights, chain[-count:])
+        sink, rest = self._ending(joined, target, finish)
+        plan = planner(self.hardware, inputs, sink, correlation)
         if plan is None:
             return False
         if earlier:
@@ -161,16 +169,20 @@ class _Slab(NamedTuple):
         self.builder.include(rest)
         return True
 
-    def _can_join(self, chain: Chain) -> bool:
-        """Whether the last two passes can do without a cast or a division between them."""
-        if len(chain) < 2:
+    def _can_join(self, chain: Chain, count: int) -> bool:
+        """Whether the last `count` passes can share a launch. Three run in another order."""
+        if len(chain) < count or (count > 2 and not self.passes.commute):
             return False
-        first, second = (one.correlation for one in chain[-2:])
+        return all(itertools.starmap(self._can_follow, itertools.pairwise(chain[-count:])))
+
+    def _can_follow(self, earlier: Pass, later: Pass) -> bool:
+        """Whether two passes can do without a cast or a division between them."""
+        first, second = earlier.correlation, later.correlation
         return (
             first.summation is None
             and first.precision == second.precision
             and (self.passes.commute or first.precision == self.passes.handed_on)
-            and (chain[-2].divisor == 1 or first.fill == Scalar(0, 0))
+            and (earlier.divisor == 1 or first.fill == Scalar(0, 0))
         )
 
     def _opening(self, first: Pass) -> tuple[Source, Correlation]:
@@ -220,9 +232,9 @@ class _Slab(NamedTuple):
 
 
 def _joined(first: Pass, second: Pass) -> Pass:
-    """Two 1-D passes as the two dimensions of one."""
+    """A 1-D pass as one more dimension of the pass before."""
     slides = tuple(
-        one if other.dimension is None else other._replace(dimension=1)
+        one if other.dimension is None else other._replace(dimension=len(first.weights))
         for one, other in zip(first.correlation.slides, second.correlation.slides, strict=True)
     )
     # The passes of a chain share their fill and their rule.
