@@ -1,0 +1,52 @@
+"""Plans a CPU's copy of patches that overlap or touch, and whose rows each fit a packet."""
+
+import math
+
+from syclten._core.dtypes import working
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch
+from syclten._core.specs.short_rows import Runs, ShortRowSpec
+from syclten._core.views import Axis, Source, View, ceil_div, own_axes
+from syclten._schedules.copying import CPU_RUN_BYTES
+from syclten._schedules.packets import cpu_lanes, power_below
+
+FEWEST_LANES = 4  # the copy kernel, whose loops are longer, moves rows of two faster
+
+
+def short_row_launch(hardware: Hardware, source: Source, target: Source, run: int) -> Launch | None:
+    """For patches that follow each other along `run`. None if they do not suit the kernel."""
+    axes, width = own_axes(target), target.shape[-1]
+    last, lanes = len(axes) - 1, power_below(2 * width - 1)
+    widest = cpu_lanes(hardware, working(source.dtype))
+    if last - run not in (2, 3) or not FEWEST_LANES <= lanes <= widest:
+        return None
+    step = _step_between_patches(source, run)
+    if step is None or not _is_dense_from(target, run):
+        return None
+
+    axes[run + 1 : run + 1] = [Axis(1)] * (3 - (last - run))
+    source, target = source.remap(axes), target.remap(axes)
+    *outer, count = target.shape[:-3]
+    length = ceil_div(CPU_RUN_BYTES, math.prod(target.shape[-3:]) * source.dtype.itemsize)
+    grid = Index((*outer, ceil_div(count, length), 1, 1, 1))
+    runs = Runs(Index(target.shape), grid, length, tail=ceil_div(lanes - width, step))
+    spec = ShortRowSpec(source.spec(), target.spec(), source.dtype, lanes, len(axes))
+    return Launch(spec, math.prod(grid), 1, (source.arguments(), target.arguments(), runs))
+
+
+def _step_between_patches(source: Source, run: int) -> int | None:
+    """How far along its own rows the next patch begins, if it leaves no gap."""
+    last = len(source.shape) - 1
+    for step in range(1, source.shape[last] + 1):
+        if source.remap([Axis(1, run), Axis(step, last)]).can_merge(0, 1):
+            return step
+    return None
+
+
+def _is_dense_from(target: Source, first: int) -> bool:
+    axes = range(first, len(target.shape) - 1)
+    return (
+        isinstance(target, View)
+        and target.strides[-1] == 1
+        and all(target.can_merge(axis, axis + 1) for axis in axes)
+    )

@@ -1,0 +1,48 @@
+"""The CPU's kernel that moves each row of a patch in one packet, with lanes to spare."""
+
+import numpy as np
+import pytest
+
+import syclten
+from syclten._core.specs.short_rows import ShortRowSpec
+from tests.targets import random
+
+
+def patches_of(x, patch, stride, padding):
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(x, padding), patch)
+    return windows[(slice(None, None, stride),) * x.ndim].reshape(-1, *patch)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+@pytest.mark.parametrize(("stride", "padding"), [(1, 0), (2, 0), (3, 0), (1, 2)])
+@pytest.mark.parametrize(
+    ("shape", "patch"),
+    [
+        ((9, 4001), (5, 5)),
+        ((6, 501), (4, 7)),
+        ((5, 401), (3, 3)),
+        ((5, 401), (4, 4)),
+        ((4, 5, 301), (2, 3, 3)),
+    ],
+)
+def test_spare_lanes_leave_no_trace(sycl, launches, shape, patch, stride, padding, dtype):
+    x = random(shape, dtype)
+    given, expected = sycl.put(x), patches_of(x, patch, stride, padding)
+    out = sycl.put(np.full((len(expected) + 2, *patch), 77, dtype))
+    syclten.extract_patches(given, patch, stride=stride, padding=padding, out=out[1:-1])
+    np.testing.assert_array_equal(out[1:-1].asnumpy(), expected)
+    assert (out[:: len(out) - 1].asnumpy() == 77).all()
+    assert {type(launch.spec) for launch in launches} == {ShortRowSpec}
+
+
+def test_gaps_on_either_side_need_the_copy_kernel(sycl, launches):
+    x = random((9, 1001))
+    apart = syclten.extract_patches(sycl.put(x), (3, 3), stride=4)
+    np.testing.assert_array_equal(apart.asnumpy(), patches_of(x, (3, 3), 4, 0))
+
+    expected = patches_of(x, (3, 3), 1, 0)
+    out = sycl.put(np.full((len(expected), 3, 4), 77, "f4"))
+    syclten.extract_patches(sycl.put(x), (3, 3), out=out[..., :3])
+    np.testing.assert_array_equal(out[..., :3].asnumpy(), expected)
+    assert (out[..., 3].asnumpy() == 77).all()
+    assert ShortRowSpec not in {type(launch.spec) for launch in launches}
