@@ -17,6 +17,7 @@ from syclten._core.specs.contraction import Semiring
 from syclten._core.specs.scan import Algebra, Lines, ReductionSpec, ScanSpec, Sweep
 from syclten._core.views import Axis, Source, View, memory_order, merged
 from syclten._ops.planning import PlanBuilder
+from syclten._ops.short_scan import short_scan_launch, suits_short_scan
 from syclten._schedules.lines import gathers_totals, share_out, sweep_for
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
@@ -43,6 +44,10 @@ class LinePlanner(PlanBuilder):
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
         source = self._elements(sources)
+        if seeds is None and suits_short_scan(self.algebra, sweep, source, target):
+            scan = self.algebra, self.identity, result, exclusive
+            self.launches.append(short_scan_launch(source, target, *scan))
+            return
         lines, groups = share_out(self.hardware, sweep, target.shape, True, may_cut)
         gathers = False
         if lines.grid[sweep.axis] > 1:
