@@ -9,6 +9,7 @@ from syclten._kernels.folding import floor_divide, fold
 from syclten._kernels.language import (
     Index,
     Kernel,
+    Memory,
     Packet,
     PacketType,
     clip,
@@ -17,8 +18,11 @@ from syclten._kernels.language import (
     divide,
     dot,
     inside,
+    moved,
     replace,
     steps,
+    store,
+    volume,
 )
 
 
@@ -48,3 +52,38 @@ def border_reader(spec: ArraySpec, packet: PacketType, conjugated: bool, rank: i
         return constant(packet, border.fill)
 
     return read_anywhere
+
+
+@cache
+def end_filler(spec: ArraySpec, scalar: PacketType, conjugated: bool, pitch: int) -> Kernel:
+    """Stages a tile's cells from `low` to `high`, which lie past an end of the source's rows.
+
+    A lone work-item goes down each column, so that it folds only once.
+    """
+    read = reader(spec, scalar, conjugated)
+
+    @device_func
+    def fill_ends(
+        source: ArrayArguments,
+        border: Border,
+        corner: Index,
+        step: Index,
+        low: Index,
+        high: Index,
+        tile: Memory,
+        plane: int,
+    ) -> None:
+        length, boundary, channels = border.shape[-1], border.boundaries[-1], border.channels
+        for x in steps(low[-1], high[-1] if volume(high - low) else 0):
+            i = corner[-1] + x * step[-1]
+            cell = floor_divide(i, channels)
+            twin = i + (fold(cell, divide(length, channels), boundary) - cell) * channels
+            top = replace(corner, -1, twin)
+            for z in steps(low[-3], high[-3]):
+                for y in steps(low[-2], high[-2]):
+                    value = constant(scalar, border.fill)
+                    if boundary != CONSTANT:
+                        value = read(source, moved(top, z * step[-3], y * step[-2], 0))
+                    store(tile, z * plane + y * pitch + x, value)
+
+    return fill_ends
