@@ -56,6 +56,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
     across = min(8 if k_is_fast else 32, items, fast_size)
     down, lanes = items // across, blocking.lanes
     has_packets = items == 1 and panel.packed and fast_pitch == 1
+    runs_on = has_packets and panel.rows_adjoin
     unrolls = items > 1 and slow_size % down == 0 and fast_size % across == 0
     unflattened = unravel_short if panel.short else unravel
     fetch, fetch_packet = (fetcher(panel.array, PacketType(dtype, n)) for n in (1, lanes))
@@ -89,6 +90,9 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
                 joined(batch, unflattened(slow_first + s, slow_shape)),
                 at + s * slow_pitch,
             )
+            if runs_on and s + lanes < slow_left:  # enough rows follow, however short
+                fetch_packet(array, joined(row, unflattened(fast_first, fast_shape)), local, row_at)
+                continue
             if has_packets:
                 for f in steps(0, whole, lanes):
                     index = joined(row, unflattened(fast_first + f, fast_shape))

@@ -12,8 +12,12 @@ from syclten._core.specs.scan import Algebra
 from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
 from syclten._ops.lines import LinePlanner
 from syclten._schedules import contraction as schedules
+from syclten._schedules.packets import MAX_LANES
 
 Group = list[Axis]
+
+# In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
+MOST_GATHERS = 8
 
 
 class Product(NamedTuple):
@@ -50,7 +54,7 @@ def plan_product(
     groups = _grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
     _, m, n, k = groups.sizes
 
-    reduces = k == 0 or (len(groups.k) == 1 and schedules.suits_reduction(m, n))
+    reduces = k == 0 or _suits_reduction(hardware, left, right, groups)
     if reduces:
         swap = m > n  # the second operand decides the order of the reads, and should be the larger
     else:
@@ -95,6 +99,17 @@ def _grouped(
     return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
 
 
+def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _Groups) -> bool:
+    _, m, n, k = groups.sizes
+    if len(groups.k) > 1 or not schedules.suits_reduction(m, n):
+        return False
+    if hardware.family == "gpu" or k < schedules.LONG_SIDE or max(m, n) >= MAX_LANES:
+        return True
+    # With so few results, each gathers its own terms from an operand that is strided along k.
+    strided = sum(abs(view.remap(groups.k).strides[0]) > 1 for view in (left, right))
+    return m * n * strided <= MOST_GATHERS
+
+
 def _with_plain_sides(groups: _Groups) -> _Groups:
     """Counting through several axes costs divisions, so a side that one axis fills is just that."""
     batch, (m, n) = [axis for axis in groups.batch if axis.extent > 1], groups[1:3]
@@ -133,7 +148,10 @@ def _plan_tiles(
         slow, fast = (free, groups.k) if k_step < free_step else (groups.k, free)
         view = view.remap([*groups.batch, *slow, *fast])
         packed = view.spec().contiguous and holds_packets(fast)
-        return Panel(view.spec(), fast is groups.k, packed, short=max(m, n, k) < 2**31), view
+        last, short = len(view.shape) - 1, max(m, n, k) < 2**31
+        is_narrow = hardware.family == "cpu" and view.shape[last] < blocking.lanes
+        adjoin = is_narrow and len(slow) == len(fast) == 1 and view.can_merge(last - 1, last)
+        return Panel(view.spec(), fast is groups.k, packed, short, adjoin), view
 
     (left_panel, left), (right_panel, right) = panel(left, groups.m), panel(right, groups.n)
     final = totals = target.remap([*groups.batch, Axis(1), *groups.m, *groups.n])
