@@ -4,7 +4,7 @@ from functools import cache
 
 from syclten._core.specs.access import ArrayArguments, ArraySpec, Border, MappedSpec, SourceSpec
 from syclten._kernels.access import fetcher, reader
-from syclten._kernels.borders import border_reader, steps_before
+from syclten._kernels.borders import border_reader, end_filler, steps_before
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -62,6 +62,7 @@ def stager(
     read_packet = border_reader(spec, packet, conjugated, rank)
     read_scalar = border_reader(spec, scalar, conjugated, rank)
     has_packets, turns = lanes > 1, steps if lanes > 1 else batched
+    fill_ends, alone = end_filler(spec, scalar, conjugated, pitch), group_size == 1
     halo_items = min(8, items_x)
     sharers = items_x // halo_items
 
@@ -193,6 +194,9 @@ def stager(
                 else:
                     slab_stop = replace(stop, axis, low[axis])
                     start = replace(start, axis, low[axis])
+                if alone and axis == rank - 1:
+                    fill_ends(source, border, corner, step, slab_start, slab_stop, tile, plane)
+                    continue
                 fill_slab(source, border, corner, step, slab_start, slab_stop, tile, plane, worker)
 
     return stage

@@ -56,7 +56,8 @@ def _suits_library(
     terms, few_results = math.prod(axis.extent for axis in product.left), m * n <= 64
     # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
-        return terms >= 2**19 and (hardware.has_tuned_blas or few_results)
+        is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results
+        return terms >= 2**19 and (hardware.has_tuned_blas or (few_results and not is_long))
     # cuBLAS loses on thin products.
     bytes_read = terms * product.result.itemsize
     return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)

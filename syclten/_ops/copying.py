@@ -7,6 +7,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Plan
 from syclten._core.specs.copy import Blocks, CopySpec, StagedCopySpec, Stream
 from syclten._core.views import Axis, Source, View, memory_order, merged
+from syclten._ops.short_rows import short_row_launch
 from syclten._schedules.copying import blocks_for, moves_for, stream_for
 
 
@@ -18,6 +19,8 @@ def plan_copy(hardware: Hardware, inputs: Sequence[Source], target: Source, sett
     kind = CopySpec
     cover: Blocks | Stream
     cover, run = blocks_for(moves, target.shape, source.dtype.itemsize)
+    if hardware.family == "cpu" and (launch := short_row_launch(hardware, source, target, run)):
+        return Plan((launch,))
 
     # A GPU pays for each cache line that a warp touches, and a patch touches one for each row.
     if hardware.family == "gpu" and _are_patches(source, target, run):

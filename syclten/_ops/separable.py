@@ -8,12 +8,12 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Scalar, flatten
 from syclten._core.specs.correlation import (
     Band,
-    BandedSeparableSpec,
     Factors,
     SeparableSpec,
     TiledSeparableSpec,
 )
 from syclten._core.views import Axis, Source, ceil_div
+from syclten._ops.bands import band_for
 from syclten._ops.correlation import SMALL_TERMS
 from syclten._ops.correlation_axes import Correlation, Problem, arrangements
 from syclten._schedules import correlation as schedules
@@ -62,24 +62,9 @@ def _launch(problem: Problem, option: _Option, down: Source, across: Source) -> 
 
 
 def _banded(hardware: Hardware, problem: Problem) -> Iterator[_Option]:
-    operands, window, border = problem.operands, problem.window, problem.border
-    tiling = schedules.banded_tiling(hardware, operands.working)
-    # Enough on both sides for every tap, and for every column that a boundary repeats.
-    before, reach = -window.origin[-1], (window.taps[-1] - 1) * window.dilation[-1]
-    margin = max(before, reach - before) + border.channels
-    margin += -margin % tiling.lanes
-    if 2 * (margin + tiling.lanes) > tiling.halo or margin + tiling.lanes > border.shape[-1]:
-        return
-    bands = math.prod(window.outputs[:-3]) * math.prod(
-        map(ceil_div, window.outputs[-3:], tiling.tile)
-    )
-    height = tiling.rows * schedules.band_count(hardware, bands)
-    values = Local(tiling.rows * tiling.pitch * operands.working.itemsize)
-    rows = Local((height + tiling.rows + window.taps[-2]) * 8)
-    dilation = window.dilation[-1]
-    shifts = schedules.shifts_well(tiling.lanes, operands.working) and dilation <= tiling.lanes // 2
-    spec = BandedSeparableSpec(operands, tiling, shift=dilation if shifts else 0)
-    yield _Option(spec, height, Band(height, margin, values, rows))
+    if found := band_for(hardware, problem):
+        spec, band = found
+        yield _Option(spec, band.height, band)
 
 
 def _tiled(hardware: Hardware, problem: Problem) -> Iterator[_Option]:

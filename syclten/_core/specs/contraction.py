@@ -81,6 +81,8 @@ class Panel:
     """Whether packets along the fast group are contiguous."""
     short: bool
     """Whether both groups can be counted through in 32 bits."""
+    rows_adjoin: bool
+    """Whether its rows are shorter than a packet, which may run on into those that follow."""
 
 
 class Semiring(NamedTuple):
