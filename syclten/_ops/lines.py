@@ -29,6 +29,7 @@ from syclten._core.specs.scan import (
 from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
 from syclten._ops.copying import plan_copy
 from syclten._ops.planning import PlanBuilder
+from syclten._ops.short_scan import short_scan_launch, suits_short_scan
 from syclten._schedules import lines as schedules
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
@@ -56,6 +57,10 @@ class LinePlanner(PlanBuilder):
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
         source = self._elements(sources)
+        if seeds is None and suits_short_scan(self.algebra, sweep, source, target):
+            scan = self.algebra, self.identity, result, exclusive
+            self.launches.append(short_scan_launch(source, target, *scan))
+            return
         if chained := schedules.chained(self.hardware, self.algebra, source):
             self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
             return
