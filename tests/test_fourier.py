@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import syclten
 from syclten._ops import fourier
-from syclten._ops.call import Call
+from syclten._ops.call import begin
 from syclten._schedules import fourier as schedules
 from syclten._schedules.fourier import Span, cuts_for, fast_length
 from tests.convolution_reference import reference
@@ -244,7 +244,7 @@ def test_fast_lengths():
     paired=st.booleans(),
 )
 def test_cuts_cover_every_output(device, outputs, stride, reach, paired):
-    hardware = Call(None, a=device.put([0])).hardware
+    hardware = begin(None, a=device.put([0])).hardware
     (cut,) = cuts_for(hardware, np.dtype("f4"), [Span(outputs, stride, reach, 0)], paired)
     assert cut.blocks * cut.kept >= outputs
     assert cut.spoiled + (cut.kept - 1) * stride < cut.size

@@ -11,7 +11,7 @@ from syclten._backends.placement import is_on_host
 from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, memory_order
-from syclten._ops.call import Call, Planner
+from syclten._ops.call import EagerCall, Planner
 
 Blocks = Any
 """A Dask array."""
@@ -55,8 +55,10 @@ def with_length(shape: Shape, axes: Shape, length: int) -> Shape:
     return tuple(length if axis in axes else n for axis, n in enumerate(shape))
 
 
-def begin_task(*operands: Array) -> Call:
-    return Call(None, False, None, **{f"chunk of operand {i}": x for i, x in enumerate(operands)})
+def begin_task(*operands: Array) -> EagerCall:
+    return EagerCall(
+        None, False, None, **{f"chunk of operand {i}": x for i, x in enumerate(operands)}
+    )
 
 
 def run(planner: Planner, settings: Hashable, shape: Shape, dtype: DType, *blocks: Array) -> Array:

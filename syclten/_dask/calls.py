@@ -7,17 +7,18 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from syclten._backends.placement import is_on_host, on_devices, place
+from syclten._backends.placement import is_on_host, on_devices
 from syclten._backends.protocol import Array
-from syclten._core.dtypes import DType, check_supported
+from syclten._core.dtypes import DType
 from syclten._core.views import Shape, View, dense_strides
 from syclten._dask import contraction, filters, reductions, scans
 from syclten._dask.blocks import Blocks, Job, without_empty_blocks
 from syclten._ops import contraction as eager_contraction
 from syclten._ops import fourier
 from syclten._ops.arguments import choice
-from syclten._ops.call import Call, Deferred, Planner, host_array, with_weak_scalars
+from syclten._ops.call import Call, Casting, Deferred, Planner
 from syclten._ops.correlation import Correlation
+from syclten._ops.operands import checked_array, with_weak_scalars
 from syclten._ops.passes import Passes
 from syclten._ops.products import Product
 from syclten._ops.reductions import Reduction
@@ -68,7 +69,7 @@ def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Bl
 
 
 class ChunkedCall(Call):
-    """Shows whole shapes and no data, which is enough to check arguments and settle a result."""
+    """Shows each operand as one array in C order, whatever its chunks."""
 
     def __init__(self, out: Array | None, weak: bool, operands: dict[str, Any]) -> None:
         if out is not None:
@@ -78,8 +79,7 @@ class ChunkedCall(Call):
             raise _no_mixing()
         metas = {f"each chunk of {name}": x.array._meta for name, x in chunked.items()}
         placed = {name: x for name, x in operands.items() if name not in chunked} | metas
-        self.placement = place(placed)
-        self.out, self.hardware, self.hosts = None, self.placement.engine.hardware, {}
+        super().__init__(None, placed)
         self._adopt = None
         if on_devices(placed)[0]:
             from syclten._dask import dpnp_chunks
@@ -92,10 +92,6 @@ class ChunkedCall(Call):
         self._operands = tuple(self._operand(x, name) for name, x in operands.items())
         self.inputs = tuple(self._layout(x, slot) for slot, x in enumerate(self._operands))
 
-    @property
-    def has_device_arrays(self) -> bool:
-        return False
-
     def run(
         self,
         planner: Planner,
@@ -103,7 +99,7 @@ class ChunkedCall(Call):
         shape: Shape,
         dtype: DType,
         order: Shape,
-        casting: Any = "same_kind",
+        casting: Casting = "same_kind",
         in_place: bool = False,
     ) -> Array:
         if isinstance(settings, Correlation):
@@ -127,9 +123,9 @@ class ChunkedCall(Call):
         return filters.convolve(self._job(work.shape, work.correlation.dtype), work, method)
 
     def _operand(self, operand: Any, name: str) -> Any:
+        operand = checked_array(operand, name)
         if is_on_host(operand):
-            operand = self.hosts[name] = host_array(operand, name)
-        check_supported(operand.dtype.newbyteorder("="), name)
+            self.hosts[name] = operand
         if not isinstance(operand, Chunked):
             return operand.copy()  # its owner may change it before the graph runs
         x = operand.array

@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from syclten._backends.placement import place
 from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -14,7 +11,8 @@ from syclten._lazy.evaluation import evaluate
 from syclten._lazy.nodes import Custom, Input, Node, Operation
 from syclten._lazy.operands import leaf, number
 from syclten._lazy.operations import with_border
-from syclten._ops.call import Call, Planner, is_weak
+from syclten._ops.call import Call, Casting, Planner
+from syclten._ops.operands import with_weak_scalars
 from syclten._ops.patches import plan_extraction
 
 # No memory limits an operand that is never stored, and a kernel cannot be interrupted.
@@ -22,22 +20,19 @@ MAX_ELEMENTS = 2**42
 
 
 class LazyCall(Call):
-    """Shows dense layouts and no data, which is enough to check arguments and settle a result."""
+    """Shows each operand in the dense layout that it would be stored in."""
 
     def __init__(
         self, out: Array | None, weak: bool, operands: dict[str, Any], wrap: Callable[[Node], Any]
     ) -> None:
-        given = [x if weak and is_weak(x) else leaf(x, name) for name, x in operands.items()]
         if weak:
-            common = np.result_type(*(x.dtype if isinstance(x, Node) else x for x in given))
-            given = [x if isinstance(x, Node) else number(x, common) for x in given]
-        arrays = {
-            name: x.anchor for name, x in zip(operands, given, strict=True) if x.anchor is not None
-        }
-        self._nodes, self._anchor, self._wrap = given, next(iter(arrays.values()), None), wrap
-        self.placement = place(arrays if out is None else {**arrays, "out": out})
-        self.out, self.hardware, self.hosts = out, self.placement.engine.hardware, {}
-        self.inputs = tuple([node.layout for node in given])
+            operands = with_weak_scalars(operands, leaf, number)
+        self._nodes = [leaf(x, name) for name, x in operands.items()]
+        named = zip(operands, self._nodes, strict=True)
+        anchors = {name: node.anchor for name, node in named if node.anchor is not None}
+        super().__init__(out, anchors if out is None else {**anchors, "out": out})
+        self._anchor, self._wrap = next(iter(anchors.values()), None), wrap
+        self.inputs = tuple([node.layout for node in self._nodes])
         if not self.hardware.has_float64:
             self.inputs = tuple(x._replace(dtype=self.narrowed(x.dtype)) for x in self.inputs)
 
@@ -52,7 +47,7 @@ class LazyCall(Call):
         shape: Shape,
         dtype: DType,
         order: Shape,
-        casting: Any = "same_kind",
+        casting: Casting = "same_kind",
         in_place: bool = False,
     ) -> Array:
         if planner is plan_extraction:
@@ -83,5 +78,5 @@ class LazyCall(Call):
         node = Node(label, Custom(run), tuple(self._nodes), shape, dtype, order, self._anchor)
         return self._finish(node, "same_kind")
 
-    def _finish(self, node: Node, casting: Any) -> Array:
+    def _finish(self, node: Node, casting: Casting) -> Array:
         return self._wrap(node) if self.out is None else evaluate(node, self.out, casting)

@@ -14,7 +14,7 @@ from syclten._core.views import broadcast, memory_order
 from syclten._lazy.nodes import Elementwise, Node, common_anchor
 from syclten._lazy.operands import leaf, number
 from syclten._ops import arguments
-from syclten._ops.call import is_weak
+from syclten._ops.operands import common_dtype, is_weak
 from syclten._ops.operators import read_dtype, read_function, ufunc_name
 
 
@@ -24,7 +24,7 @@ def apply(name: str, *operands: Any) -> Node:
         raise TypeError(f"{name} has no lazy form; write it as a function for map()")
     if len(operands) != getattr(np, name).nin:
         raise TypeError(f"{name} takes {getattr(np, name).nin} operands, not {len(operands)}")
-    given = [x if is_weak(x) else leaf(x, "an operand") for x in operands]
+    given = _nodes_and_numbers(operands)
     takes, dtype = _loop(name, tuple(map(_kind, given)))
     if name == "power" and is_weak(exponent := operands[1]):
         if dtype.kind in "iu" and exponent < 0:
@@ -42,14 +42,18 @@ def astype(node: Node, dtype: Any) -> Node:
 
 
 def map_function(function: Any, operands: Sequence[Any], dtype: Any) -> Node:
-    given = [x if is_weak(x) else leaf(x, "an operand") for x in operands]
-    common = np.result_type(*(x if is_weak(x) else x.dtype for x in given))
+    given = _nodes_and_numbers(operands)
+    common = common_dtype(given)
     dtype = common if dtype is None else read_dtype(dtype)
     if name := ufunc_name(function):
         return astype(apply(name, *given), dtype)
     takes = [common if is_weak(x) else x.dtype for x in given]
     captured = read_function(function, len(given), "fn")
     return _node(f"map {function.__name__}", captured, given, takes, dtype)
+
+
+def _nodes_and_numbers(operands: Sequence[Any]) -> list[Any]:
+    return [x if is_weak(x) else leaf(x, "an operand") for x in operands]
 
 
 def _kind(operand: Any) -> Any:

@@ -9,7 +9,7 @@ from syclten._core.launches import Word
 from syclten._lazy.fusion import Line, Program, plan_program
 from syclten._lazy.nodes import Custom, Input, Node, Number, Operation, in_order
 from syclten._lazy.operations import inspected
-from syclten._ops.call import Call
+from syclten._ops.call import Casting, EagerCall
 
 
 class Stage(NamedTuple):
@@ -74,13 +74,13 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
     return Stage(end, inputs, tuple(lines), words)
 
 
-def evaluate(root: Node, out: Array | None, casting: Any = "same_kind") -> Array:
+def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> Array:
     *earlier, last = planned = stages(root)
     anchor = out if root.anchor is None else root.anchor
     results: dict[Node, Array] = {}
     if earlier:
         if out is not None:  # before any of the user's code runs
-            Call(out, beside=anchor).check_out(root.shape, root.dtype, casting)
+            EagerCall(out, beside=anchor).check_out(root.shape, root.dtype, casting)
         last_use = {node: stage.node for stage in planned for node in stage.inputs}
         for stage in earlier:
             results[stage.node] = _run(stage, _call(stage, results, None, anchor), "same_kind")
@@ -95,14 +95,14 @@ def evaluate(root: Node, out: Array | None, casting: Any = "same_kind") -> Array
 
 def _call(
     stage: Stage, results: dict[Node, Array], out: Array | None, anchor: Array | None
-) -> Call:
+) -> EagerCall:
     arrays = {
         f"input {i}": results[x] if x in results else _array(x) for i, x in enumerate(stage.inputs)
     }
-    return Call(out, beside=anchor, **arrays)
+    return EagerCall(out, beside=anchor, **arrays)
 
 
-def _run(stage: Stage, call: Call, casting: Any) -> Array:
+def _run(stage: Stage, call: EagerCall, casting: Casting) -> Array:
     node, _, program, call.words = stage
     if isinstance(node.action, Custom):
         return node.action.run(call)

@@ -10,7 +10,7 @@ from syclten._core.dtypes import DType, check_supported
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, memory_order
 from syclten._lazy.nodes import Input, Node, Number
-from syclten._ops.call import host_array, is_weak
+from syclten._ops.operands import host_array, is_weak
 
 
 def number(value: Any, dtype: DType) -> Node:

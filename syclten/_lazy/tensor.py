@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-import numpy as np
-
 from syclten._backends.protocol import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -19,6 +17,7 @@ from syclten._lazy.operands import leaf
 from syclten._ops import arguments, contraction, convolution, patches, reductions, scans
 from syclten._ops.arguments import Ints
 from syclten._ops.call import Call, Deferred, begin
+from syclten._ops.operands import common_dtype
 from syclten._ops.operators import read_dtype, ufunc_name
 
 
@@ -250,7 +249,7 @@ class LazyTensor(Deferred):
         if any(n < 0 for n in shape):
             raise ValueError(f"shape cannot be negative: {shape}")
         call = begin(None, True, x=self, **{f"others[{i}]": x for i, x in enumerate(others)})
-        common = np.result_type(*(view.dtype for view in call.inputs))
+        common = common_dtype(call.inputs)
         return call.fill(fn, shape, call.narrowed(common if dtype is None else read_dtype(dtype)))
 
     # There are no values yet.

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -16,46 +16,39 @@ from syclten._core.launches import Plan
 from syclten._core.views import Shape, View, dense_strides, memory_order
 from syclten._ops.aliasing import coincide, may_overlap, overlaps_itself
 from syclten._ops.copying import plan_copy
+from syclten._ops.operands import host_array, with_weak_scalars
 from syclten._ops.planning import with_scratch_slots
 
 Planner = Callable[[Hardware, Sequence[Any], Any, Any], Plan]
 """Takes the inputs, the target and the operation's own settings. It sees `Source`s, never data."""
+
+Casting = Literal["same_kind", "unsafe"]
 
 BYTE = np.dtype(np.uint8)
 MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
 
 
 class Call:
-    """The operands of one call, as buffers on the device where it runs."""
+    """What an operation sees of a call: the device and the operands' layouts, but no data.
 
+    That is enough to check arguments and settle a result, whether or not it is computed now.
+    """
+
+    inputs: tuple[View, ...]
     yields_scalars = False
     """Whether a 0-d NumPy result becomes a scalar, as a reduction's does."""
-    words: Sequence[int] = ()
-    """What the plan's `Word`s stand for."""
 
-    def __init__(
-        self, out: Array | None, weak: bool = False, beside: Array | None = None, **operands: Any
-    ) -> None:
-        """With `weak`, Python scalars take the dtype of the arrays beside them.
-
-        `beside` is no operand, but has a say in where the call runs.
-        """
-        self.out, placed = out, operands if out is None else {**operands, "out": out}
-        if beside is not None and not is_on_host(beside):
-            placed = {**placed, "beside": beside}
-        self.placement = place(placed)
+    def __init__(self, out: Array | None, placed: Mapping[str, Any]) -> None:
+        """The `placed` arrays decide where it runs."""
+        self.out, self.placement = out, place(placed)
         self.hardware = self.placement.engine.hardware
-        self.all_on_host = all(map(is_on_host, placed.values()))
-        if weak:
-            operands = with_weak_scalars(operands)
         self.hosts: dict[str, np.ndarray[Any, Any]] = {}
-        self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
-        self.inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(self.buffers)])
+        """The operands whose values an operation may read at once."""
 
     @property
     def has_device_arrays(self) -> bool:
         """Whether the array library could take every operand where it lies."""
-        return not self.hosts
+        return False
 
     def narrowed(self, dtype: DType) -> DType:
         return dtypes.narrowed(dtype, self.hardware.has_float64)
@@ -67,13 +60,66 @@ class Call:
         shape: Shape,
         dtype: DType,
         order: Shape,
-        casting: Literal["same_kind", "unsafe"] = "same_kind",
+        casting: Casting = "same_kind",
         in_place: bool = False,
     ) -> Array:
         """Fill `out`, or a new array whose axes lie in memory in `order`, and return it.
 
         `in_place` says that the plan reads each element before it writes the same one.
         """
+        raise NotImplementedError
+
+    def delegate(self, compute: Callable[..., Array], shape: Shape, dtype: DType) -> Array:
+        """Let the array library `compute(*operands, out)`, on operands of the result's dtype."""
+        raise NotImplementedError
+
+    def fill(self, function: Callable[..., Any], shape: Shape, dtype: DType) -> Array:
+        """Let a user's `function(*operands, out)` write the result: to `out` itself, if it can."""
+        raise NotImplementedError
+
+    def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
+        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+            raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
+        return self.placement.allocate(shape, dtype, dense_strides(shape, order))
+
+
+class EagerCall(Call):
+    """A call that runs now, with its operands as buffers on the device."""
+
+    words: Sequence[int] = ()
+    """What the plan's `Word`s stand for."""
+
+    def __init__(
+        self, out: Array | None, weak: bool = False, beside: Array | None = None, **operands: Any
+    ) -> None:
+        """With `weak`, Python scalars take the dtype of the arrays beside them.
+
+        `beside` is no operand, but has a say in where the call runs.
+        """
+        placed = operands if out is None else {**operands, "out": out}
+        if beside is not None and not is_on_host(beside):
+            placed = {**placed, "beside": beside}
+        super().__init__(out, placed)
+        self.all_on_host = all(map(is_on_host, placed.values()))
+        if weak:
+            operands = with_weak_scalars(operands)
+        self.buffers = [self._buffer(operand, name) for name, operand in operands.items()]
+        self.inputs = tuple([buffer.view(slot) for slot, buffer in enumerate(self.buffers)])
+
+    @property
+    def has_device_arrays(self) -> bool:
+        return not self.hosts
+
+    def run(
+        self,
+        planner: Planner,
+        settings: Hashable,
+        shape: Shape,
+        dtype: DType,
+        order: Shape,
+        casting: Casting = "same_kind",
+        in_place: bool = False,
+    ) -> Array:
         target = None if self.out is None else self.check_out(shape, dtype, casting)
         if target is not None and not any(
             may_overlap(target, buffer) and not (in_place and coincide(target, buffer))
@@ -86,10 +132,7 @@ class Call:
         return self._deliver(result, target)
 
     def delegate(self, compute: Callable[..., Array], shape: Shape, dtype: DType) -> Array:
-        """Let the array library `compute(*operands, out)`, on operands of the result's dtype.
-
-        Libraries mishandle odd layouts, so it gets no broadcast operand, and only a plain `out`.
-        """
+        """Libraries mishandle odd layouts: it gets no broadcast operand, and only a plain `out`."""
         placement, c_order = self.placement, tuple(range(len(shape)))
         target = None if self.out is None else self.check_out(shape, dtype, "same_kind")
         operands = [self._for_library(buffer, dtype).array for buffer in self.buffers]
@@ -104,7 +147,6 @@ class Call:
         return self._deliver(placement.describe(result), target)
 
     def fill(self, function: Callable[..., Any], shape: Shape, dtype: DType) -> Array:
-        """Let a user's `function(*operands, out)` write the result: to `out` itself, if it can."""
         target = None if self.out is None else self.check_out(shape, dtype, "same_kind")
         operands = [self._for_library(buffer, buffer.dtype).array for buffer in self.buffers]
         if target and target.dtype == dtype and not self._overlaps_an_operand(target):
@@ -132,11 +174,6 @@ class Call:
         copy = self._allocate(view.shape, dtype, memory_order(view))
         self._copy(buffer, copy)
         return copy
-
-    def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
-        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
-            raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
-        return self.placement.allocate(shape, dtype, dense_strides(shape, order))
 
     def _copy(self, source: Buffer, target: Buffer) -> None:
         self._launch(plan_copy, None, [source], (source.view(0),), target)
@@ -213,7 +250,7 @@ def begin(out: Array | None, weak: bool = False, **operands: Any) -> Call:
     for operand in operands.values():
         if isinstance(operand, Deferred):
             return operand._begin(out, weak, operands)
-    return Call(out, weak, **operands)
+    return EagerCall(out, weak, **operands)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -224,30 +261,3 @@ def _load(
     plan = planner(engine.hardware, inputs, target, settings)
     launches, scratch_bytes = with_scratch_slots(plan, first_slot=len(inputs) + 1)
     return [engine.load(launch) for launch in launches], scratch_bytes
-
-
-def host_array(operand: Any, name: str) -> np.ndarray[Any, Any]:
-    try:
-        return np.asarray(operand)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
-
-
-def is_weak(operand: Any) -> bool:
-    """Whether it is a Python number, which takes the dtype of the arrays beside it."""
-    return type(operand) in (bool, int, float, complex)
-
-
-def with_weak_scalars(operands: dict[str, Any]) -> dict[str, Any]:
-    weak = {name: x for name, x in operands.items() if is_weak(x)}
-    arrays = {
-        name: np.asarray(x) if is_on_host(x) else x
-        for name, x in operands.items()
-        if name not in weak
-    }
-    for name, array in arrays.items():
-        dtypes.check_supported(array.dtype.newbyteorder("="), name)
-    dtype = np.result_type(*(array.dtype for array in arrays.values()), *weak.values())
-    return {
-        name: np.array(weak[name], dtype) if name in weak else arrays[name] for name in operands
-    }

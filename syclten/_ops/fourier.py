@@ -15,7 +15,7 @@ from syclten._backends.protocol import Array, Buffer, Placement
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, View, dense_strides
-from syclten._ops.call import MAX_BYTES, Call, Deferred, Planner
+from syclten._ops.call import MAX_BYTES, Call, Deferred, EagerCall, Planner
 from syclten._ops.correlation import Correlation, plan_correlation
 from syclten._ops.correlation_axes import arrangements
 from syclten._ops.fourier_blocks import (
@@ -147,7 +147,7 @@ def _compute(
     return convolve_by("direct", transforms, work)
 
 
-class _Transforms(Call):
+class _Transforms(EagerCall):
     """The steps of one convolution. Kernels move the blocks, and the library transforms them."""
 
     def __init__(

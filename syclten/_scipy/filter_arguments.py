@@ -14,7 +14,8 @@ from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP
 from syclten._core.dtypes import DType, check_supported
 from syclten._core.views import Shape
 from syclten._ops import arguments
-from syclten._ops.call import Deferred, host_array
+from syclten._ops.call import Deferred
+from syclten._ops.operands import host_array
 
 # SciPy and numpy.pad mean different things by "reflect".
 MODES = {
