@@ -5,9 +5,12 @@ import itertools
 import dask.array as da
 import numpy as np
 from dask.core import flatten
+from hypothesis import settings
 from hypothesis import strategies as st
 
-from tests.targets import assert_matches
+from tests.targets import assert_matches, random
+
+FEW = settings(max_examples=12)
 
 
 def chunked(array, chunks, device=None):
@@ -40,3 +43,18 @@ def assert_computes(result, expected, device=None, tolerance=None):
         assert isinstance(block, kind if shape or device else (np.ndarray, np.generic))
         assert (block.shape, block.dtype) == (shape, expected.dtype)
     assert_matches(stored.compute(), expected, tolerance)
+
+
+def then(earlier, later):
+    """Composes the maps x -> m*x + c, packed as two halves of an integer. It does not commute."""
+    factor = (earlier >> 16) * (later >> 16)
+    offset = (later >> 16) * (earlier & 0xFFFF) + (later & 0xFFFF)
+    return (factor & 0xFFFF) << 16 | offset & 0xFFFF
+
+
+UNCHANGED = 1 << 16
+
+
+def maps(shape):
+    """Odd factors never multiply to zero, so every element shows in a total."""
+    return random(shape, "u4").astype("i8") | UNCHANGED
