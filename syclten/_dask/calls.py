@@ -80,13 +80,7 @@ class ChunkedCall(Call):
         metas = {f"each chunk of {name}": x.array._meta for name, x in chunked.items()}
         placed = {name: x for name, x in operands.items() if name not in chunked} | metas
         super().__init__(None, placed)
-        self._adopt = None
-        if on_devices(placed)[0]:
-            from syclten._dask import dpnp_chunks
-
-            dpnp_chunks.register_everywhere()
-            self._adopt = dpnp_chunks.adopt
-
+        self._is_on_sycl = bool(on_devices(placed)[0])
         self._first = next(iter(chunked.values()))
         operands = with_weak_scalars(operands) if weak else operands
         self._operands = tuple(self._operand(x, name) for name, x in operands.items())
@@ -128,8 +122,7 @@ class ChunkedCall(Call):
             self.hosts[name] = operand
         if not isinstance(operand, Chunked):
             return operand.copy()  # its owner may change it before the graph runs
-        x = operand.array
-        return without_empty_blocks(x.map_blocks(self._adopt, meta=x._meta) if self._adopt else x)
+        return without_empty_blocks(_adopted(operand.array) if self._is_on_sycl else operand.array)
 
     def _layout(self, operand: Any, slot: int) -> View:
         dtype, shape = self.narrowed(operand.dtype.newbyteorder("=")), operand.shape
@@ -141,6 +134,14 @@ class ChunkedCall(Call):
     def _empty(self, shape: Shape, dtype: DType) -> Blocks:
         nothing = self._allocate(shape, dtype, tuple(range(len(shape)))).array
         return da.from_array(nothing, -1, asarray=False)
+
+
+def _adopted(x: Blocks) -> Blocks:
+    """So that every process that holds one of its blocks can handle dpnp's arrays."""
+    from syclten._dask import dpnp_chunks
+
+    dpnp_chunks.register_everywhere()
+    return x.map_blocks(dpnp_chunks.adopt, meta=x._meta)
 
 
 def _no_output(name: str) -> TypeError:

@@ -20,11 +20,12 @@ from syclten._ops.reductions import Reduction, plan_reduction
 def reduce(job: Job, settings: Reduction) -> Blocks:
     (x,), axes = job.operands, settings.axes
     count = math.prod(x.shape[axis] for axis in axes)
+    meta = job.meta.astype(settings.algebra.dtype)
     # To keep the elements in C order, an axis is finished before the one before it is begun.
     for stage in [axes] if settings.algebra.commutes else [(axis,) for axis in reversed(axes)]:
         chunks = [(1,) * len(sizes) if i in stage else sizes for i, sizes in enumerate(x.chunks)]
         reduce_block = functools.partial(_reduce, settings, axis=stage)
-        totals = x.map_blocks(reduce_block, chunks=chunks, meta=_partial_meta(job, settings))
+        totals = x.map_blocks(reduce_block, chunks=chunks, meta=meta)
         x = combine(totals, settings._replace(axes=stage))
     return finish(job, x, settings, count)
 
@@ -44,10 +45,6 @@ def finish(job: Job, totals: Blocks, settings: Reduction, count: int = 1) -> Blo
     task = functools.partial(_finish, settings, dropped, count)
     kept = [axis for axis in range(totals.ndim) if axis not in dropped]
     return da.blockwise(task, kept, totals, range(totals.ndim), concatenate=False, meta=job.meta)
-
-
-def _partial_meta(job: Job, settings: Reduction) -> Array:
-    return job.meta.astype(settings.algebra.dtype)
 
 
 def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> Array:
