@@ -12,7 +12,7 @@ from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
 from syclten._core.views import Axis, Shape, Source, own_axes
-from syclten._dask.blocks import Blocks, Job, begin_task, run, unchanged, with_length
+from syclten._dask.blocks import BlockCall, Blocks, Job, run, unchanged, with_length
 from syclten._ops.lines import LinePlanner
 from syclten._ops.reductions import Reduction, plan_reduction
 
@@ -20,11 +20,12 @@ from syclten._ops.reductions import Reduction, plan_reduction
 def reduce(job: Job, settings: Reduction) -> Blocks:
     (x,), axes = job.operands, settings.axes
     count = math.prod(x.shape[axis] for axis in axes)
+    meta = job.meta.astype(settings.algebra.dtype)
     # To keep the elements in C order, an axis is finished before the one before it is begun.
     for stage in [axes] if settings.algebra.commutes else [(axis,) for axis in reversed(axes)]:
         chunks = [(1,) * len(sizes) if i in stage else sizes for i, sizes in enumerate(x.chunks)]
         reduce_block = functools.partial(_reduce, settings, axis=stage)
-        totals = x.map_blocks(reduce_block, chunks=chunks, meta=_partial_meta(job, settings))
+        totals = x.map_blocks(reduce_block, chunks=chunks, meta=meta)
         x = combine(totals, settings._replace(axes=stage))
     return finish(job, x, settings, count)
 
@@ -46,10 +47,6 @@ def finish(job: Job, totals: Blocks, settings: Reduction, count: int = 1) -> Blo
     return da.blockwise(task, kept, totals, range(totals.ndim), concatenate=False, meta=job.meta)
 
 
-def _partial_meta(job: Job, settings: Reduction) -> Array:
-    return job.meta.astype(settings.algebra.dtype)
-
-
 def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> Array:
     """Totals keep the working precision until the end."""
     dtype = settings.algebra.dtype
@@ -59,7 +56,7 @@ def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> A
 
 def _finish(settings: Reduction, dropped: Shape, count: int, nested: Any) -> Array:
     (block,) = flatten([nested])
-    call = begin_task(block)
+    call = BlockCall(block)
     call.yields_scalars = True
     shape = tuple(n for axis, n in enumerate(block.shape) if axis not in dropped)
     if settings.quotient is None and call.inputs[0].dtype == settings.result:
