@@ -20,6 +20,14 @@ def test_importing_is_light():
     assert run_python(script=script).stdout == "set()\n"
 
 
+def test_numpy_arrays_need_no_dpnp(sycl):
+    script = """
+        import sys, syclten
+        print(syclten.cumsum([1, 2]), "dpnp" in sys.modules)
+    """
+    assert run_python(script=script).stdout == "[1 3] False\n"
+
+
 def test_info_lists_every_device():
     finished = run_python("-m", "syclten", "info")
     assert finished.returncode == 0

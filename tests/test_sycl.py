@@ -19,7 +19,7 @@ from tests.targets import assert_matches, random, run_python
 
 dpctl, dpnp = pytest.importorskip("dpctl"), pytest.importorskip("dpnp")
 
-from syclten._backends.sycl import engine, placement  # noqa: E402
+from syclten._backends.sycl import engine  # noqa: E402
 
 OP_CAPABILITY, FLOAT64 = 17, 10
 
@@ -90,7 +90,7 @@ def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, launches, monkeyp
     modest = engine.SyclEngine(a.sycl_queue, "gpu")
     modest.reaches_host = False
     modest.hardware = modest.hardware._replace(has_float64=False, max_items=64, local_bytes=16384)
-    monkeypatch.setattr(placement, "_engine", lambda queue, forced: modest)
+    monkeypatch.setattr(engine, "_engine", lambda queue, forced: modest)
     v = random((5, 3), "f8", seed=1).T
     assert_matches(syclten.convolve(a, v), reference("convolve", random((40, 70)), v.astype("f4")))
     assert 1 < max(launch.items for launch in launches) <= 64

@@ -22,8 +22,10 @@ def place(operands: Mapping[str, Any]) -> Placement:
     if on_sycl and on_cuda:
         raise TypeError("dpnp and CuPy arrays cannot be mixed; copy them to one device first")
     if on_cuda:
-        return _backend("cuda").StreamPlacement(on_cuda)
-    return _backend("sycl").beside(on_sycl) if on_sycl else _backend("sycl").on_host()
+        return _backend("cuda.placement").StreamPlacement(on_cuda)
+    if on_sycl:
+        return _backend("sycl.placement").beside(on_sycl)
+    return _backend("sycl.host").HostPlacement()
 
 
 def on_devices(operands: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
@@ -45,7 +47,7 @@ def on_devices(operands: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
 @functools.cache
 def _backend(name: str) -> ModuleType:
     """Imported at first use, so that neither back end needs the other's packages."""
-    return importlib.import_module(f"syclten._backends.{name}.placement")
+    return importlib.import_module(f"syclten._backends.{name}")
 
 
 def is_on_host(operand: Any) -> bool:

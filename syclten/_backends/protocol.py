@@ -70,17 +70,24 @@ class Placement(Protocol):
 
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for a C-ordered array's present values, but for no later work."""
-
-    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
-        """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""
+    def for_transforms(self) -> "Transformer":
+        """Where this call's FFT keeps its blocks."""
 
     def selected(self) -> AbstractContextManager[Any]:
         """A context in which the library's own functions run here."""
 
     def finish(self) -> None:
         """End a call, by waiting if its result is a NumPy array."""
+
+
+class Transformer(Placement, Protocol):
+    """A placement whose library has an FFT on the device."""
+
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for a C-ordered array's present values, but for no later work."""
+
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""
 
 
 @dataclass(frozen=True)
@@ -114,3 +121,7 @@ def is_plain(array: np.ndarray[Any, Any]) -> bool:
     """Whether kernels can address a NumPy array's elements."""
     whole = all(stride % array.itemsize == 0 for stride in array.strides)
     return whole and array.flags.aligned and array.dtype.isnative
+
+
+def in_bytes(strides: Shape, dtype: DType) -> Shape:
+    return tuple([stride * dtype.itemsize for stride in strides])

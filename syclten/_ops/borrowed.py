@@ -6,7 +6,7 @@ while they wait for such tasks, so that threads hang.
 
 from syclten._backends.protocol import Array
 from syclten._core.views import memory_order
-from syclten._ops.call import Call
+from syclten._ops.call import EagerCall
 from syclten._ops.copying import plan_copy
 
 
@@ -19,5 +19,5 @@ def owned(array: Array) -> Array:
     """The array itself, or else a copy by our own kernel."""
     if not is_borrowed(array):
         return array
-    call = Call(None, array=array)
+    call = EagerCall(None, array=array)
     return call.run(plan_copy, None, array.shape, array.dtype, memory_order(call.inputs[0]))

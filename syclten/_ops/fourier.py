@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from syclten._backends.protocol import Array, Buffer, Placement
+from syclten._backends.protocol import Array, Buffer
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, View, dense_strides
@@ -152,8 +152,7 @@ class _Transforms(EagerCall):
         super().__init__(out, a=a, v=v)
         self.work, self.layout = work, layout
         self.dtype = _transformed_dtype(self.hardware, work.correlation.dtype)
-        placement: Any = self.placement
-        self.device: Placement = placement.with_device_arrays() if self.all_on_host else placement
+        self.device = self.placement.for_transforms()
 
     def gather(self) -> list[Buffer]:
         """The blocks of the longer operand, and the one block of the other."""

@@ -11,7 +11,7 @@ import numpy as np
 from cupy.cuda import runtime
 
 from syclten._backends.cuda.engine import CudaEngine
-from syclten._backends.protocol import Array, Buffer, forced_family
+from syclten._backends.protocol import Array, Buffer, forced_family, in_bytes
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
 
@@ -51,11 +51,14 @@ class StreamPlacement:
     def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
         with self.selected():
             memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
-            array = cupy.ndarray(shape, dtype, memory, [n * dtype.itemsize for n in strides])
+            array = cupy.ndarray(shape, dtype, memory, in_bytes(strides, dtype))
         return Buffer(array, dtype, shape, strides, memory.ptr)
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))
+
+    def for_transforms(self) -> "StreamPlacement":
+        return self
 
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
         with self.selected():

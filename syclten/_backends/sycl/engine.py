@@ -1,5 +1,6 @@
 """Loads SPIR-V kernels on a SYCL device and launches them in dpnp's order."""
 
+import functools
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -9,10 +10,12 @@ import dpctl.memory
 import dpctl.program
 
 from syclten._backends.compiler import Compiler
-from syclten._backends.protocol import Buffer, Runnable
+from syclten._backends.protocol import Buffer, Runnable, forced_family
+from syclten._backends.sycl.discovery import FORKED_WHILE_RUNNING
 from syclten._backends.sycl.ordering import in_order
+from syclten._backends.sycl.startup import start_ordering
 from syclten._backends.sycl.toolchain import toolchain, why_no_compiler
-from syclten._core.errors import CompileError
+from syclten._core.errors import CompileError, DeviceError
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 from syclten._core.views import ceil_div
@@ -69,6 +72,27 @@ class SyclEngine:
                 raise CompileError(f"the driver of {device} rejected a kernel: {error}") from error
             self._kernels[launch.spec] = program.get_sycl_kernel(binary.entry)
         return self._kernels[launch.spec]
+
+
+def engine_for(queue: dpctl.SyclQueue) -> SyclEngine:
+    if FORKED_WHILE_RUNNING:
+        raise DeviceError(
+            "SYCL does not survive fork(), and this process was forked after using it; "
+            "start workers with multiprocessing's 'spawn' or 'forkserver' method"
+        )
+    return _engine(queue, forced_family())
+
+
+@functools.lru_cache(maxsize=256)
+def _engine(queue: dpctl.SyclQueue, forced: Family | None) -> SyclEngine:
+    return _engine_of(queue.sycl_context, queue.sycl_device, forced)
+
+
+@functools.cache
+def _engine_of(context: Any, device: Any, forced: Family | None) -> SyclEngine:
+    queue = dpctl.SyclQueue(context, device)
+    start_ordering(queue)
+    return SyclEngine(queue, forced)
 
 
 def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware:

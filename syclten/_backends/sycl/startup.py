@@ -10,10 +10,11 @@ import itertools
 import sys
 import threading
 from types import ModuleType
+from typing import Any
 
 _ARRAY_PARAMETER = ": dpnp::tensor::usm_ndarray,"  # as pybind11 writes it in a docstring
 _MAX_PARAMETERS = 16
-_lock = threading.Lock()
+_lock = threading.RLock()
 
 
 def start_dpnp() -> ModuleType:
@@ -22,14 +23,20 @@ def start_dpnp() -> ModuleType:
         return _started()
 
 
+def start_ordering(queue: Any) -> None:
+    """dpctl's record of a queue's events is such a module too."""
+    import dpctl.utils
+
+    with _lock:
+        done = dpctl.SyclEvent()
+        dpctl.utils.SequentialOrderManager[queue].add_event_pair(done, done)
+
+
 @functools.cache
 def _started() -> ModuleType:
-    import dpctl.utils
     import dpnp
 
-    done = dpctl.SyclEvent()
-    order = dpctl.utils.SequentialOrderManager[dpnp.empty(0).sycl_queue]
-    order.add_event_pair(done, done)  # the record of events is such a module too
+    start_ordering(dpnp.empty(0).sycl_queue)
     for name, module in sys.modules.copy().items():
         if name.startswith("dpnp.") and name.endswith("_impl"):
             _enter(module)
