@@ -55,17 +55,15 @@ def with_length(shape: Shape, axes: Shape, length: int) -> Shape:
     return tuple(length if axis in axes else n for axis, n in enumerate(shape))
 
 
-class BlockCall(EagerCall):
-    """The call that one task makes."""
-
-    def __init__(self, *blocks: Array) -> None:
-        named = {f"chunk of operand {i}": block for i, block in enumerate(blocks)}
-        super().__init__(None, **named)
+def begin_task(*operands: Array) -> EagerCall:
+    return EagerCall(
+        None, False, None, **{f"chunk of operand {i}": x for i, x in enumerate(operands)}
+    )
 
 
 def run(planner: Planner, settings: Hashable, shape: Shape, dtype: DType, *blocks: Array) -> Array:
     """A new block, in the memory order of the largest that has its rank."""
-    call = BlockCall(*blocks)
+    call = begin_task(*blocks)
     alike = [view for view in call.inputs if len(view.shape) == len(shape)]
     order = memory_order(max(alike, key=lambda view: view.size)) if alike else range(len(shape))
     return call.run(planner, settings, shape, dtype, tuple(order))

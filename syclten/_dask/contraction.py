@@ -8,7 +8,7 @@ from syclten._backends.protocol import Array
 from syclten._core.specs.scan import Algebra
 from syclten._core.views import Axis, Shape
 from syclten._dask import reductions
-from syclten._dask.blocks import BlockCall, Blocks, Job, as_blocks, safe_rechunking
+from syclten._dask.blocks import Blocks, Job, as_blocks, begin_task, safe_rechunking
 from syclten._ops import blas
 from syclten._ops.products import Product, plan_product
 from syclten._ops.reductions import Reduction
@@ -61,7 +61,7 @@ def _multiply(whole: Product, rank: int, method: str, is_matmul: bool, a: Array,
         tuple(axis._replace(extent=n) for axis, n in zip(axes, extents, strict=True))
         for axes in (whole.left, whole.right)
     )
-    call, product = BlockCall(a, b), whole._replace(left=left, right=right)
+    call, product = begin_task(a, b), whole._replace(left=left, right=right)
     shape = tuple(extents[:rank])
     if method == "blas" or (method == "auto" and blas.is_faster(call, product, shape)):
         of_a, of_b = (tuple(axis.source or 0 for axis in axes[rank:]) for axes in (left, right))

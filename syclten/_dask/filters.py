@@ -2,18 +2,18 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import dask
+import dask.array as da
 from dask.array.dispatch import concatenate_lookup
 
 from syclten._backends.protocol import Array
 from syclten._core.boundaries import WRAP
 from syclten._core.views import Shape, memory_order
-from syclten._dask.blocks import Blocks, Job, along, as_blocks
-from syclten._dask.halos import Reach, Window
-from syclten._dask.overlap import map_windows
-from syclten._dask.workspace import Workspace
+from syclten._dask.blocks import Blocks, Job, along, as_blocks, begin_task
+from syclten._dask.halos import Reach, Window, Windows, output_chunks, with_halos
 from syclten._ops.correlation import Correlation
 from syclten._ops.fourier import Convolution, convolve_by
 from syclten._ops.passes import Passes, plan_passes
@@ -31,8 +31,7 @@ def convolve(job: Job, work: Convolution, method: str) -> Blocks:
             span = ((v.shape or (1,))[slide.dimension] - 1) * slide.dilation
             before, after, wraps = -slide.origin, span + slide.origin, slide.boundary == WRAP
             reaches[axis] = Reach(before, after, job.shape[axis], slide.stride, wraps)
-    task = functools.partial(_convolve, method, work)
-    return map_windows(task, a, reaches, [_in_one_piece(v)], job.meta)
+    return _map_windows(functools.partial(_convolve, method, work), job, a, reaches, v)
 
 
 def apply_passes(job: Job, passes: Passes) -> Blocks:
@@ -50,55 +49,57 @@ def apply_passes(job: Job, passes: Passes) -> Blocks:
                 reaches[axis] = Reach(before, after, x.shape[axis], 1, WRAP in boundaries[axis])
     mixed = tuple(axis for axis, found in boundaries.items() if found > {WRAP})
     task = functools.partial(_filter, passes, mixed)
-    return map_windows(task, as_blocks(x), reaches, list(map(as_blocks, weights)), job.meta)
+    return _map_windows(task, job, as_blocks(x), reaches, *weights)
 
 
-def _in_one_piece(operand: Any) -> Blocks:
-    weights = as_blocks(operand)
+def _map_windows(
+    task: Callable[..., Array], job: Job, x: Blocks, reaches: dict[int, Reach], *whole: Any
+) -> Blocks:
+    """`task(windows, block, *whole, block_id)` for each block of `x` with its halo."""
+    x, windows = with_halos(x, reaches)
+    shared = dask.delayed(windows, traverse=False, pure=True)  # or each task would carry them all
+    return da.map_blocks(
+        task, shared, x, *map(_in_one_piece, whole), chunks=output_chunks(windows), meta=job.meta
+    )
+
+
+def _in_one_piece(weights: Any) -> Any:
+    if not isinstance(weights, da.Array):
+        return weights
     if weights.npartitions > 1:
         raise ValueError(
             f"the filter is a Dask array of {weights.npartitions} chunks, but every task needs all "
             "of it; pass the large operand first, or call rechunk(-1) on a small filter"
         )
-    return weights
+    return weights.to_delayed().item()
 
 
 def _convolve(
-    method: str,
-    work: Convolution,
-    workspace: Workspace,
-    windows: Sequence[Window],
-    block: Array,
-    v: Array,
+    method: str, work: Convolution, windows: Windows, block: Array, v: Array, block_id: Shape
 ) -> Array:
+    own = _windows_of(block_id, windows)
     for axis in work.matched:
-        v = along(v, axis, slice(windows[axis].outputs.start, windows[axis].outputs.stop))
-    correlation = _shifted(work.correlation, [window.first for window in windows])
-    call = workspace.begin(block, v)
-    shape, order = tuple(len(window.outputs) for window in windows), memory_order(call.inputs[0])
+        start = sum(window.outputs for window in windows[axis][: block_id[axis]])
+        v = along(v, axis, slice(start, start + own[axis].outputs))
+    correlation = _shifted(work.correlation, [window.first for window in own])
+    call = begin_task(block, v)
+    shape, order = tuple(window.outputs for window in own), memory_order(call.inputs[0])
     return convolve_by(method, call, Convolution(correlation, shape, order, work.matched))
 
 
 def _filter(
-    passes: Passes,
-    mixed: Shape,
-    workspace: Workspace,
-    windows: Sequence[Window],
-    block: Array,
-    *weights: Array,
+    passes: Passes, mixed: Shape, windows: Windows, block: Array, *weights: Array, block_id: Shape
 ) -> Array:
     """Along a `mixed` axis, some passes wrap and others do not."""
-    own = list(windows)
+    own = _windows_of(block_id, windows)
     for axis in mixed:
         block, own[axis] = _unwrapped(block, axis, own[axis])
-    call = workspace.begin(block, *weights)
+    call = begin_task(block, *weights)
     order = memory_order(call.inputs[0])
     # A first pass can skip the halo. Where a later one reads it, it is computed and then cut off.
     exact = [_is_filtered_first(passes, axis, axis == order[0]) for axis in range(block.ndim)]
     skipped = [window.first if is_exact else 0 for window, is_exact in zip(own, exact, strict=True)]
-    shape = tuple(
-        len(own[axis].outputs) if exact[axis] else n for axis, n in enumerate(block.shape)
-    )
+    shape = tuple(own[axis].outputs if exact[axis] else n for axis, n in enumerate(block.shape))
     if any(skipped):
         chains = (
             (first._replace(correlation=_shifted(first.correlation, skipped)), *later)
@@ -108,7 +109,7 @@ def _filter(
     result = call.run(plan_passes, passes, shape, passes.dtype, order)
     for axis, window in enumerate(own):
         if not exact[axis]:
-            result = along(result, axis, slice(window.first, window.first + len(window.outputs)))
+            result = along(result, axis, slice(window.first, window.first + window.outputs))
     return result
 
 
@@ -135,4 +136,8 @@ def _unwrapped(block: Array, axis: int, window: Window) -> tuple[Array, Window]:
         along(block, axis, cut) for cut in (slice(window.wrapped), slice(window.wrapped, None))
     )
     rolled = concatenate_lookup.dispatch(type(block))([tail, head], axis=axis)
-    return rolled, window._replace(first=window.first - window.wrapped, wrapped=0)
+    return rolled, Window(window.first - window.wrapped, window.outputs)
+
+
+def _windows_of(block_id: Shape, windows: Windows) -> list[Window]:
+    return [its_windows[i] for i, its_windows in zip(block_id, windows, strict=True)]

@@ -12,7 +12,7 @@ from syclten._backends.protocol import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
 from syclten._core.views import Axis, Shape, Source, own_axes
-from syclten._dask.blocks import BlockCall, Blocks, Job, run, unchanged, with_length
+from syclten._dask.blocks import Blocks, Job, begin_task, run, unchanged, with_length
 from syclten._ops.lines import LinePlanner
 from syclten._ops.reductions import Reduction, plan_reduction
 
@@ -56,7 +56,7 @@ def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> A
 
 def _finish(settings: Reduction, dropped: Shape, count: int, nested: Any) -> Array:
     (block,) = flatten([nested])
-    call = BlockCall(block)
+    call = begin_task(block)
     call.yields_scalars = True
     shape = tuple(n for axis, n in enumerate(block.shape) if axis not in dropped)
     if settings.quotient is None and call.inputs[0].dtype == settings.result:

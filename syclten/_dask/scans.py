@@ -19,11 +19,11 @@ from syclten._core.launches import Plan, Scalar
 from syclten._core.sources import Constant
 from syclten._core.views import Axis, Shape, Source, View, broadcast, dense_strides, own_axes
 from syclten._dask.blocks import (
-    BlockCall,
     Blocks,
     Job,
     along,
     as_blocks,
+    begin_task,
     run,
     safe_rechunking,
     unchanged,
@@ -123,7 +123,7 @@ def _new_totals(planner: Planner, settings: Scan, lines: Shape, *blocks: Array) 
     element = settings.algebra.element
     word = np.dtype(f"u{element.alignment}")
     shape = (*lines, element.itemsize // word.itemsize)
-    return BlockCall(*blocks).run(planner, settings, shape, word, tuple(range(len(shape))))
+    return begin_task(*blocks).run(planner, settings, shape, word, tuple(range(len(shape))))
 
 
 def _elements(words: Any, element: DType) -> View:
