@@ -45,7 +45,9 @@ def test_each_axis_keeps_its_own_weights(cpu, launches, order, dtype):
 
 @pytest.mark.parametrize("name", ["uniform_filter", "maximum_filter"])
 def test_a_constant_is_padded_anew_for_each_pass(cpu, name):
-    agree(cpu, name, random(VOLUME), (5, 4, 3), mode="constant", cval=0.75)
+    # A mean of a power of two needs no division, so those passes may be joined.
+    for size in [(5, 4, 3), (4, 4, 3), (3, 4, 4), (4, 2, 4)]:
+        agree(cpu, name, random(VOLUME), size, mode="constant", cval=0.75)
     agree(cpu, "gaussian_filter", random(VOLUME), 1, (1, 0, 1), mode="constant", cval=0.75)
 
 

@@ -171,9 +171,11 @@ class _Slab(NamedTuple):
 
     def _can_join(self, chain: Chain, count: int) -> bool:
         """Whether the last `count` passes can share a launch. Three run in another order."""
+        joined = chain[-count:]
         if len(chain) < count or (count > 2 and not self.passes.commute):
             return False
-        return all(itertools.starmap(self._can_follow, itertools.pairwise(chain[-count:])))
+        pairs = itertools.permutations(joined, 2) if count > 2 else [joined]
+        return all(itertools.starmap(self._can_follow, pairs))
 
     def _can_follow(self, earlier: Pass, later: Pass) -> bool:
         """Whether two passes can do without a cast or a division between them."""
