@@ -32,6 +32,11 @@ CALLS = [
     (lambda x, out: syclten.sum(x, 1, out=out), (3, 1003)),
     (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35, 83)),
     (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35,)),
+    (
+        lambda a, b, out: syclten.matmul(np.broadcast_to(a, 301), b, out, method="tiled"),
+        (1,),
+        (301, 12),
+    ),
     (lambda a, b, out: syclten.matmul(a.T, b, out, method="tiled"), (301, 3), (301, 5)),
     (lambda x, out: syclten.extract_patches(x, (5, 5), out=out), (9, 190)),
     (lambda x, out: syclten.extract_patches(x, (3, 4), padding=2, out=out), (5, 50)),

@@ -149,7 +149,7 @@ def _plan_tiles(
         view = view.remap([*groups.batch, *slow, *fast])
         packed = view.spec().contiguous and holds_packets(fast)
         last, short = len(view.shape) - 1, max(m, n, k) < 2**31
-        is_narrow = hardware.family == "cpu" and view.shape[last] < blocking.lanes
+        is_narrow = hardware.family == "cpu" and 1 < view.shape[last] < blocking.lanes
         adjoin = is_narrow and len(slow) == len(fast) == 1 and view.can_merge(last - 1, last)
         return Panel(view.spec(), fast is groups.k, packed, short, adjoin), view
 
