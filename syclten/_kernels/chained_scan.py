@@ -114,7 +114,7 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
         exclusive: int,
         chain: Chain,
     ) -> None:
-        worker, neutral, repairs = item.get_local_id(0), neutral_of(identity), lines.turns > 1
+        worker, neutral, repairs = item.get_local_id(0), neutral_of(identity), chain.repairs
         if repairs and not collect(FLAG, chain.abandoned, 0)[1]:
             return
         values, sums = registers(element, count), registers(element, count)

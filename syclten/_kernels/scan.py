@@ -2,7 +2,7 @@
 
 from syclten._core.launches import Scalar
 from syclten._core.specs.access import ArrayArguments
-from syclten._core.specs.scan import Lines, ScanSpec
+from syclten._core.specs.scan import ChainedScanSpec, Lines, LineSpec, ScanSpec
 from syclten._kernels.access import ragged_reader, reader
 from syclten._kernels.block_scan import (
     exchanger,
@@ -35,7 +35,7 @@ from syclten._kernels.lines import advancer, piece_finder, tile_loader, tile_sto
 from syclten._kernels.operators import carrier, monoid
 
 
-def seed_reader(spec: ScanSpec) -> Kernel:
+def seed_reader(spec: ScanSpec | ChainedScanSpec) -> Kernel:
     """Seeds are the scanned totals of earlier pieces, or the values that start a recurrence."""
     if spec.seeds is None:
         return device_func(lambda seeds, index, width, neutral: neutral)
@@ -83,7 +83,7 @@ def _seed_gatherer(spec: ScanSpec) -> Kernel:
     return gather_seed
 
 
-def finisher(spec: ScanSpec) -> Kernel:
+def finisher(spec: LineSpec) -> Kernel:
     """Turns a work-item's own `sums` into results, given the `base` that precedes them."""
     count, lanes, along = spec.sweep.count, spec.sweep.lanes, spec.sweep.along
     _, _, _, combine, value_of, is_cut = monoid(spec.algebra, lanes)

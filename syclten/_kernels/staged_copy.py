@@ -43,9 +43,9 @@ def _line_stager(spec: StagedCopySpec) -> Kernel:
     def stage_lines(
         source: ArrayArguments, corner: Index, length: int, stream: Stream, worker: int
     ) -> None:
-        place, team = unravel_by(worker, stream.stagers), small(stream.stagers.shape[-1])
-        if place[0] < stream.stagers.shape[0]:
-            line = unravel_by(worker, stream.teams)[0]
+        line, team = unravel_by(worker, stream.teams)[0], small(stream.teams.shape[1])
+        if line < stream.teams.shape[0]:
+            place = unravel_by(worker, stream.teams_by_axis)
             first, at = joined(corner, replace(place, -1, 0)), small(line * stream.pitch)
             # A step along the last axis is one along the run, so a line may go on past its end.
             reach = length + stream.cells.shape[-1] - 1

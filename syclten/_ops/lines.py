@@ -128,8 +128,8 @@ class LinePlanner(PlanBuilder):
         totals, abandoned = Pointer(ledger.slot, 0), Pointer(ledger.slot, words * WORD.itemsize)
         seed_spec = seeds.spec(in_packets=False) if seeds else None
         spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
-        for groups, patience in [(pieces, schedules.GPU_PATIENCE), (1, 1)]:
-            chain = Chain(totals, nodes, abandoned, patience, Local(4), schedules.GPU_LEAD)
+        for repairs, (groups, patience) in enumerate([(pieces, schedules.GPU_PATIENCE), (1, 1)]):
+            chain = Chain(totals, nodes, abandoned, patience, repairs, Local(4), schedules.GPU_LEAD)
             more = (seeds.arguments() if seeds else 0, int(exclusive), chain)
             self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
 
@@ -184,7 +184,7 @@ class LinePlanner(PlanBuilder):
 
     def _launch(
         self,
-        spec: ScanSpec | ReductionSpec,
+        spec: ScanSpec | ChainedScanSpec | ReductionSpec,
         lines: Lines,
         groups: int,
         source: Source,
@@ -192,7 +192,7 @@ class LinePlanner(PlanBuilder):
         more: tuple[Any, ...],
     ) -> None:
         tree_bytes = spec.sweep.items * self.algebra.element.itemsize
-        exchanges = isinstance(spec, ScanSpec) or not self.algebra.commutes
+        exchanges = not isinstance(spec, ReductionSpec) or not self.algebra.commutes
         local = Local(tree_bytes * spec.sweep.count * exchanges), Local(tree_bytes)
         common = source.arguments(), target.arguments(), lines, self.identity
         self.launches.append(Launch(spec, groups, spec.sweep.items, (*common, *local, *more)))

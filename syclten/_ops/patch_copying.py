@@ -8,10 +8,8 @@ from syclten._core.launches import Index, Launch
 from syclten._core.specs.copy import StagedCopySpec
 from syclten._core.specs.short_rows import Runs, ShortRowSpec
 from syclten._core.views import Axis, Source, View, ceil_div, own_axes
-from syclten._schedules.copying import CPU_RUN_BYTES, stream_for
-from syclten._schedules.packets import cpu_lanes, power_below
-
-FEWEST_LANES = 4  # the copy kernel, whose loops are longer, moves rows of two faster
+from syclten._schedules.copying import CPU_FEWEST_LANES, CPU_RUN_BYTES, stream_for
+from syclten._schedules.packets import cpu_lanes, power_above
 
 
 def patch_launch(hardware: Hardware, source: Source, target: Source, run: int) -> Launch | None:
@@ -42,9 +40,9 @@ def _by_rows(
 ) -> Launch | None:
     """A CPU moves each row in one packet."""
     axes, width = own_axes(target), target.shape[-1]
-    last, lanes = len(axes) - 1, power_below(2 * width - 1)
+    last, lanes = len(axes) - 1, power_above(width)
     widest = cpu_lanes(hardware, working(source.dtype))
-    if last - run not in (2, 3) or not FEWEST_LANES <= lanes <= widest:
+    if last - run not in (2, 3) or not CPU_FEWEST_LANES <= lanes <= widest:
         return None
 
     axes[run + 1 : run + 1] = [Axis(1)] * (3 - (last - run))

@@ -16,9 +16,6 @@ from syclten._schedules.packets import MAX_LANES
 
 Group = list[Axis]
 
-# In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
-MOST_GATHERS = 8
-
 
 class Product(NamedTuple):
     """The result's axes and then the contracted ones, as each operand has them."""
@@ -107,7 +104,7 @@ def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _G
         return True
     # With so few results, each gathers its own terms from an operand that is strided along k.
     strided = sum(abs(view.remap(groups.k).strides[0]) > 1 for view in (left, right))
-    return m * n * strided <= MOST_GATHERS
+    return m * n * strided <= schedules.MOST_GATHERS
 
 
 def _with_plain_sides(groups: _Groups) -> _Groups:

@@ -11,7 +11,7 @@ from syclten._core.specs.scan import Algebra, Sweep
 from syclten._core.specs.short_scan import Rows, ShortScanSpec
 from syclten._core.views import Source, View, ceil_div, own_axes
 from syclten._schedules.lines import CPU_GROUP_ELEMENTS
-from syclten._schedules.packets import power_below
+from syclten._schedules.packets import power_above
 
 
 def suits_short_scan(algebra: Algebra, sweep: Sweep, source: Source, target: Source) -> bool:
@@ -37,7 +37,7 @@ def short_scan_launch(
 ) -> Launch:
     *outer, line, across = own_axes(target)
     source, target = (view.remap([*outer, across, line]) for view in (source, target))
-    lanes, height = power_below(2 * line.extent - 1), CPU_GROUP_ELEMENTS // line.extent
+    lanes, height = power_above(line.extent), CPU_GROUP_ELEMENTS // line.extent
     grid = Index((*target.shape[:-2], ceil_div(across.extent, height), 1))
     spec = ShortScanSpec(algebra, source.spec(), target.spec(), result, lanes, len(grid))
     rows = Rows(Index(target.shape), grid, height)

@@ -16,6 +16,8 @@ GPU_BLOCKINGS = [
 ]
 
 LONG_SIDE = 256  # which leaves little of its tiles empty
+# In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
+MOST_GATHERS = 8
 
 
 def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:

@@ -20,6 +20,7 @@ GPU_TILE_BYTES = 48 * 1024
 
 # A CPU's slots take turns over a block, which must therefore stay in the L1 cache.
 CPU_SLOTS, CPU_BLOCK_BYTES, CPU_RUN_BYTES = 256, 16 * 1024, 128 * 1024
+CPU_FEWEST_LANES = 4  # for a row of a patch: the copy kernel moves rows of two faster
 
 
 def moves_for(hardware: Hardware, dtype: DType, width: int, arrays: int) -> Moves:
@@ -69,10 +70,8 @@ def stream_for(
     length = ceil_div(shape[run], ceil_div(shape[run], longest))
     pitch = length + -length % 32 + width + 1  # which puts the lines in different banks
     grid = Radix.of((*shape[:run], ceil_div(shape[run], length)))
-    stagers, tile = (
-        Radix.of((*shape[run + 1 : -1], items // lines)),
-        Local(lines * pitch * itemsize),
-    )
-    cells, teams = Radix.of((length, lines, width)), Radix.of((lines, items // lines))
-    stream = Stream(grid, length, shape[run], step, cells, teams, stagers, alignment, tile, pitch)
+    cells, tile = Radix.of((length, lines, width)), Local(lines * pitch * itemsize)
+    teams = Radix.of((lines, items // lines))
+    by_axis = Radix.of((*shape[run + 1 : -1], items // lines))
+    stream = Stream(grid, length, shape[run], step, cells, teams, by_axis, alignment, tile, pitch)
     return replace(GPU_STREAM_MOVES, items=items, lanes=lanes), stream

@@ -8,7 +8,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index
 from syclten._core.specs.scan import Algebra, Lines, Sweep
 from syclten._core.views import Shape, Source, View, ceil_div
-from syclten._schedules.packets import cpu_lanes, group_size
+from syclten._schedules.packets import cpu_lanes, group_size, power_above
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
@@ -100,8 +100,8 @@ def share_out(
     length, width = shape[sweep.axis], 1 if sweep.along else shape[-1]
     others, units = math.prod(shape[:-1] if sweep.along else shape[:-2]), hardware.compute_units
     if hardware.family == "gpu":
-        wanted = _power_above(ceil_div(length, sweep.count))
-        columns = min(_power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
+        wanted = power_above(ceil_div(length, sweep.count))
+        columns = min(power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
         parts, across = min(wanted, sweep.items // columns), columns
         wave = sweep.resident * units
         enough, plenty = wave // 4 if scans else wave // 2, wave
@@ -133,7 +133,3 @@ def share_out(
 def gathers_totals(algebra: Algebra, lines: Lines) -> bool:
     """Whether a team reads all the totals before its piece sooner than a launch could scan them."""
     return algebra.commutes and lines.parts > 1 and lines.grid[-2] <= 8 * lines.parts
-
-
-def _power_above(n: int) -> int:
-    return 1 << max(0, n - 1).bit_length()

@@ -22,3 +22,8 @@ def group_size(hardware: Hardware, wanted: int = 256) -> int:
 def power_below(n: int) -> int:
     """The largest power of two up to `n`."""
     return 1 << (n.bit_length() - 1)
+
+
+def power_above(n: int) -> int:
+    """The smallest power of two from `n` up."""
+    return 1 << max(0, n - 1).bit_length()

@@ -6,7 +6,6 @@ that arrives meanwhile waits for the static without letting go of the GIL, and b
 
 import contextlib
 import functools
-import itertools
 import sys
 import threading
 from types import ModuleType
@@ -46,6 +45,6 @@ def _started() -> ModuleType:
 def _enter(module: ModuleType) -> None:
     """The right number of wrong arguments gets as far as the static, and builds no kernel."""
     functions = [f for f in vars(module).values() if _ARRAY_PARAMETER in str(f.__doc__)]
-    for function, count in itertools.product(functions[:1], range(_MAX_PARAMETERS)):
+    for count in range(_MAX_PARAMETERS if functions else 0):
         with contextlib.suppress(TypeError):
-            function(*[None] * count)
+            functions[0](*[None] * count)

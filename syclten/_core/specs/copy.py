@@ -33,8 +33,8 @@ class Stream(NamedTuple):
     """For an element of the block: its patch, its line in that, and its place in the line."""
     teams: Radix
     """For a work-item: the line that it stages, and its place among those that share it."""
-    stagers: Radix
-    """The same, with the line as an index in the patch."""
+    teams_by_axis: Radix
+    """The same, with the line spelled out on each axis of a patch."""
     alignment: int
     """A power of two, of which every turn starts at a multiple, in elements."""
     tile: Local

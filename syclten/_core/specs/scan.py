@@ -90,6 +90,8 @@ class Chain(NamedTuple):
     """Whether any tile was, and then whether each one was."""
     patience: int
     """How often a group looks for a total before it abandons its tile."""
+    repairs: int
+    """Whether this is the second launch, whose one group takes the abandoned tiles."""
     gave_up: Local
     lead: int
     """How many tiles ahead a group prefetches."""
@@ -114,13 +116,15 @@ class ScanSpec(LineSpec):
     factory: ClassVar[str] = "scan.scan"
 
     seeds: SourceSpec | None
-    gathers: bool = False
+    gathers: bool
     """Whether `seeds` are the pieces' bare totals, of which each team combines those before it."""
 
 
 @dataclass(frozen=True)
-class ChainedScanSpec(ScanSpec):
+class ChainedScanSpec(LineSpec):
     factory: ClassVar[str] = "chained_scan.chained_scan"
+
+    seeds: SourceSpec | None
 
 
 @dataclass(frozen=True)
