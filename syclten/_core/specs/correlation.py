@@ -213,7 +213,7 @@ class ManyPassSpec(OnePassSpec):
 
     @property
     def resident(self) -> int:
-        return max(1, self.tiling.resident // 2)  # the totals take registers too
+        return (self.tiling.resident + 1) // 2  # the totals take registers too
 
 
 @dataclass(frozen=True)
