@@ -31,7 +31,11 @@ class Costs(NamedTuple):
     """More for each point, if the transformed axes are all slow ones in memory."""
     aliased_point: float
     """More for each point, if a block's rows are so long that its columns share cache sets."""
+    cramped_point: float
+    """More for each point, if a block has several axes and fewer than `ROOMY_POINTS`."""
 
+
+ROOMY_POINTS = 2**18
 
 COSTS = {
     # Fitted to timings on two cores of an AMD EPYC. dpnp's real transforms are slower there than
@@ -48,20 +52,22 @@ COSTS = {
         planned_point=5,
         scattered_point=7,
         aliased_point=4,
+        cramped_point=0,
     ),
     # Fitted to timings on an H100.
     "gpu": Costs(
         pairs=False,
         cycle=1.65,
         direct_call=5e4,
-        call=6.3e5,
-        point=1.84,
-        further_axis=0.93,
+        call=3.9e5,
+        point=1.564,
+        further_axis=0.79,
         cached_points=2**13,
-        doubling=0.17,
-        planned_point=0.014,
-        scattered_point=1.9,
+        doubling=0.1445,
+        planned_point=0.0119,
+        scattered_point=1.6,
         aliased_point=0,
+        cramped_point=1.1,
     ),
 }
 
@@ -142,6 +148,7 @@ def fourier_cost(
         + costs.doubling * max(0, math.log2(block / costs.cached_points))
         + costs.scattered_point * scattered
         + costs.aliased_point * (len(cuts) > 1 and cuts[-1].size % 512 == 0)
+        + costs.cramped_point * (len(cuts) > 1 and block < ROOMY_POINTS)
     )
     blocks = batch * math.prod(cut.blocks for cut in cuts)
     return costs.call + block * (blocks * point / hardware.compute_units + costs.planned_point)
