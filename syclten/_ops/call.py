@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from syclten._backends.placement import is_on_host, place
-from syclten._backends.protocol import Array, Buffer, Engine, Runnable, is_plain
+from syclten._backends.protocol import Array, Buffer, Engine, Placement, Runnable, is_plain
 from syclten._core import dtypes
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
@@ -78,9 +78,7 @@ class Call:
         raise NotImplementedError
 
     def _allocate(self, shape: Shape, dtype: DType, order: Shape) -> Buffer:
-        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
-            raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
-        return self.placement.allocate(shape, dtype, dense_strides(shape, order))
+        return allocate(self.placement, shape, dtype, order)
 
 
 class EagerCall(Call):
@@ -244,6 +242,12 @@ class Deferred:
     @staticmethod
     def _begin(out: Array | None, weak: bool, operands: dict[str, Any]) -> Call:
         raise NotImplementedError
+
+
+def allocate(placement: Placement, shape: Shape, dtype: DType, order: Shape) -> Buffer:
+    if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+        raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
+    return placement.allocate(shape, dtype, dense_strides(shape, order))
 
 
 def begin(out: Array | None, weak: bool = False, **operands: Any) -> Call:

@@ -12,7 +12,7 @@ from syclten._backends.protocol import Array, Buffer
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, View, dense_strides
-from syclten._ops.call import MAX_BYTES, Call, Deferred, EagerCall, Planner
+from syclten._ops.call import Call, Deferred, EagerCall, Planner, allocate
 from syclten._ops.correlation import Correlation, plan_correlation
 from syclten._ops.correlation_axes import arrangements
 from syclten._ops.fourier_blocks import (
@@ -259,7 +259,4 @@ class _Transforms(EagerCall):
         return target
 
     def _scratch(self, shape: Shape, dtype: DType, order: Shape | None = None) -> Buffer:
-        if math.prod(shape) * dtype.itemsize > MAX_BYTES:
-            raise MemoryError(f"method='fft' has no room for {dtype} blocks of shape {shape}")
-        strides = dense_strides(shape, order or tuple(range(len(shape))))
-        return self.device.allocate(shape, dtype, strides)
+        return allocate(self.device, shape, dtype, order or tuple(range(len(shape))))
