@@ -56,9 +56,8 @@ def with_length(shape: Shape, axes: Shape, length: int) -> Shape:
 
 
 def begin_task(*operands: Array) -> EagerCall:
-    return EagerCall(
-        None, False, None, **{f"chunk of operand {i}": x for i, x in enumerate(operands)}
-    )
+    named = {f"chunk of operand {i}": x for i, x in enumerate(operands)}
+    return EagerCall(None, False, None, **named)
 
 
 def run(planner: Planner, settings: Hashable, shape: Shape, dtype: DType, *blocks: Array) -> Array:

@@ -8,7 +8,7 @@ from syclten._core.boundaries import CONSTANT, WRAP
 from syclten._core.specs.access import ArrayArguments, Border
 from syclten._core.specs.correlation import Band, BandedSeparableSpec, Factors, Window
 from syclten._kernels.access import reader
-from syclten._kernels.folding import floor_divide, fold
+from syclten._kernels.folding import fold, fold_pixels
 from syclten._kernels.language import (
     Index,
     Kernel,
@@ -17,7 +17,6 @@ from syclten._kernels.language import (
     PacketType,
     constant,
     device_func,
-    divide,
     integer,
     load,
     registers,
@@ -70,8 +69,7 @@ def band_filler(spec: BandedSeparableSpec) -> Kernel:
         """Fills columns past an end of the rows, in a band that begins at the column `left`."""
         boundary, channels = border.boundaries[-1], border.channels
         for x in steps(start, stop):
-            cell = floor_divide(x, channels)
-            twin = x + (fold(cell, divide(border.shape[-1], channels), boundary) - cell) * channels
+            twin = fold_pixels(x, border.shape[-1], channels, boundary)
             for r in unrolled(rows):
                 value = constant(scalar, border.fill)
                 if boundary != CONSTANT:

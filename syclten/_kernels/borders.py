@@ -26,7 +26,7 @@ def steps_before(distance: Index, step: Index, limit: Index) -> Index:
 
 @cache
 def border_reader(spec: ArraySpec, packet: PacketType, conjugated: bool, rank: int) -> Kernel:
-    """Reads at any index. A packet of several lanes must not cross an end of the last axis."""
+    """Reads one element at any index."""
     read, fold_index = reader(spec, packet, conjugated), index_folder(rank)
 
     @device_func

@@ -32,6 +32,13 @@ def fold(i: int, length: int, boundary: int) -> int:
     return i if i < length else period - i - (boundary != REFLECT)
 
 
+@device_func
+def fold_pixels(i: int, length: int, channels: int, boundary: int) -> int:
+    """The same in an axis of interleaved channels, each of which keeps to itself."""
+    pixel = floor_divide(i, channels)
+    return i + (fold(pixel, divide(length, channels), boundary) - pixel) * channels
+
+
 @cache
 def index_folder(rank: int) -> Kernel:
     """The same on every axis. An index stays outside where the boundary is a constant."""
@@ -43,9 +50,7 @@ def index_folder(rank: int) -> Kernel:
                 i, length, boundary = index[axis], border.shape[axis], border.boundaries[axis]
                 if boundary != CONSTANT and not 0 <= i < length:
                     channels = border.channels if axis == rank - 1 else 1
-                    cell = floor_divide(i, channels)
-                    folded = fold(cell, divide(length, channels), boundary)
-                    index = replace(index, axis, i + (folded - cell) * channels)
+                    index = replace(index, axis, fold_pixels(i, length, channels, boundary))
         return index
 
     return fold_index
