@@ -15,7 +15,7 @@ from unittest import mock
 import syclten
 from benchmarks.tables import Row
 from benchmarks.timing import medians
-from syclten._backends.placement import place
+from syclten._arrays.placement import place
 
 FIRST_CALLS = """
 import json, time, syclten

@@ -7,11 +7,14 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from benchmarks import convolution, filters, fusion, patches, products, scans
-from syclten._core.specs.contraction import Blocking
-from syclten._core.specs.copy import Moves
-from syclten._core.specs.correlation import Tiling
-from syclten._core.specs.scan import Sweep
-from syclten._schedules import contraction, copying, correlation, lines
+from syclten._ops.contract import tuning as contraction
+from syclten._ops.contract.specs import Blocking
+from syclten._ops.copy import tuning as copying
+from syclten._ops.copy.specs import Moves
+from syclten._ops.correlate import tuning as correlation
+from syclten._ops.correlate.specs import Tiling
+from syclten._ops.lines import tuning as lines
+from syclten._ops.lines.specs import Sweep
 
 
 class Search(NamedTuple):

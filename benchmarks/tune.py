@@ -1,6 +1,6 @@
 """python -m benchmarks.tune [PATTERN]: rank candidate schedules on an NVIDIA GPU.
 
-Put the winners in the tables of `syclten/_schedules`.
+Put the winners in the tables of each family's `tuning.py`.
 """
 
 import argparse
@@ -13,9 +13,9 @@ from unittest import mock
 
 from benchmarks import machines, searches
 from benchmarks.timing import check, sample
-from syclten._backends.compiler import Compiler
-from syclten._backends.placement import place
-from syclten._ops import call
+from syclten._arrays.placement import place
+from syclten._call import call
+from syclten._compiler.process import Compiler
 
 
 @contextlib.contextmanager

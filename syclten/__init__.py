@@ -1,15 +1,15 @@
 """Fast tensor operations for dpnp arrays, with NumPy's and SciPy's meaning."""
 
 from syclten import ndimage, signal
-from syclten._backends.placement import devices
-from syclten._backends.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
+from syclten._arrays.placement import devices
 from syclten._dask.entry import accepts_dask as _accepts_dask
 from syclten._lazy.tensor import LazyTensor, lazy
-from syclten._ops import contraction as _contraction
-from syclten._ops import convolution as _convolution
-from syclten._ops import reductions as _reductions
-from syclten._ops import scans as _scans
-from syclten._ops.patches import extract_patches, fold_patches
+from syclten._ops.contract import api as _contraction
+from syclten._ops.correlate import api as _convolution
+from syclten._ops.patches.api import extract_patches, fold_patches
+from syclten._ops.reduce import api as _reductions
+from syclten._ops.scan import api as _scans
+from syclten._runtimes.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
 
 contract = _accepts_dask(_contraction.contract)
 matmul = _accepts_dask(_contraction.matmul)

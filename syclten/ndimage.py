@@ -7,7 +7,7 @@ Every argument means what it does in SciPy. Those that the filters share are des
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from syclten._backends.protocol import Array
+from syclten._core.buffers import Array
 from syclten._dask.entry import deferred as _deferred
 from syclten._ops.arguments import Ints
 from syclten._scipy import filter_arguments as _read

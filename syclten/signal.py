@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from syclten._backends.protocol import Array
+from syclten._call.call import Call, Deferred, begin
 from syclten._core.boundaries import CONSTANT, SYMMETRIC, WRAP
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, working
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, memory_order
 from syclten._dask.entry import convolve_by, deferred
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.call import Call, Deferred, begin
-from syclten._ops.convolution import MODES
-from syclten._ops.correlation import Correlation, Slide
-from syclten._ops.fourier import METHODS, Convolution, automatic_method
+from syclten._ops.correlate.api import MODES
+from syclten._ops.correlate.fourier.stages import METHODS, Convolution, automatic_method
+from syclten._ops.correlate.planning import Correlation, Slide
 from syclten._scipy.missing import missing
 
 __all__ = [

@@ -82,7 +82,7 @@ def order(request):
 @pytest.fixture
 def launches(monkeypatch):
     """The launches that are planned during a test, which no earlier plan can stand in for."""
-    from syclten._ops import call
+    from syclten._call import call
 
     planned, load = [], call._load.__wrapped__
 

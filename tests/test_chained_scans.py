@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import syclten
-from syclten._core.specs.scan import ChainedScanSpec, Sweep
-from syclten._schedules import lines
+from syclten._ops.lines import tuning as lines
+from syclten._ops.lines.specs import ChainedScanSpec, Sweep
 from tests.targets import assert_matches, random, to_host
 from tests.test_scans import by_definition, last_nonzero, sparse
 

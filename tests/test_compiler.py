@@ -10,8 +10,9 @@ import time
 import pytest
 
 import syclten
-from syclten._backends import cache, compiler
-from syclten._backends.placement import place
+from syclten._arrays.placement import place
+from syclten._compiler import cache
+from syclten._compiler import process as compiler
 from syclten._core.errors import CompileError
 from tests.targets import random
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csgraph
 
 import syclten
-from syclten._core.specs.contraction import ContractionSpec
-from syclten._schedules import contraction as schedules
+from syclten._ops.contract import tuning as schedules
+from syclten._ops.contract.specs import ContractionSpec
 from tests.targets import DTYPES, assert_matches, random, to_host
 from tests.test_scans import last_nonzero, sparse
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import syclten
-from syclten._core.specs.correlation import DirectSpec
-from syclten._schedules import correlation as schedules
+from syclten._ops.correlate import tuning as schedules
+from syclten._ops.correlate.specs import DirectSpec
 from tests.convolution_reference import reference
 from tests.targets import DTYPES, assert_matches, random, to_host
 

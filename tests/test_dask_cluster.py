@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, wait
 
 import syclten
 from examples import smooth_volume
-from syclten._backends import cache
+from syclten._compiler import cache
 from tests.targets import assert_matches, random
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None}

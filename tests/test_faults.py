@@ -186,7 +186,7 @@ def test_nothing_is_read_or_written_outside_an_array(sycl, schedule):
 
 
 def test_a_finaliser_may_call_in_the_middle_of_a_launch(sycl):
-    from syclten._backends.sycl.ordering import exclusively
+    from syclten._runtimes.sycl.ordering import exclusively
 
     x = sycl.put(random(50))
     with exclusively():

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import syclten
-from syclten._ops import fourier
-from syclten._ops.call import begin
-from syclten._schedules import fourier as schedules
-from syclten._schedules.fourier import Span, cuts_for, fast_length
+from syclten._call.call import begin
+from syclten._ops.correlate.fourier import stages as fourier
+from syclten._ops.correlate.fourier import tuning as schedules
+from syclten._ops.correlate.fourier.tuning import Span, cuts_for, fast_length
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random, run_python, to_host
 

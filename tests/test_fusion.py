@@ -7,7 +7,7 @@ import pytest
 
 import syclten
 from syclten import lazy
-from syclten._backends.placement import place
+from syclten._arrays.placement import place
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random
 from tests.test_patches import windows

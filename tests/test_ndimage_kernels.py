@@ -6,10 +6,9 @@ import scipy.ndimage
 
 import syclten
 from syclten import ndimage
-from syclten._backends.placement import place
-from syclten._core.specs import correlation as specs
-from syclten._core.specs.copy import CopySpec
-from syclten._schedules import slabs
+from syclten._arrays.placement import place
+from syclten._ops.copy.specs import CopySpec
+from syclten._ops.correlate import slabs, specs
 from tests.ndimage_reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
 

@@ -256,7 +256,8 @@ def kernel(tmp_path, hold):
     with running_kernel(SYCLTEN_CACHE_DIR=str(tmp_path / "cache")) as kernel:
         kernel.run(f"""
             import syclten
-            from syclten._backends import compiler, placement
+            from syclten._arrays import placement
+            from syclten._compiler import process as compiler
 
             compiler._START = {HOLD_COMPILES.format(hold=str(hold))!r} + compiler._START
             x = syclten.devices()[0].asarray([3, 1, 4, 1, 5])

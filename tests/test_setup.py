@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 
-from syclten._backends.compiler import Compiler
-from syclten._backends.sycl import toolchain
 from syclten._commands import setup
+from syclten._compiler.process import Compiler
 from syclten._core.errors import CompileError
+from syclten._runtimes.sycl import toolchain
 
 pytestmark = pytest.mark.no_device
 

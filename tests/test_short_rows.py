@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import syclten
-from syclten._core.specs.short_rows import ShortRowSpec
+from syclten._ops.copy.specs import ShortRowSpec
 from tests.targets import random
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import syclten
-from syclten._core.specs.short_scan import ShortScanSpec
+from syclten._ops.lines.specs import ShortScanSpec
 from tests.targets import assert_matches, random
 
 # Several work-groups of which the last is ragged, one line to the last, and a batch of them.

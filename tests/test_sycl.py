@@ -13,13 +13,13 @@ import pytest
 
 import syclten
 from syclten._core.launches import Local, flatten
-from syclten._core.specs.correlation import DirectSpec
+from syclten._ops.correlate.specs import DirectSpec
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random, run_python
 
 dpctl, dpnp = pytest.importorskip("dpctl"), pytest.importorskip("dpnp")
 
-from syclten._backends.sycl import engine  # noqa: E402
+from syclten._runtimes.sycl import engine  # noqa: E402
 
 OP_CAPABILITY, FLOAT64 = 17, 10
 

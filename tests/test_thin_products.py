@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import syclten
-from syclten._core.specs.contraction import ContractionSpec
+from syclten._ops.contract.specs import ContractionSpec
 from tests.targets import assert_matches, random
 
 

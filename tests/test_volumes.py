@@ -6,7 +6,7 @@ import scipy.ndimage
 
 import syclten
 from syclten import ndimage
-from syclten._core.specs.stacks import StackedSeparableSpec
+from syclten._ops.correlate.specs import StackedSeparableSpec
 from tests.ndimage_reference import MODES, agree, windows
 from tests.targets import assert_matches, random
 

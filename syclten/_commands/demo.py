@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from syclten._backends.placement import devices, place
-from syclten._backends.sycl.discovery import why_no_cpu_device
+from syclten._arrays.placement import devices, place
 from syclten._core.errors import DeviceError
-from syclten._ops.convolution import correlate
+from syclten._ops.correlate.api import correlate
+from syclten._runtimes.sycl.discovery import why_no_cpu_device
 
 SIDE, TAPS = 4096, 7
 

@@ -2,12 +2,12 @@
 
 import platform
 
-from syclten._backends import cache
-from syclten._backends.compiler import installed_version
-from syclten._backends.cuda import discovery as cuda
-from syclten._backends.placement import devices
-from syclten._backends.sycl import discovery as sycl
-from syclten._backends.sycl import toolchain
+from syclten._arrays.placement import devices
+from syclten._compiler import cache
+from syclten._compiler.process import installed_version
+from syclten._runtimes.cuda import discovery as cuda
+from syclten._runtimes.sycl import discovery as sycl
+from syclten._runtimes.sycl import toolchain
 
 COMPILERS = {"sycl": toolchain, "cuda": cuda}
 PACKAGES = ("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x")

@@ -9,9 +9,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from syclten._backends.compiler import installed_version
-from syclten._backends.sycl import toolchain
+from syclten._compiler.process import installed_version
 from syclten._core.errors import CompileError
+from syclten._runtimes.sycl import toolchain
 
 
 def run() -> int:

@@ -1,1 +1,1 @@
-"""Plain data shared by every layer: views, dtypes, boundaries, kernel specs and errors."""
+"""Plain data shared by every layer: views, dtypes, operations, launches and errors."""

@@ -81,7 +81,7 @@ class Spec(Protocol):
     """All that a kernel is specialised on. It is hashable, and its repr identifies it."""
 
     factory: ClassVar[str]
-    """The function that builds the kernel, as "module.function" in `syclten._kernels`."""
+    """The function that builds the kernel, by its dotted name within `syclten._ops`."""
 
     @property
     def resident(self) -> int:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from syclten._core.access import Guard, PaddedSpec
 from syclten._core.boundaries import CONSTANT
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
 from syclten._core.sources import leading_strides
-from syclten._core.specs.access import Guard, PaddedSpec
 from syclten._core.views import Axis, Expression, Shape, Source, View, own_axes
 
 ZERO = Scalar(0, 0)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from syclten._core.access import ConstantSpec, Formula, MappedSpec, Step, StoredSpec
 from syclten._core.dtypes import DType
 from syclten._core.launches import Scalar, Word
 from syclten._core.operators import Operator
-from syclten._core.specs.access import ConstantSpec, Formula, MappedSpec, Step, StoredSpec
 from syclten._core.views import Axis, Expression, Shape, Source, View
 
 

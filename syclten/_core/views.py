@@ -5,9 +5,9 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from syclten._core.access import ArrayArguments, ArraySpec
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Pointer, Scratch
-from syclten._core.specs.access import ArrayArguments, ArraySpec
 
 Shape = tuple[int, ...]
 

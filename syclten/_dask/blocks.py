@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import dask
 import dask.array as da
 
-from syclten._backends.placement import is_on_host
-from syclten._backends.protocol import Array
+from syclten._arrays.placement import is_on_host
+from syclten._call.call import EagerCall, Planner
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, memory_order
-from syclten._ops.call import EagerCall, Planner
 
 Blocks = Any
 """A Dask array."""

@@ -7,22 +7,22 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from syclten._backends.placement import is_on_host, on_devices
-from syclten._backends.protocol import Array
+from syclten._arrays.placement import is_on_host, on_devices
+from syclten._call.call import Call, Casting, Deferred, Planner
+from syclten._call.operands import checked_array, with_weak_scalars
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, View, dense_strides
 from syclten._dask import contraction, filters, reductions, scans
 from syclten._dask.blocks import Blocks, Job, without_empty_blocks
-from syclten._ops import contraction as eager_contraction
-from syclten._ops import fourier
 from syclten._ops.arguments import choice
-from syclten._ops.call import Call, Casting, Deferred, Planner
-from syclten._ops.correlation import Correlation
-from syclten._ops.operands import checked_array, with_weak_scalars
-from syclten._ops.passes import Passes
-from syclten._ops.products import Product
-from syclten._ops.reductions import Reduction
-from syclten._ops.scans import Scan
+from syclten._ops.contract import api as eager_contraction
+from syclten._ops.contract.planning import Product
+from syclten._ops.correlate.fourier import stages as fourier
+from syclten._ops.correlate.passes import Passes
+from syclten._ops.correlate.planning import Correlation
+from syclten._ops.reduce.api import Reduction
+from syclten._ops.scan.api import Scan
 
 OPERANDS = {"a", "b", "v", "x", "segments", "initial"}
 

@@ -4,14 +4,14 @@ import functools
 
 import dask.array as da
 
-from syclten._backends.protocol import Array
-from syclten._core.specs.scan import Algebra
+from syclten._core.buffers import Array
 from syclten._core.views import Axis, Shape
 from syclten._dask import reductions
 from syclten._dask.blocks import Blocks, Job, as_blocks, begin_task, safe_rechunking
-from syclten._ops import blas
-from syclten._ops.products import Product, plan_product
-from syclten._ops.reductions import Reduction
+from syclten._ops.contract import blas
+from syclten._ops.contract.planning import Product, plan_product
+from syclten._ops.lines.specs import Algebra
+from syclten._ops.reduce.api import Reduction
 
 
 def contract(job: Job, product: Product, method: str, is_matmul: bool) -> Blocks:

@@ -16,9 +16,9 @@ import numpy as np
 from dask.array.dispatch import concatenate_lookup
 from dask.sizeof import sizeof
 
-from syclten._backends.protocol import Array
-from syclten._backends.sycl.startup import start_dpnp
-from syclten._ops.borrowed import owned
+from syclten._call.foreign_memory import owned
+from syclten._core.buffers import Array
+from syclten._runtimes.sycl.startup import start_dpnp
 
 _served_clients: "weakref.WeakSet[Any]" = weakref.WeakSet()
 

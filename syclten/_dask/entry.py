@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec
 
-from syclten._backends.protocol import Array
-from syclten._ops import fourier
-from syclten._ops.call import Call
+from syclten._call.call import Call
+from syclten._core.buffers import Array
+from syclten._ops.correlate.fourier import stages as fourier
 
 P = ParamSpec("P")
 

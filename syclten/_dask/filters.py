@@ -9,14 +9,14 @@ import dask
 import dask.array as da
 from dask.array.dispatch import concatenate_lookup
 
-from syclten._backends.protocol import Array
 from syclten._core.boundaries import WRAP
+from syclten._core.buffers import Array
 from syclten._core.views import Shape, memory_order
 from syclten._dask.blocks import Blocks, Job, along, as_blocks, begin_task
 from syclten._dask.halos import Reach, Window, Windows, output_chunks, with_halos
-from syclten._ops.correlation import Correlation
-from syclten._ops.fourier import Convolution, convolve_by
-from syclten._ops.passes import Passes, plan_passes
+from syclten._ops.correlate.fourier.stages import Convolution, convolve_by
+from syclten._ops.correlate.passes import Passes, plan_passes
+from syclten._ops.correlate.planning import Correlation
 
 
 def convolve(job: Job, work: Convolution, method: str) -> Blocks:

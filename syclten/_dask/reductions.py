@@ -8,13 +8,13 @@ from typing import Any
 import dask.array as da
 from dask.core import flatten
 
-from syclten._backends.protocol import Array
+from syclten._core.buffers import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
 from syclten._core.views import Axis, Shape, Source, own_axes
 from syclten._dask.blocks import Blocks, Job, begin_task, run, unchanged, with_length
-from syclten._ops.lines import LinePlanner
-from syclten._ops.reductions import Reduction, plan_reduction
+from syclten._ops.lines.planning import LinePlanner
+from syclten._ops.reduce.api import Reduction, plan_reduction
 
 
 def reduce(job: Job, settings: Reduction) -> Blocks:

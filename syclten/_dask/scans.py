@@ -12,7 +12,8 @@ import dask.array as da
 import numpy as np
 from dask.array.reductions import cumreduction
 
-from syclten._backends.protocol import Array
+from syclten._call.call import Planner
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
@@ -29,9 +30,8 @@ from syclten._dask.blocks import (
     unchanged,
     with_length,
 )
-from syclten._ops.call import Planner
-from syclten._ops.lines import LinePlanner
-from syclten._ops.scans import Scan, plan_scan, sliced
+from syclten._ops.lines.planning import LinePlanner
+from syclten._ops.scan.api import Scan, plan_scan, sliced
 
 
 def scan(job: Job, settings: Scan) -> Blocks:

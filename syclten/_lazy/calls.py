@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from syclten._backends.protocol import Array
+from syclten._call.call import Call, Casting, Planner
+from syclten._call.operands import with_weak_scalars
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
 from syclten._lazy import indexing
@@ -11,9 +13,7 @@ from syclten._lazy.evaluation import evaluate
 from syclten._lazy.nodes import Custom, Input, Node, Operation
 from syclten._lazy.operands import leaf, number
 from syclten._lazy.operations import with_border
-from syclten._ops.call import Call, Casting, Planner
-from syclten._ops.operands import with_weak_scalars
-from syclten._ops.patches import plan_extraction
+from syclten._ops.patches.api import plan_extraction
 
 # No memory limits an operand that is never stored, and a kernel cannot be interrupted.
 MAX_ELEMENTS = 2**42

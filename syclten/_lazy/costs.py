@@ -2,10 +2,10 @@
 
 import math
 
+from syclten._core.access import Step
 from syclten._core.operators import LIBRARY
 from syclten._core.padding import Padded
 from syclten._core.sources import Mapped, footprint
-from syclten._core.specs.access import Step
 from syclten._core.views import Shape, Source, View
 
 # Weights bound a kernel's arguments and its time to compile. A writer is inlined many times over.

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from syclten._backends.placement import place
+from syclten._arrays.placement import place
+from syclten._call.operands import common_dtype, is_weak
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, Operator
 from syclten._core.views import broadcast, memory_order
 from syclten._lazy.nodes import Elementwise, Node, common_anchor
 from syclten._lazy.operands import leaf, number
 from syclten._ops import arguments
-from syclten._ops.operands import common_dtype, is_weak
 from syclten._ops.operators import read_dtype, read_function, ufunc_name
 
 

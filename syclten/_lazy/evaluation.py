@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from syclten._backends.protocol import Array
+from syclten._call.call import Casting, EagerCall
+from syclten._core.buffers import Array
 from syclten._core.launches import Word
 from syclten._lazy.fusion import Line, Program, plan_program
 from syclten._lazy.nodes import Custom, Input, Node, Number, Operation, in_order
 from syclten._lazy.operations import inspected
-from syclten._ops.call import Casting, EagerCall
 
 
 class Stage(NamedTuple):

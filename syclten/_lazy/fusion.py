@@ -8,20 +8,20 @@ be done as it stores, it writes there instead, and the temporary is never made.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from syclten._call.call import Planner
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Word
 from syclten._core.padding import Margin, padded
+from syclten._core.planning import PlanBuilder
 from syclten._core.sources import Constant, Mapped, converted, mapped, stored
 from syclten._core.views import Shape, Source, View, broadcast_axes
 from syclten._lazy import costs
-from syclten._lazy.factored import Factored, common_groups, reshaped, split
 from syclten._lazy.inversion import inverted
 from syclten._lazy.nodes import Action, Elementwise, Operation, Pad, Remap, Reshape
 from syclten._lazy.operations import Aligned, aligned
-from syclten._ops.call import Planner
-from syclten._ops.copying import plan_copy
-from syclten._ops.planning import PlanBuilder
+from syclten._lazy.split_axes import Factored, common_groups, reshaped, split
+from syclten._ops.copy.planning import plan_copy
 
 
 class Line(NamedTuple):

@@ -14,7 +14,7 @@ from syclten._core.padding import Margin
 from syclten._core.views import Axis, Shape, View, memory_order
 from syclten._lazy.nodes import Node, Pad, Remap, Reshape
 from syclten._ops import arguments
-from syclten._ops.patches import PatchLayout
+from syclten._ops.patches.api import PatchLayout
 
 
 def index(node: Node, key: Any) -> Node:

@@ -1,7 +1,7 @@
 """Turns a view of a temporary around, so that its producer can write where the view is copied."""
 
 from syclten._core.views import Axis, Source, View, memory_order
-from syclten._lazy.factored import reshaped
+from syclten._lazy.split_axes import reshaped
 
 
 def inverted(view: View, whole: View, target: Source) -> tuple[list[range], Source] | None:

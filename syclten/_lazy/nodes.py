@@ -5,14 +5,15 @@ from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from syclten._backends.placement import place
-from syclten._backends.protocol import Array, Placement
+from syclten._arrays.placement import place
+from syclten._arrays.protocol import Placement
+from syclten._call.call import Call, Planner
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.launches import Scalar
 from syclten._core.operators import Operator
 from syclten._core.padding import Margin
 from syclten._core.views import Axis, Shape, View, dense_strides
-from syclten._ops.call import Call, Planner
 
 
 @dataclass(eq=False, slots=True)

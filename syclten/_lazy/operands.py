@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from syclten._backends.placement import on_devices
+from syclten._arrays.placement import on_devices
+from syclten._call.operands import host_array, is_weak
 from syclten._core.dtypes import DType, check_supported
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, memory_order
 from syclten._lazy.nodes import Input, Node, Number
-from syclten._ops.operands import host_array, is_weak
 
 
 def number(value: Any, dtype: DType) -> Node:

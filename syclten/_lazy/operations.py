@@ -12,12 +12,12 @@ from syclten._core.boundaries import CONSTANT
 from syclten._core.dtypes import working
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis, Shape, Source, broadcast_axes
-from syclten._lazy.factored import Factored, Groups, common_groups, spans, split
 from syclten._lazy.nodes import Input, Node, Pad
-from syclten._ops.correlation import Correlation
-from syclten._ops.products import Product
-from syclten._ops.reductions import Reduction
-from syclten._ops.scans import Scan
+from syclten._lazy.split_axes import Factored, Groups, common_groups, spans, split
+from syclten._ops.contract.planning import Product
+from syclten._ops.correlate.planning import Correlation
+from syclten._ops.reduce.api import Reduction
+from syclten._ops.scan.api import Scan
 
 
 class Aligned(NamedTuple):

@@ -1,12 +1,12 @@
 """An expression as text: its tree, and the work that evaluating it would do."""
 
-from syclten._backends.protocol import is_plain
+from syclten._arrays.protocol import is_plain
 from syclten._core.launches import Launch, Pointer, flatten
+from syclten._core.planning import with_scratch_slots
 from syclten._core.views import View
 from syclten._lazy.evaluation import Stage, stages
 from syclten._lazy.fusion import plan_program
 from syclten._lazy.nodes import Input, Node
-from syclten._ops.planning import with_scratch_slots
 
 LONGEST_TREE = 40
 
@@ -64,7 +64,7 @@ class _Report:
     def _add_launch(self, launch: Launch, names: list[str]) -> None:
         slots = (leaf.slot for leaf in flatten(launch.arguments) if isinstance(leaf, Pointer))
         used = ", ".join(dict.fromkeys(names[slot] for slot in slots))
-        kernel = launch.spec.factory.partition(".")[0].replace("_", " ")
+        kernel = launch.spec.factory.split(".")[-2].replace("_", " ")
         self.launches += 1
         self.lines.append(f"launch {self.launches}: {kernel}, on {used}")
 

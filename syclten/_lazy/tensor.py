@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from syclten._backends.protocol import Array
+from syclten._call.call import Call, Deferred, begin
+from syclten._call.operands import common_dtype
+from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
 from syclten._lazy import elementwise, indexing, reports
@@ -14,11 +16,14 @@ from syclten._lazy.calls import LazyCall
 from syclten._lazy.evaluation import evaluate
 from syclten._lazy.nodes import Node
 from syclten._lazy.operands import leaf
-from syclten._ops import arguments, contraction, convolution, patches, reductions, scans
+from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.call import Call, Deferred, begin
-from syclten._ops.operands import common_dtype
+from syclten._ops.contract import api as contraction
+from syclten._ops.correlate import api as convolution
 from syclten._ops.operators import read_dtype, ufunc_name
+from syclten._ops.patches import api as patches
+from syclten._ops.reduce import api as reductions
+from syclten._ops.scan import api as scans
 
 
 def lazy(x: Any) -> "LazyTensor":

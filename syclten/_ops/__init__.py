@@ -1,1 +1,1 @@
-"""The operations: check arguments, settle shape and dtype, pick a schedule, launch."""
+"""The operations, with a folder for each family."""

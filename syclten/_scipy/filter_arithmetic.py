@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclten._core.dtypes import DType, narrowed, working
-from syclten._core.specs.correlation import NEGLIGIBLE, Rule, Summation
+from syclten._ops.correlate.specs import NEGLIGIBLE, Rule, Summation
 from syclten._scipy.stencils import Filter, Kind, Stencil, Weights
 
 BYTE, INT64, SINGLE, DOUBLE = map(np.dtype, ("u1", "i8", "f4", "f8"))

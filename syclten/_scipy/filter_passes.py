@@ -9,8 +9,8 @@ import numpy as np
 from syclten._core.boundaries import CONSTANT
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis, Shape
-from syclten._ops.correlation import Correlation, Slide
-from syclten._ops.passes import Pass, Passes
+from syclten._ops.correlate.passes import Pass, Passes
+from syclten._ops.correlate.planning import Correlation, Slide
 from syclten._scipy import filter_arithmetic as choose
 from syclten._scipy.filter_arithmetic import BYTE, Arithmetic, Data
 from syclten._scipy.stencils import Filter, Stencil

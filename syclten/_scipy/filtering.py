@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from syclten._backends.placement import is_on_host
-from syclten._backends.protocol import Array
+from syclten._arrays.placement import is_on_host
+from syclten._call.call import begin
+from syclten._core.buffers import Array
 from syclten._core.views import memory_order
-from syclten._ops.call import begin
-from syclten._ops.passes import plan_passes
+from syclten._ops.correlate.passes import plan_passes
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_arithmetic import Data
 from syclten._scipy.filter_passes import settle

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from syclten._core.views import Shape
-from syclten._ops.combinations import Combination
+from syclten._ops.correlate.combinations import Combination
 from syclten._scipy.filter_arguments import (
     boundary,
     filtered_axes,

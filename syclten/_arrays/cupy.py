@@ -1,0 +1,93 @@
+"""Calls on CuPy's arrays."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import cupy
+import numpy as np
+from cupy.cuda import runtime
+
+from syclten._arrays.protocol import in_bytes
+from syclten._core.buffers import Array, Buffer
+from syclten._core.dtypes import DType
+from syclten._core.views import Shape
+from syclten._runtimes.cuda.engine import CudaEngine
+from syclten._runtimes.protocol import forced_family
+
+ALREADY_SELECTED = nullcontext()
+
+_engine = functools.cache(CudaEngine)
+
+
+class StreamPlacement:
+    """Everything goes to the arrays' own GPU and its current stream, and nothing waits."""
+
+    library = cupy
+
+    def __init__(self, arrays: Sequence[Array]) -> None:
+        indices = {array.data.device_id for array in arrays}
+        if len(indices) > 1:
+            raise ValueError(f"the operands are on different GPUs: {sorted(indices)}")
+        self.index = indices.pop()
+        self.engine = _engine(self.index, forced_family() == "gpu")
+
+    def describe(self, array: Array) -> Buffer:
+        dtype, address = array.dtype, array.data.ptr
+        # A misaligned access would end the whole CUDA context.
+        if math.gcd(address, *array.strides) % dtype.itemsize and array.size:
+            raise ValueError(f"a {dtype} array is not aligned to its elements; pass a copy of it")
+        strides = tuple([stride // dtype.itemsize for stride in array.strides])
+        return Buffer(array, dtype, array.shape, strides, address)
+
+    def is_writable(self, array: Array) -> bool:
+        return True
+
+    def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
+        with self.selected():
+            # CuPy stages a private copy in pinned memory, unless the array is pinned already.
+            return self.describe(cupy.asarray(host.copy(order="K")))
+
+    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
+        with self.selected():
+            memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
+            array = cupy.ndarray(shape, dtype, memory, in_bytes(strides, dtype))
+        return Buffer(array, dtype, shape, strides, memory.ptr)
+
+    def download(self, array: Array) -> np.ndarray[Any, Any]:
+        return np.asarray(array.get(order="A"))
+
+    def for_transforms(self) -> "StreamPlacement":
+        return self
+
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        with self.selected():
+            pinned, stream = (
+                cupy.cuda.alloc_pinned_memory(array.nbytes),
+                cupy.cuda.get_current_stream(),
+            )
+            array.data.copy_to_host_async(pinned.ptr, array.nbytes, stream)
+            copied = cupy.cuda.Event(disable_timing=True)
+            copied.record(stream)
+
+        def wait() -> np.ndarray[Any, Any]:
+            copied.synchronize()
+            return np.ndarray(array.shape, array.dtype, pinned)
+
+        return wait
+
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        from syclten._arrays.cupy_fft import transform
+
+        return transform(name, blocks, sizes, norm)
+
+    def selected(self) -> AbstractContextManager[Any]:
+        # Entering a device costs as much as a launch.
+        return (
+            ALREADY_SELECTED if runtime.getDevice() == self.index else cupy.cuda.Device(self.index)
+        )
+
+    def finish(self) -> None:
+        pass

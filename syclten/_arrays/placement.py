@@ -1,0 +1,94 @@
+"""Decides where a call runs, from the arrays that it was given."""
+
+import functools
+import importlib
+import sys
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from syclten._arrays.protocol import Placement
+from syclten._runtimes.cuda import discovery as cuda
+from syclten._runtimes.protocol import Device
+from syclten._runtimes.sycl import discovery as sycl
+
+_HOST_TYPES = (np.ndarray, np.generic, list, tuple, bool, int, float, complex)
+
+
+def place(operands: Mapping[str, Any]) -> Placement:
+    """The placement for these operands and `out`, by their names in the call."""
+    on_sycl, on_cuda = on_devices(operands)
+    if on_sycl and on_cuda:
+        raise TypeError("dpnp and CuPy arrays cannot be mixed; copy them to one device first")
+    if on_cuda:
+        return _adapter("cupy").StreamPlacement(on_cuda)
+    if on_sycl:
+        return _adapter("dpnp").beside(on_sycl)
+    return _adapter("numpy").HostPlacement()
+
+
+def on_devices(operands: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
+    """The dpnp arrays and the CuPy arrays. The rest are checked to be what the host may hold."""
+    # If a library has not been imported, no operand can be its array.
+    dpnp_array = getattr(sys.modules.get("dpnp"), "ndarray", ())
+    cupy_array = getattr(sys.modules.get("cupy"), "ndarray", ())
+    on_sycl, on_cuda = [], []
+    for name, operand in operands.items():
+        if isinstance(operand, dpnp_array):
+            on_sycl.append(operand)
+        elif isinstance(operand, cupy_array):
+            on_cuda.append(operand)
+        else:
+            _check_host_operand(operand, name)
+    return on_sycl, on_cuda
+
+
+@functools.cache
+def _adapter(name: str) -> ModuleType:
+    """Imported at first use, so that no adapter needs another's packages."""
+    return importlib.import_module(f"syclten._arrays.{name}")
+
+
+def is_on_host(operand: Any) -> bool:
+    return isinstance(operand, _HOST_TYPES)
+
+
+def _check_host_operand(operand: Any, name: str, nested: bool = False) -> None:
+    if isinstance(operand, list | tuple):
+        if not set(map(type, operand)) <= {bool, int, float, complex}:
+            for member in operand:
+                _check_host_operand(member, name, nested=True)
+    elif not is_on_host(operand):
+        kind = f"{type(operand).__module__.partition('.')[0]}.{type(operand).__qualname__}"
+        if kind == "dask.Array":
+            raise TypeError(f"{name} cannot be a Dask array here; use map_blocks, or compute()")
+        if nested:
+            raise TypeError(f"{name} is a list, and may hold numbers or NumPy arrays, not {kind}")
+        raise TypeError(
+            f"{name} must be a dpnp, CuPy or NumPy array, a list or a scalar, not {kind}"
+        )
+    elif isinstance(operand, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        raise TypeError(
+            f"{name} {'holds' if nested else 'is'} a masked array, whose mask would be ignored; "
+            "use its .filled(value) to say what the masked elements stand for"
+        )
+
+
+def devices() -> list[Device]:
+    """Every device that syclten can use.
+
+    Returns
+    -------
+    list of records
+        Each has a ``name``, a ``backend`` (``"sycl"`` or ``"cuda"``), a ``kind`` (``"cpu"`` or
+        ``"gpu"``) and ``asarray(host_array)``, which copies an array there. GPUs come first.
+
+    Examples
+    --------
+    >>> device = syclten.devices()[0]
+    >>> device.asarray([1, 2, 3]).shape
+    (3,)
+    """
+    return sorted(cuda.devices() + sycl.devices(), key=lambda device: device.kind != "gpu")

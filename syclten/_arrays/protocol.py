@@ -1,0 +1,70 @@
+"""What an operation needs of an array library."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+import numpy as np
+
+from syclten._core.buffers import Array, Buffer
+from syclten._core.dtypes import DType
+from syclten._core.views import Shape
+from syclten._runtimes.protocol import Engine
+
+
+class Placement(Protocol):
+    """Where one call runs, and where its new arrays go."""
+
+    library: Any
+    """The module that new arrays belong to."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    def describe(self, array: Array) -> Buffer:
+        """The buffer of a device array, or of a NumPy array that the device can use in place."""
+
+    def is_writable(self, array: Array) -> bool:
+        """Whether a device array may be written."""
+
+    def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
+        """Make a NumPy array readable, without waiting. Its owner may change it afterwards."""
+
+    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
+        """A new array with these dense strides."""
+
+    def download(self, array: Array) -> np.ndarray[Any, Any]: ...
+
+    def for_transforms(self) -> "Transformer":
+        """Where this call's FFT keeps its blocks."""
+
+    def selected(self) -> AbstractContextManager[Any]:
+        """A context in which the library's own functions run here."""
+
+    def finish(self) -> None:
+        """End a call, by waiting if its result is a NumPy array."""
+
+
+class Transformer(Placement, Protocol):
+    """A placement whose library has an FFT on the device."""
+
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for a C-ordered array's present values, but for no later work."""
+
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""
+
+
+def describe_host(array: np.ndarray[Any, Any]) -> Buffer:
+    strides = tuple(stride // array.itemsize for stride in array.strides)
+    return Buffer(array, array.dtype, array.shape, strides, array.__array_interface__["data"][0])
+
+
+def is_plain(array: np.ndarray[Any, Any]) -> bool:
+    """Whether kernels can address a NumPy array's elements."""
+    whole = all(stride % array.itemsize == 0 for stride in array.strides)
+    return whole and array.flags.aligned and array.dtype.isnative
+
+
+def in_bytes(strides: Shape, dtype: DType) -> Shape:
+    return tuple([stride * dtype.itemsize for stride in strides])

@@ -1,1 +1,0 @@
-"""Devices: where arrays live, and how kernels are compiled, cached and launched there."""

@@ -1,0 +1,23 @@
+"""Keeps from dpnp the arrays whose memory it does not own, such as those from DLPack.
+
+It lets go of one in a SYCL host task, which waits for the GIL. Its other functions hold the GIL
+while they wait for such tasks, so that threads hang.
+"""
+
+from syclten._call.call import EagerCall
+from syclten._core.buffers import Array
+from syclten._core.views import memory_order
+from syclten._ops.copy.planning import plan_copy
+
+
+def is_borrowed(array: Array | None) -> bool:
+    usm_array = getattr(array, "get_array", None)  # which only dpnp's arrays have
+    return usm_array is not None and usm_array().usm_data.reference_obj is not None
+
+
+def owned(array: Array) -> Array:
+    """The array itself, or else a copy by our own kernel."""
+    if not is_borrowed(array):
+        return array
+    call = EagerCall(None, array=array)
+    return call.run(plan_copy, None, array.shape, array.dtype, memory_order(call.inputs[0]))

@@ -1,0 +1,1 @@
+"""The compiler's child process, and the cache of what it has compiled."""

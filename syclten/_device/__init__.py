@@ -1,0 +1,1 @@
+"""The kernel language, its dialects, and readers and writers. Only a compiler imports these."""

@@ -1,0 +1,88 @@
+"""Imports numba-dpex 0.23, as a compiler only, beside dpnp 0.20 and numba 0.61.
+
+These patches break ordinary numba code, which is why the compiler has a process of its own.
+"""
+
+import glob
+import sys
+import types
+from functools import cache, partialmethod
+from typing import Any
+from unittest import mock
+
+import dpctl
+import dpnp
+import numba.core.compiler
+import numpy as np
+from numba.core import postproc, transforms
+from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
+
+from syclten._device.dialect.spirv_entry import generate_entry_point
+
+# dpctl.tensor moved into dpnp, and erf into dpnp.scipy.special.
+sys.modules["dpctl.tensor"] = dpctl.tensor = dpnp.tensor
+dpnp.erf = lambda x: None
+
+# The launcher's extension links a 2024 SYCL runtime. We launch through dpctl instead.
+_launcher = types.ModuleType("numba_dpex.core.runtime._dpexrt_python")
+vars(_launcher)["c_helpers"] = {}
+sys.modules[_launcher.__name__] = _launcher
+
+# numba 0.60 dropped this method and loads its casts lazily; 0.61 gave Flags __slots__.
+Dispatcher._get_dispatcher_for_current_target = lambda self: self
+cpu_target.target_context.refresh()
+numba.core.compiler.Flags = type("Flags", (numba.core.compiler.Flags,), {})
+
+# A dpnp ufunc asks a device for its loops unless it knows them, and a compiler needs no device.
+for _name, _ufunc in vars(dpnp).items():
+    if hasattr(_ufunc, "types_") and isinstance(getattr(np, _name, None), np.ufunc):
+        _ufunc.types_ = getattr(np, _name).types
+
+# dpctl's wheel no longer ships its library under the versioned name.
+_glob = glob.glob
+with mock.patch("glob.glob", lambda path, **options: _glob(path.removesuffix(".0"), **options)):
+    import numba_dpex
+
+from numba_dpex.core.types import DpctlSyclQueue, USMNdArray  # noqa: E402
+from numba_dpex.kernel_api_impl.spirv.codegen import SPIRVCodeLibrary  # noqa: E402
+from numba_dpex.kernel_api_impl.spirv.dispatcher import _SPIRVKernelCompiler  # noqa: E402
+from numba_dpex.kernel_api_impl.spirv.target import SPIRVTargetContext  # noqa: E402
+
+
+class _AnyQueue(DpctlSyclQueue):
+    """Array types name a queue, though the SPIR-V does not depend on it."""
+
+    def __init__(self) -> None:
+        self._device, self._unique_id, self._device_has_aspect_atomic64 = "opencl:cpu:0", 0, True
+        numba.types.Type.__init__(self, "any queue")
+
+
+_SPIRVKernelCompiler.check_queue_equivalence_of_args = lambda *arguments: None
+USMNdArray.__init__ = partialmethod(USMNdArray.__init__, queue=_AnyQueue())
+
+# Device functions end up inlined, so optimising each on its own only repeats work.
+_optimise = SPIRVCodeLibrary._optimize_final_module
+SPIRVCodeLibrary._optimize_final_module = lambda library: (
+    _optimise(library) if library.inline_threshold else None
+)
+
+# This runs before each function is compiled, and appends the same definitions again each time.
+SPIRVTargetContext.load_additional_registries = cache(SPIRVTargetContext.load_additional_registries)
+
+
+def _without_lifetimes(processor: postproc.PostProcessor, *options: Any, **named: Any) -> None:
+    """numba finds where each variable dies nine times a function, but kernels free nothing."""
+    function = processor.func_ir
+    if function.is_generator:
+        return _post_process(processor, *options, **named)
+    function.blocks = transforms.canonicalize_cfg(function.blocks)
+    function.variable_lifetime = postproc.VariableLifetime(function.blocks)  # which is lazy
+    function.generator_info = None
+
+
+_post_process, postproc.PostProcessor.run = postproc.PostProcessor.run, _without_lifetimes
+
+SPIRVTargetContext._generate_spir_kernel_wrapper = generate_entry_point
+
+__all__ = ["numba_dpex"]

@@ -1,0 +1,142 @@
+"""numba-dpex's own kernel API, compiled to SPIR-V."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from syclten._device.dialect.dpex_shims import numba_dpex
+
+# isort: split
+from llvmlite import ir
+from numba.core import cgutils, errors, imputils, types
+from numba.core.datamodel import default_manager, models
+from numba.core.typing import templates
+from numba.core.typing.typeof import typeof_impl
+from numba_dpex.core.descriptor import dpex_kernel_target
+from numba_dpex.core.types.kernel_api.index_space_ids import NdItemType
+from numba_dpex.core.types.kernel_api.local_accessor import LocalAccessorType
+from numba_dpex.kernel_api import group_barrier
+from numba_dpex.kernel_api_impl.spirv.target import LLVM_SPIRV_ARGS
+
+__all__ = [
+    "GLOBAL_MEMORY",
+    "LOCAL_MEMORY",
+    "VECTOR_INTRINSICS",
+    "WIDEST_ACCESS",
+    "cgutils",
+    "compile_kernel",
+    "device_func",
+    "emit_atomic_load",
+    "emit_atomic_store",
+    "emit_await_copies",
+    "emit_copy",
+    "emit_math",
+    "emit_prefetch",
+    "errors",
+    "first_byte",
+    "group_barrier",
+    "imputils",
+    "kernel",
+    "models",
+    "register_model",
+    "target_context",
+    "templates",
+    "typeof_impl",
+    "types",
+]
+
+GLOBAL_SPACE = 1
+VECTOR_INTRINSICS = True
+WIDEST_ACCESS = 8  # in bytes; local accessors promise no better alignment
+TRANSLATOR_OPTIONS = [
+    "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers",
+    "--spirv-allow-unknown-intrinsics=llvm.prefetch",
+]
+
+
+def kernel(function: Callable[..., None]) -> Any:
+    # Under Python's error model a zero divisor silently ends the work-item.
+    return numba_dpex.kernel(function, error_model="numpy")
+
+
+def device_func(function: Callable[..., Any]) -> Any:
+    return numba_dpex.device_func(error_model="numpy")(function)
+
+
+def target_context() -> Any:
+    return dpex_kernel_target.target_context
+
+
+def register_model(numba_type: type, model: type) -> None:
+    default_manager.register(numba_type, model)
+    target_context().data_model_manager.register(numba_type, model)
+
+
+class GlobalMemory(types.Type):
+    """A USM allocation and a distance in bytes, which on a CPU may reach NumPy's memory."""
+
+
+class GlobalMemoryModel(models.StructModel):
+    def __init__(self, manager: Any, numba_type: GlobalMemory) -> None:
+        base = types.CPointer(types.uint8, addrspace=GLOBAL_SPACE)
+        super().__init__(manager, numba_type, [("base", base), ("offset", types.int64)])
+
+
+register_model(GlobalMemory, GlobalMemoryModel)
+GLOBAL_MEMORY = GlobalMemory("global memory")
+LOCAL_MEMORY = LocalAccessorType(1, types.uint64)
+
+
+def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.Value:
+    if memory_type == LOCAL_MEMORY:
+        return builder.extract_value(memory, 2)  # after the size and the item size
+    return builder.gep(builder.extract_value(memory, 0), [builder.extract_value(memory, 1)])
+
+
+def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
+    """Call one of OpenCL's built-in functions, whose names are mangled as in C++."""
+    kind = operands[0].type
+    letter = "f" if getattr(kind, "element", kind) == ir.FloatType() else "d"
+    parameters = letter * len(operands)
+    if isinstance(kind, ir.VectorType):
+        parameters = f"Dv{kind.count}_{letter}" + "S_" * (len(operands) - 1)
+    signature, mangled = ir.FunctionType(kind, [kind] * len(operands)), f"_Z{len(name)}{name}"
+    function = cgutils.get_or_insert_function(builder.module, signature, mangled + parameters)
+    function.calling_convention = "spir_func"
+    return builder.call(function, operands)
+
+
+def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
+    """LLVM's instruction: the CPU driver makes a call of OpenCL's, which costs what it saves."""
+    byte = builder.bitcast(pointer, ir.IntType(8).as_pointer(GLOBAL_SPACE))
+    arguments = [byte, *map(ir.IntType(32), (0, 2, 1))]  # to read, into the L2 cache, data
+    signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p1i8")
+    builder.call(prefetch, arguments)
+
+
+def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes: int) -> bool:
+    """Start a copy from global to local memory if the device can; SYCL has no such thing."""
+    return False
+
+
+def emit_await_copies(builder: ir.IRBuilder) -> None:
+    """There are none to wait for: see `emit_copy`."""
+
+
+def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    """Relaxed, of 64 bits of global memory."""
+    return builder.load_atomic(word, "monotonic", 8)
+
+
+def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
+    builder.store_atomic(value, word, "monotonic", 8)
+
+
+def compile_kernel(
+    function: Any, argument_types: Sequence[Any], items: int, resident: int
+) -> tuple[str, bytes]:
+    """The entry point's name and the SPIR-V, which is the same for every target."""
+    signature = types.void(NdItemType(1), *argument_types)
+    target_context().extra_compile_options[LLVM_SPIRV_ARGS] = TRANSLATOR_OPTIONS
+    module = function.get_compile_result(signature).kernel_device_ir_module
+    return module.kernel_name, module.kernel_bitcode

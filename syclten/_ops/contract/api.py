@@ -1,0 +1,211 @@
+"""`matmul`, `tensordot` and `contract`."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from syclten._call.call import Call, begin
+from syclten._core.buffers import Array
+from syclten._core.dtypes import DType, narrowed, working
+from syclten._core.operators import Operator
+from syclten._core.views import Axis, Shape, broadcast_axes
+from syclten._ops import arguments
+from syclten._ops.contract import blas
+from syclten._ops.contract.planning import Product, plan_product
+from syclten._ops.contract.specs import Semiring
+from syclten._ops.operators import read_identity, read_operator
+
+METHODS = {"auto": "auto", "tiled": "tiled", "blas": "blas"}
+
+Joint = tuple[tuple[Axis, ...], tuple[Axis, ...], Shape]
+"""Each operand along the result's axes and then the contracted ones; and the result's shape."""
+
+
+def matmul(a: Any, b: Any, /, out: Array | None = None, *, method: str = "auto") -> Array:
+    """The matrix product, as `numpy.matmul`.
+
+    Parameters
+    ----------
+    a, b : array_like
+        Vectors, matrices, or stacks of matrices that broadcast together.
+    out : array, optional
+        Any writable view of the result's shape. It may overlap an operand.
+    method : {"auto", "tiled", "blas"}
+        Our kernels, the array library's own product, or whichever should be faster.
+
+    Returns
+    -------
+    array
+        Exact for integers, and never in reduced precision.
+
+    Examples
+    --------
+    >>> syclten.matmul([[1, 2], [3, 4]], [10, 1])
+    array([12, 34])
+    """
+    call = begin(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
+    return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), None, method)
+
+
+def tensordot(
+    a: Any, b: Any, axes: Any = 2, *, method: str = "auto", out: Array | None = None
+) -> Array:
+    """Sum products over the given axes, as `numpy.tensordot`.
+
+    Parameters
+    ----------
+    a, b, method, out
+        As in `contract`.
+    axes : int or pair of sequences of ints
+        The last `axes` of `a` with the first of `b`; or ``(axes of a, axes of b)``.
+
+    Examples
+    --------
+    >>> syclten.tensordot([[1, 2], [3, 4]], [[1, 0], [0, 1]])
+    array(5)
+    """
+    if isinstance(axes, Sequence | np.ndarray) and getattr(axes, "ndim", None) != 0:
+        if len(axes) != 2:
+            raise ValueError(f"axes must be an int or (axes of a, axes of b), not {axes!r}")
+        of_a, of_b = (arguments.integer_tuple(side, "axes") for side in axes)
+    else:
+        count = arguments.integers(axes, "axes")
+        if not isinstance(count, int):
+            raise TypeError(f"axes must be an int or a pair of sequences, not {axes!r}")
+        of_a, of_b = tuple(range(-count, 0)), tuple(range(count))
+    if len(of_a) != len(of_b):
+        raise ValueError(f"axes names {len(of_a)} of a's axes, but {len(of_b)} of b's")
+    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "axes", method)
+
+
+def contract(
+    a: Any,
+    b: Any,
+    pairs: Sequence[tuple[int, int]],
+    *,
+    add: Any = "add",
+    multiply: Any = "multiply",
+    identity: Any = None,
+    method: str = "auto",
+    out: Array | None = None,
+) -> Array:
+    """Contract pairs of axes, with any two operators.
+
+    Parameters
+    ----------
+    a, b : array_like
+        The operands.
+    pairs : sequence of (int, int)
+        Each is an axis of `a` and the axis of `b` that runs with it, as in Eigen.
+    add, multiply : str, ufunc or function
+        Operators as in `scan`. `add` must be associative; it takes the terms in C order of `pairs`.
+    identity : scalar
+        The neutral value of a function given as `add`. It fills an empty contraction.
+    method : {"auto", "tiled", "blas"}
+        Our kernels, the array library's own product, or whichever should be faster.
+    out : array, optional
+        Any writable view of the result's shape. It may overlap an operand.
+
+    Returns
+    -------
+    array
+        With the free axes of `a`, and then those of `b`.
+
+    Examples
+    --------
+    The shortest ways of two steps:
+
+    >>> lengths = [[0, 1, 9], [1, 0, 2], [9, 2, 0]]
+    >>> syclten.contract(lengths, lengths, [(1, 0)], add="minimum", multiply="add")[0]
+    array([0, 1, 3])
+    """
+    if not isinstance(pairs, Sequence | np.ndarray):
+        raise TypeError(f"pairs must be a sequence of (axis of a, axis of b), not {pairs!r}")
+    checked = [arguments.integers(pair, "each of pairs") for pair in pairs]
+    both = [pair for pair in checked if isinstance(pair, tuple) and len(pair) == 2]
+    if len(both) < len(checked):
+        raise ValueError(f"pairs must be a sequence of (axis of a, axis of b), not {pairs!r}")
+    of_a, of_b = (tuple(pair[side] for pair in both) for side in (0, 1))
+    operators = read_operator(add, "add"), read_operator(multiply, "multiply")
+    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "pairs", method, *operators, identity)
+
+
+def _contract_pairs(
+    call: Call, of_a: Shape, of_b: Shape, name: str, method: str, *operators: Any
+) -> Array:
+    joint = _paired(call.inputs[0].shape, call.inputs[1].shape, of_a, of_b, name)
+    return _contract(call, joint, (of_a, of_b), method, *operators)
+
+
+def _contract(
+    call: Call,
+    joint: Joint,
+    axes: tuple[Shape, Shape] | None,
+    method: str,
+    add: Operator = "add",
+    multiply: Operator = "multiply",
+    identity: Any = None,
+) -> Array:
+    """`axes` are tensordot's, or None for matmul."""
+    method, (left, right, shape) = arguments.choice(method, METHODS, "method"), joint
+    a, b = call.inputs
+    semiring, dtype = _typed(add, multiply, a.dtype, b.dtype, call.hardware.has_float64)
+    product = Product(left, right, semiring, read_identity(add, identity, dtype), dtype)
+    call.yields_scalars = axes is None
+    if method == "blas" or (method == "auto" and blas.is_faster(call, product, shape)):
+        return blas.multiply(call, product, shape, axes)
+    return call.run(plan_product, product, shape, dtype, tuple(range(len(shape))))
+
+
+@functools.lru_cache(maxsize=256)
+def _typed(
+    add: Operator, multiply: Operator, a: DType, b: DType, has_float64: bool
+) -> tuple[Semiring, DType]:
+    """Each operator has the dtypes of its element-wise ufunc, so small integers do not widen."""
+
+    def loop(operator: Operator, dtype: DType) -> DType:
+        if not isinstance(operator, str):
+            return dtype
+        try:
+            return narrowed(
+                getattr(np, operator).resolve_dtypes((dtype, dtype, None))[-1], has_float64
+            )
+        except TypeError as error:
+            raise TypeError(f"{operator} is not defined for {dtype}") from error
+
+    operands = loop(multiply, narrowed(np.result_type(a, b), has_float64))
+    result = loop(add, operands)
+    return Semiring(add, multiply, working(operands), working(result)), result
+
+
+@functools.lru_cache(maxsize=1024)
+def _paired(a: Shape, b: Shape, of_a: Shape, of_b: Shape, name: str) -> Joint:
+    of_a = arguments.normalized_axes(of_a, len(a), name)
+    of_b = arguments.normalized_axes(of_b, len(b), name)
+    for i, j in zip(of_a, of_b, strict=True):
+        if a[i] != b[j]:
+            raise ValueError(f"axis {i} of a has length {a[i]}, but axis {j} of b has {b[j]}")
+    free_a = [Axis(n, i) for i, n in enumerate(a) if i not in of_a]
+    free_b = [Axis(n, j) for j, n in enumerate(b) if j not in of_b]
+    left = (*free_a, *(Axis(axis.extent) for axis in free_b), *(Axis(a[i], i) for i in of_a))
+    right = (*(Axis(axis.extent) for axis in free_a), *free_b, *(Axis(b[j], j) for j in of_b))
+    return left, right, tuple(axis.extent for axis in free_a + free_b)
+
+
+@functools.lru_cache(maxsize=1024)
+def _stacked(a: Shape, b: Shape) -> Joint:
+    if not a or not b:
+        raise ValueError(f"{'b' if a else 'a'} must have at least one dimension")
+    stack = arguments.broadcast_together(**{"a's stack": a[:-2], "b's stack": b[:-2]})
+    inner = max(0, len(b) - 2)
+    if a[-1] != b[inner]:
+        raise ValueError(f"a has rows of length {a[-1]}, but b has columns of length {b[inner]}")
+
+    a_stack, b_stack = broadcast_axes(a[:-2], stack), broadcast_axes(b[:-2], stack)
+    m = [Axis(a[-2], len(a) - 2)] if len(a) > 1 else []
+    n = [Axis(b[-1], len(b) - 1)] if len(b) > 1 else []
+    left = (*a_stack, *m, *(Axis(axis.extent) for axis in n), Axis(a[-1], len(a) - 1))
+    right = (*b_stack, *(Axis(axis.extent) for axis in m), *n, Axis(a[-1], inner))
+    return left, right, (*stack, *(axis.extent for axis in m + n))

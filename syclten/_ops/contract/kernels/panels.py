@@ -1,0 +1,127 @@
+"""Stages the panels of a product's operands in local memory, whatever their layout."""
+
+from functools import cache
+from typing import NamedTuple
+
+from syclten._core.access import ArrayArguments
+from syclten._core.dtypes import DType
+from syclten._device.access import fetcher, prefetcher
+from syclten._device.language import (
+    Index,
+    Kernel,
+    Memory,
+    PacketType,
+    batched,
+    device_func,
+    divide,
+    joined,
+    steps,
+    unravel,
+    unravel_short,
+    unrolled,
+)
+from syclten._ops.contract.specs import Blocking, Panel
+
+Range = tuple[Index, int, int]
+"""The shape of a group of axes, the first flat index to take, and how many remain from there."""
+
+CACHE_LINE = 64
+
+
+class Pitches(NamedTuple):
+    """Distances in local memory, with padding that spreads a column over banks and cache sets."""
+
+    free: int
+    k: int
+
+
+def pitches(blocking: Blocking, panel: Panel, side: int) -> Pitches:
+    # Packets run along the free axis, except on a CPU's left, which is splatted from any layout.
+    if side == 0 and blocking.group_size == 1 and panel.k_is_fast:
+        return Pitches(free=blocking.depth + blocking.lanes, k=1)
+    return Pitches(free=1, k=blocking.tile[side] + blocking.lanes)
+
+
+def _slow_and_fast(panel: Panel, free: int, k: int) -> tuple[int, int]:
+    return (free, k) if panel.k_is_fast else (k, free)
+
+
+@cache
+def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> Kernel:
+    """Neighbouring work-items take neighbours along the fast group."""
+    k_is_fast, items = panel.k_is_fast, blocking.group_size
+    slow_size, fast_size = _slow_and_fast(panel, blocking.tile[side], blocking.depth)
+    slow_pitch, fast_pitch = _slow_and_fast(panel, *pitches(blocking, panel, side))
+    # Eight along k and four along the free axis fall into 32 different banks.
+    across = min(8 if k_is_fast else 32, items, fast_size)
+    down, lanes = items // across, blocking.lanes
+    has_packets = items == 1 and panel.packed and fast_pitch == 1
+    runs_on = has_packets and panel.rows_adjoin
+    unrolls = items > 1 and slow_size % down == 0 and fast_size % across == 0
+    unflattened = unravel_short if panel.short else unravel
+    fetch, fetch_packet = (fetcher(panel.array, PacketType(dtype, n)) for n in (1, lanes))
+
+    @device_func
+    def stage_panel(
+        array: ArrayArguments,
+        batch: Index,
+        free: Range,
+        k: Range,
+        local: Memory,
+        at: int,
+        worker: int,
+    ) -> None:
+        slow_shape, slow_first, slow_left = free if k_is_fast else k
+        fast_shape, fast_first, fast_left = k if k_is_fast else free
+        my_slow, my_fast = divide(worker, across), worker % across
+        if unrolls and slow_left >= slow_size and fast_left >= fast_size:
+            at += my_slow * slow_pitch + my_fast * fast_pitch
+            for i in unrolled(slow_size // down):
+                row = joined(batch, unflattened(slow_first + my_slow + i * down, slow_shape))
+                for j in unrolled(fast_size // across):
+                    index = joined(row, unflattened(fast_first + my_fast + j * across, fast_shape))
+                    fetch(array, index, local, at + i * down * slow_pitch + j * across * fast_pitch)
+            return
+
+        width = min(fast_left, fast_size)
+        whole = width - width % lanes if has_packets else 0
+        for s in steps(my_slow, min(slow_left, slow_size), down):
+            row, row_at = (
+                joined(batch, unflattened(slow_first + s, slow_shape)),
+                at + s * slow_pitch,
+            )
+            if runs_on and s + lanes < slow_left:  # enough rows follow, however short
+                fetch_packet(array, joined(row, unflattened(fast_first, fast_shape)), local, row_at)
+                continue
+            if has_packets:
+                for f in steps(0, whole, lanes):
+                    index = joined(row, unflattened(fast_first + f, fast_shape))
+                    fetch_packet(array, index, local, row_at + f)
+            for turn in batched(divide(width - whole - my_fast + across - 1, across)):
+                f = whole + my_fast + turn * across
+                index = joined(row, unflattened(fast_first + f, fast_shape))
+                fetch(array, index, local, row_at + f * fast_pitch)
+
+    return stage_panel
+
+
+@cache
+def panel_prefetcher(blocking: Blocking, panel: Panel, side: int) -> Kernel:
+    """Asks for one register block's share of a panel."""
+    k_is_fast, ask_for = panel.k_is_fast, prefetcher(panel.array)
+    slow_size, fast_size = _slow_and_fast(panel, blocking.tile[side], blocking.depth)
+    blocks, line = blocking.blocks[0] * blocking.blocks[1], CACHE_LINE // panel.array.dtype.itemsize
+
+    @device_func
+    def prefetch_panel(
+        array: ArrayArguments, batch: Index, free: Range, k: Range, block: int
+    ) -> None:
+        slow_shape, slow_first, slow_left = free if k_is_fast else k
+        fast_shape, fast_first, fast_left = k if k_is_fast else free
+        stop = min(slow_left, divide((block + 1) * slow_size, blocks))
+        for s in steps(divide(block * slow_size, blocks), stop):
+            row = joined(batch, unravel(slow_first + s, slow_shape))
+            for f in steps(0, min(fast_left, fast_size), line):
+                ask_for(array, joined(row, unravel(fast_first + f, fast_shape)))
+
+    return prefetch_panel

@@ -1,0 +1,181 @@
+"""Plans a contraction: as tiles, or as a reduction of products when one side is short."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch, Local, Plan, Scalar
+from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
+from syclten._ops.contract import tuning
+from syclten._ops.contract.specs import ContractionSpec, Extents, Panel, Semiring
+from syclten._ops.lines.planning import LinePlanner
+from syclten._ops.lines.specs import Algebra
+from syclten._ops.tuning import MAX_LANES
+
+Group = list[Axis]
+
+
+class Product(NamedTuple):
+    """The result's axes and then the contracted ones, as each operand has them."""
+
+    left: tuple[Axis, ...]
+    right: tuple[Axis, ...]
+    semiring: Semiring
+    identity: Scalar
+    result: DType
+
+
+class _Groups(NamedTuple):
+    batch: Group
+    m: Group
+    n: Group
+    k: Group
+
+    @property
+    def sizes(self) -> Shape:
+        return tuple(math.prod(axis.extent for axis in group) for group in self)
+
+
+def plan_product(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, product: Product
+) -> Plan:
+    left = inputs[0].remap(product.left)
+    right = inputs[1].remap(product.right)
+    semiring = product.semiring
+    free = own_axes(target)
+    contracted = range(len(free), len(left.shape))
+    planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity)
+    target = target.remap([*free, *(Axis(left.shape[axis]) for axis in contracted)])
+    groups = _grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
+    _, m, n, k = groups.sizes
+
+    reduces = k == 0 or _suits_reduction(hardware, left, right, groups)
+    if reduces:
+        swap = m > n  # the second operand decides the order of the reads, and should be the larger
+    else:
+        swap = abs(target.remap(groups.m).strides[-1]) < abs(target.remap(groups.n).strides[-1])
+        swap = n == 1 or (swap and m > 1)  # packets run along n
+    if swap:
+        left, right, groups = right, left, groups._replace(m=groups.n, n=groups.m)
+        semiring = semiring._replace(swapped=not isinstance(semiring.multiply, str))
+
+    if reduces:
+        kept, line = [*groups.batch, *groups.m, *groups.n], Axis(k, groups.k[-1].source)
+        sources = [view.remap([*kept, line]) for view in (left, right)]
+        planner.reduce(
+            sources, target.remap([*kept, Axis(1)]), len(kept), product.result, product=semiring
+        )
+    else:
+        _plan_tiles(
+            planner, (left, right, target), _with_plain_sides(groups), semiring, product.result
+        )
+    return planner.plan()
+
+
+def _grouped(
+    left: Source, right: Source, target: Source, contracted: range, in_any_order: bool
+) -> _Groups:
+    """A batch axis along which an operand is broadcast counts as a free axis of the other."""
+    views = [left, right, target]
+    free = [axis for axis in memory_order(target) if axis not in contracted]
+    m = [axis for axis in free if right.strides[axis] == 0]
+    n = [axis for axis in free if left.strides[axis] == 0 and axis not in m]
+    batch = [axis for axis in free if axis not in m + n]
+    larger = (
+        left
+        if math.prod(left.shape[i] for i in m) >= math.prod(left.shape[i] for i in n)
+        else right
+    )
+    k = (
+        [axis for axis in memory_order(larger) if axis in contracted]
+        if in_any_order
+        else contracted
+    )
+    return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
+
+
+def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _Groups) -> bool:
+    _, m, n, k = groups.sizes
+    if len(groups.k) > 1 or not tuning.suits_reduction(m, n):
+        return False
+    if hardware.family == "gpu" or k < tuning.LONG_SIDE or max(m, n) >= MAX_LANES:
+        return True
+    # With so few results, each gathers its own terms from an operand that is strided along k.
+    strided = sum(abs(view.remap(groups.k).strides[0]) > 1 for view in (left, right))
+    return m * n * strided <= tuning.MOST_GATHERS
+
+
+def _with_plain_sides(groups: _Groups) -> _Groups:
+    """Counting through several axes costs divisions, so a side that one axis fills is just that."""
+    batch, (m, n) = [axis for axis in groups.batch if axis.extent > 1], groups[1:3]
+    if m[-1].extent >= tuning.LONG_SIDE:
+        batch, m = batch + m[:-1], m[-1:]
+    if n[-1].extent >= tuning.LONG_SIDE:
+        batch, n = batch + n[:-1], n[-1:]
+    return _Groups(batch or [Axis(1)], m, n, groups.k)
+
+
+def _plan_tiles(
+    planner: LinePlanner,
+    views: tuple[Source, Source, Source],
+    groups: _Groups,
+    semiring: Semiring,
+    result: DType,
+) -> None:
+    hardware, sizes, (left, right, target) = planner.hardware, groups.sizes, views
+    candidates = tuning.blockings(hardware, semiring)
+    blocking = min(candidates, key=lambda blocking: tuning.cost(hardware, blocking, *sizes))
+    batch, m, n, k = sizes
+    piece = ceil_div(k, tuning.pieces(hardware, blocking, *sizes) * blocking.depth) * blocking.depth
+    grid = Index(
+        (batch, ceil_div(k, piece), ceil_div(m, blocking.tile[0]), ceil_div(n, blocking.tile[1]))
+    )
+
+    def holds_packets(group: Group) -> bool:
+        return len(group) == 1 or group[-1].extent % blocking.lanes == 0
+
+    def panel(view: Source, free: Group) -> tuple[Panel, Source]:
+        free_step, k_step = (
+            abs(step) or math.inf for step in view.remap([free[-1], groups.k[-1]]).strides
+        )
+        slow, fast = (free, groups.k) if k_step < free_step else (groups.k, free)
+        view = view.remap([*groups.batch, *slow, *fast])
+        packed = view.spec().contiguous and holds_packets(fast)
+        last, short = len(view.shape) - 1, max(m, n, k) < 2**31
+        is_narrow = hardware.family == "cpu" and 1 < view.shape[last] < blocking.lanes
+        adjoin = is_narrow and len(slow) == len(fast) == 1 and view.can_merge(last - 1, last)
+        return Panel(view.spec(), fast is groups.k, packed, short, adjoin), view
+
+    (left_panel, left), (right_panel, right) = panel(left, groups.m), panel(right, groups.n)
+    final = totals = target.remap([*groups.batch, Axis(1), *groups.m, *groups.n])
+    if grid[1] > 1:
+        shape = (*final.shape[: len(groups.batch)], grid[1], *final.shape[len(groups.batch) + 1 :])
+        totals = planner.scratch(shape, tuple(range(len(shape))), semiring.total)
+    ranks = len(groups.batch), len(groups.m), len(groups.n), len(groups.k)
+    written = result if totals is final else totals.dtype
+    spec = ContractionSpec(
+        blocking,
+        semiring,
+        left_panel,
+        right_panel,
+        totals.spec(),
+        holds_packets(groups.n),
+        written,
+        ranks,
+    )
+    batch_shape, m_shape, n_shape, k_shape = (
+        Index(axis.extent for axis in group) for group in groups
+    )
+    extents = Extents(batch_shape, m_shape, n_shape, k_shape, grid, piece)
+    arrays = (view.arguments() for view in (left, right, totals))
+    arguments = (
+        *arrays,
+        extents,
+        planner.identity,
+        *map(Local, tuning.panel_bytes(blocking, semiring)),
+    )
+    planner.launches.append(Launch(spec, math.prod(grid), blocking.group_size, arguments))
+    if totals is not final:
+        planner.reduce([totals], final, len(groups.batch), result)

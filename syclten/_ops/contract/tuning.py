@@ -1,0 +1,100 @@
+"""Blockings for the tiled product, and the choice among them."""
+
+from dataclasses import replace
+
+from syclten._core.hardware import Hardware
+from syclten._core.views import ceil_div
+from syclten._ops.contract.specs import Blocking, Semiring
+from syclten._ops.tuning import cpu_lanes
+
+# For float32, from `python -m benchmarks.tune` on an H100.
+GPU_BLOCKINGS = [
+    Blocking(items=(16, 16), rows=8, packets=2, lanes=4, depth=16, resident=2),
+    Blocking(items=(16, 8), rows=8, packets=1, lanes=4, depth=16, resident=5),
+    Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
+    Blocking(items=(4, 4), rows=4, packets=1, lanes=4, depth=16, resident=24),
+]
+
+LONG_SIDE = 256  # which leaves little of its tiles empty
+# In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
+MOST_GATHERS = 8
+
+
+def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
+    size = max(semiring.operands.itemsize, semiring.total.itemsize)
+    if hardware.family == "cpu":
+        candidates = _cpu_blockings(hardware, semiring)
+    else:
+        usable = [
+            blocking for blocking in GPU_BLOCKINGS if blocking.group_size <= hardware.max_items
+        ]
+        if not semiring.is_named:
+            # Each product in a register block is a copy of the function to compile.
+            usable = [blocking for blocking in usable if blocking.rows * blocking.packets <= 4]
+        candidates = [
+            replace(blocking, lanes=min(blocking.lanes, 16 // size)) for blocking in usable
+        ]
+    return [_within_local_memory(blocking, hardware, semiring) for blocking in candidates]
+
+
+def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
+    lanes = min(cpu_lanes(hardware, dtype) for dtype in (semiring.operands, semiring.total))
+    # Sums take three quarters of the registers: 32 with AVX-512, otherwise 16.
+    sums = (24 if hardware.vector_bytes >= 64 else 12) // (2 if semiring.total.kind == "c" else 1)
+    if not semiring.is_named:
+        return [Blocking((1, 1), 4, 1, lanes, 128, (16, 4))]
+    packets = sums // 6
+    # A group pays for every page of its totals, so small products need small tiles.
+    return [
+        Blocking((1, 1), 6, packets, lanes, 128, (32, 16 // packets), prefetch=hardware.is_cpu),
+        Blocking((1, 1), 6, packets, lanes, 128, (12, 1)),
+        Blocking((1, 1), sums // 2, 2, lanes, 32, (32, 1)),
+        Blocking((1, 1), min(8, sums), 1, lanes, 128, (4, 2)),
+    ]
+
+
+def _within_local_memory(blocking: Blocking, hardware: Hardware, semiring: Semiring) -> Blocking:
+    while sum(panel_bytes(blocking, semiring)) > hardware.local_bytes - 1024:
+        down, across = blocking.blocks
+        if blocking.depth > 64 or down * across == 1:
+            blocking = replace(blocking, depth=blocking.depth // 2)
+        else:
+            blocking = replace(blocking, blocks=(ceil_div(down, 2), ceil_div(across, 2)))
+    return blocking
+
+
+def panel_bytes(blocking: Blocking, semiring: Semiring) -> list[int]:
+    return [
+        blocking.stages * blocking.panel_size(side) * semiring.operands.itemsize for side in (0, 1)
+    ]
+
+
+def cost(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> float:
+    """Rough cycles, enough to rank blockings."""
+    (grain_m, grain_n), (tile_m, tile_n) = blocking.grain, blocking.tile
+    items = 1 if hardware.family == "cpu" else max(32, blocking.group_size)  # whole warps
+    blocks = batch * ceil_div(m, grain_m) * ceil_div(n, grain_n) * items
+    products = (
+        blocking.rows * blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
+    )
+    loads = blocking.rows + blocking.packets * (1 if hardware.family == "cpu" else blocking.lanes)
+    tiles = batch * ceil_div(m, tile_m) * ceil_div(n, tile_n)
+    groups = tiles * pieces(hardware, blocking, batch, m, n, k)
+    staged = batch * k * (m * ceil_div(n, tile_n) + n * ceil_div(m, tile_m))
+    work = blocks * k * (products + loads) + 2 * staged + groups * tile_m * tile_n / 2
+    return work / min(groups, hardware.compute_units)
+
+
+def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k: int) -> int:
+    """Into how many pieces to cut k, when tiles alone cannot fill the device."""
+    tiles = batch * ceil_div(m, blocking.tile[0]) * ceil_div(n, blocking.tile[1])
+    wanted = (
+        hardware.compute_units * (4 if hardware.family == "cpu" else blocking.resident) // tiles
+    )
+    # Each piece has its own totals, which must stay small beside the operands.
+    return max(1, min(wanted, k // 512, (m + n) * k // (25 * m * n)))
+
+
+def suits_reduction(m: int, n: int) -> bool:
+    """With a side this short a tile would be mostly empty, and saves few loads."""
+    return min(m, n) <= 2 or m * n <= 16

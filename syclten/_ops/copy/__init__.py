@@ -1,0 +1,1 @@
+"""Element by element, from any source to any layout. Every other family may plan a copy."""

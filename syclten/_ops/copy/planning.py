@@ -1,0 +1,24 @@
+"""Plans a copy from any source to any layout."""
+
+import math
+from collections.abc import Sequence
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch, Plan
+from syclten._core.views import Axis, Source, memory_order, merged
+from syclten._ops.copy.patches import patch_launch
+from syclten._ops.copy.specs import CopySpec
+from syclten._ops.copy.tuning import blocks_for, moves_for
+
+
+def plan_copy(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: None) -> Plan:
+    axes = merged(memory_order(target), [target, *inputs])
+    axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
+    source, target, rank = inputs[0].remap(axes), target.remap(axes), len(axes)
+    moves = moves_for(hardware, source.dtype, target.shape[-1], len(source.views))
+    blocks, run = blocks_for(moves, target.shape, source.dtype.itemsize)
+    if launch := patch_launch(hardware, source, target, run):
+        return Plan((launch,))
+    spec = CopySpec(moves, source.spec(), target.spec(), source.dtype, rank, run)
+    arguments = (source.arguments(), target.arguments(), blocks)
+    return Plan((Launch(spec, math.prod(blocks.grid), moves.items, arguments),))

@@ -1,0 +1,231 @@
+"""`convolve` and `correlate`: NumPy's 1-D functions, along any number of axes."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclten._call.call import begin
+from syclten._core.boundaries import BOUNDARIES, CONSTANT
+from syclten._core.buffers import Array
+from syclten._core.dtypes import DType, narrowed, working
+from syclten._core.launches import Scalar
+from syclten._core.views import Shape, View, ceil_div, memory_order
+from syclten._ops import arguments
+from syclten._ops.arguments import Ints
+from syclten._ops.correlate.fourier.stages import METHODS, Convolution, convolve_by
+from syclten._ops.correlate.planning import Correlation, Slide
+
+MODES = {"valid": "valid", "same": "same", "full": "full"}
+
+
+def convolve(
+    a: Any,
+    v: Any,
+    mode: str = "full",
+    *,
+    axes: Ints | None = None,
+    boundary: str = "constant",
+    fill_value: complex = 0,
+    stride: Ints = 1,
+    dilation: Ints = 1,
+    method: str = "direct",
+    out: Array | None = None,
+) -> Array:
+    """Convolve `a` with the filter `v`, as `numpy.convolve` does, along any number of axes.
+
+    Parameters
+    ----------
+    a : array_like
+        The input.
+    v : array_like
+        The filter, of any rank up to `a`'s. It is flipped along every axis.
+    mode : {"full", "same", "valid"}
+        Along each filtered axis, the length and alignment of `numpy.convolve`'s result.
+    axes : int or sequence of ints, optional
+        Dimension ``i`` of `v` slides along ``axes[i]`` of `a`; by default, the last ``v.ndim``.
+        The other axes are batch axes.
+    boundary : {"constant", "edge", "reflect", "symmetric", "wrap"}
+        What lies past the edge of `a`, in `numpy.pad`'s words.
+    fill_value : scalar
+        The constant. If it is 0, terms past the edge are left out, not multiplied by zero.
+    stride : int or sequence of ints
+        Compute only ``result[::stride]`` along each filtered axis.
+    dilation : int or sequence of ints
+        The distance between taps. Lengths use the dilated size of `v`.
+    method : {"direct", "fft", "auto"}
+        "auto" takes the FFT where it is faster, but never for integers, for non-finite data, or
+        where a few huge values would swamp the outputs far from them.
+    out : array, optional
+        Any writable view of the result's shape. It may overlap an input.
+
+    Returns
+    -------
+    array
+        On the device of the operands and in `a`'s memory order, or `out`.
+
+    See Also
+    --------
+    correlate : The same without the flip.
+
+    Examples
+    --------
+    >>> syclten.convolve([1, 2, 3], [0, 1, 0.5])
+    array([0. , 1. , 2.5, 4. , 1.5])
+    >>> syclten.convolve([[1, 2], [3, 4], [5, 6]], [1, -1], "valid", axes=0)
+    array([[2, 2],
+           [2, 2]])
+    """
+    return _filter(a, v, True, mode, axes, boundary, fill_value, stride, dilation, method, out)
+
+
+def correlate(
+    a: Any,
+    v: Any,
+    mode: str = "valid",
+    *,
+    axes: Ints | None = None,
+    boundary: str = "constant",
+    fill_value: complex = 0,
+    stride: Ints = 1,
+    dilation: Ints = 1,
+    method: str = "direct",
+    out: Array | None = None,
+) -> Array:
+    """Correlate `a` with the filter `v`, as `numpy.correlate` does, along any number of axes.
+
+    `v` is conjugated and not flipped. For real data this is Eigen's ``a.convolve(v, axes)``.
+
+    Parameters
+    ----------
+    a, v, axes, boundary, fill_value, stride, dilation, method, out
+        As in `convolve`.
+    mode : {"valid", "same", "full"}
+        Along each filtered axis, the length and alignment of `numpy.correlate`'s result.
+
+    Returns
+    -------
+    array
+        On the device of the operands and in `a`'s memory order, or `out`.
+
+    Examples
+    --------
+    >>> syclten.correlate([1, 2, 3], [0.5, 1, 0], "same")
+    array([1. , 2.5, 4. ])
+    >>> syclten.correlate([1, 2, 3, 4], [1, 1], "same", boundary="wrap", stride=2)
+    array([5, 5])
+    """
+    return _filter(a, v, False, mode, axes, boundary, fill_value, stride, dilation, method, out)
+
+
+class _Options(NamedTuple):
+    flip: bool
+    mode: str
+    axes: int | Shape | None
+    boundary: int
+    stride: int | Shape
+    dilation: int | Shape
+
+
+def _filter(
+    a: Any,
+    v: Any,
+    flip: bool,
+    mode: Any,
+    axes: Any,
+    boundary: Any,
+    fill_value: Any,
+    stride: Any,
+    dilation: Any,
+    method: Any,
+    out: Array | None,
+) -> Array:
+    if isinstance(mode, int | np.integer) and not isinstance(mode, bool):
+        if not 0 <= mode < len(MODES):
+            raise ValueError(f"mode must be 0, 1 or 2 if it is given as a number, not {mode}")
+        mode = list(MODES)[mode]
+    options = _Options(
+        flip,
+        arguments.choice(mode, MODES, "mode"),
+        None if axes is None else arguments.integers(axes, "axes"),
+        arguments.choice(boundary, BOUNDARIES, "boundary"),
+        arguments.integers(stride, "stride"),
+        arguments.integers(dilation, "dilation"),
+    )
+    method = arguments.choice(method, METHODS, "method")
+    call = begin(out, a=a, v=v)
+    dtype = _result_type(call.inputs[0].dtype, call.inputs[1].dtype, call.hardware.has_float64)
+    fill = None
+    if type(fill_value) is not int or fill_value != 0:
+        value = arguments.scalar(fill_value, dtype, "fill_value")
+        fill = Scalar.of(value, working(dtype)) if value != 0 else None
+    # A filter on the device cannot be inspected without waiting.
+    weights = call.hosts.get("v")
+    finite = options.mode != "valid" and weights is not None and np.isfinite(weights).all()
+    return convolve_by(method, call, _settle(*call.inputs, dtype, options, fill, bool(finite)))
+
+
+@functools.cache
+def _result_type(a: DType, v: DType, has_float64: bool) -> DType:
+    return narrowed(np.result_type(a, v), has_float64)
+
+
+@functools.lru_cache(maxsize=1024)
+def _settle(
+    a: View, v: View, dtype: DType, options: _Options, fill: Scalar | None, finite: bool
+) -> Convolution:
+    a_shape, v_shape = a.shape, v.shape
+    if options.axes != () and not (a_shape and v_shape):
+        if not options.flip:
+            raise ValueError(f"{'v' if a_shape else 'a'} must have at least one dimension")
+        a_shape, v_shape = a_shape or (1,), v_shape or (1,)  # as numpy.convolve reads scalars
+    rank, filter_rank = len(a_shape), len(v_shape)
+    if filter_rank > rank:
+        raise ValueError(f"v has {filter_rank} dimensions, but a has only {rank}")
+    given = tuple(range(-filter_rank, 0)) if options.axes is None else options.axes
+    axes = arguments.normalized_axes(given, rank, "axes")
+    if len(axes) != filter_rank:
+        raise ValueError(f"axes must name one axis for each of v's {filter_rank} dimensions")
+    strides = arguments.positive_per_axis(options.stride, filter_rank, "stride")
+    dilations = arguments.positive_per_axis(options.dilation, filter_rank, "dilation")
+    leaves_out = options.boundary == CONSTANT and fill is None
+
+    shape, slides = list(a_shape), [Slide()] * rank
+    for dimension, axis in enumerate(axes):
+        length, taps, dilation = a_shape[axis], v_shape[dimension], dilations[dimension]
+        if not length or not taps:
+            raise ValueError(f"{'v' if length else 'a'} cannot be empty along a filtered axis")
+        reach = (taps - 1) * dilation + 1
+        if reach > arguments.MAX_LENGTH:
+            raise ValueError(f"dilation={dilation} spreads v over more than 2**56 elements")
+        if reach > length and options.mode != "full" and not leaves_out:
+            raise ValueError(
+                f"v spans {reach} elements along axis {axis}, but a has only {length}; in mode "
+                f"{options.mode!r} a longer v needs the default boundary and fill_value"
+            )
+        start, count = _part_of_full(options.mode, length, reach, options.flip)
+        stride = min(strides[dimension], count)
+        shape[axis] = ceil_div(count, stride)
+        slides[axis] = Slide(dimension, start - (reach - 1), stride, dilation, options.boundary)
+
+    correlation = Correlation(
+        tuple(slides),
+        dtype,
+        flip=options.flip,
+        conjugate=not options.flip and v.dtype.kind == "c",
+        fill=fill or Scalar(0, 0),
+        leaves_out=leaves_out,
+        finite=finite,
+    )
+    return Convolution(correlation, tuple(shape), memory_order(a) or tuple(range(rank)))
+
+
+def _part_of_full(mode: str, length: int, reach: int, flip: bool) -> tuple[int, int]:
+    """Where a mode's result starts within the full one, and its length."""
+    shorter, longer = sorted((length, reach))
+    if mode == "full":
+        return 0, length + reach - 1
+    if mode == "valid":
+        return shorter - 1, longer - shorter + 1
+    # NumPy correlates with a longer v by swapping and reversing, which moves an even centre.
+    return (shorter if reach > length and not flip else shorter - 1) // 2, longer

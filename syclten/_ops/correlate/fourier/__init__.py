@@ -1,0 +1,1 @@
+"""Convolution through the array library's FFT."""

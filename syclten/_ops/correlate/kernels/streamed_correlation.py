@@ -1,0 +1,98 @@
+"""A short 1-D filter along contiguous memory, on a CPU with wide vectors.
+
+Such a filter leaves no time to stage a tile, nor for loads that straddle cache lines. So each
+packet is read once, straight from the source, and the taps reach it by shifting its lanes.
+"""
+
+from syclten._core.access import ArrayArguments, Border
+from syclten._device.access import fetcher, reader
+from syclten._device.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    PacketType,
+    inside,
+    kernel,
+    load,
+    moved,
+    registers,
+    replace,
+    shifted,
+    steps,
+    uniform,
+    unravel,
+    unrolled,
+)
+from syclten._ops.correlate.kernels.register_blocks import block_prefetcher, block_writer
+from syclten._ops.correlate.kernels.staging import stager
+from syclten._ops.correlate.kernels.tap_rules import tap_rule
+from syclten._ops.correlate.specs import Columns, StreamedSpec, Window
+
+# The processor's own prefetcher stops at the end of each page.
+PREFETCH_BYTES = 8192
+
+
+def streamed(spec: StreamedSpec) -> Kernel:
+    operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
+    rank, lanes, rows, length = operands.rank, tiling.lanes, tiling.rows, tiling.outputs[2]
+    packet, scalar, span = PacketType(dtype, lanes), PacketType(dtype), rows + 1
+    read = reader(operands.source, packet, operands.conjugate_source)
+    stage = stager(operands.source, packet, operands.conjugate_source, rank, 0, (1, 1, 1), True)
+    fetch_weight = fetcher(operands.weights, scalar, operands.conjugate_weights)
+    write_block = block_writer(tiling, operands.target, operands.result)
+    prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
+    empty, counts, include, _ = tap_rule(operands.rule, packet)
+    ahead = PREFETCH_BYTES // operands.source.dtype.itemsize
+
+    @kernel
+    def correlate_stream(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        weights: ArrayArguments,
+        target: ArrayArguments,
+        window: Window,
+        tiles: Index,
+        tile: Memory,
+        columns: Columns,
+    ) -> None:
+        ones, taps = uniform(rank, 1), window.taps[-1]
+        corner = unravel(item.get_group().get_group_id(0), tiles) * moved(ones, length - 1)
+        size = window.outputs - corner
+        for tap in steps(taps):
+            fetch_weight(weights, moved(corner * window.follows, tap), columns.weights, tap)
+
+        start = corner + window.origin
+        # A block that starts from 0 to `last` lies inside the source.
+        last = (
+            border.shape[-1] - span * lanes if inside(replace(start, -1, 0), border.shape) else -1
+        )
+        sums, values = registers(packet, rows), registers(packet, span)
+        for x in steps(0, min(length, size[-1]), rows * lanes):
+            if prefetches:
+                prefetch_block(source, start, (0, 0, x + ahead))
+            for r in unrolled(rows):
+                sums[r] = empty()
+            for tap in steps(0, taps, lanes):
+                first = moved(start, x + tap)
+                if 0 <= first[-1] <= last:
+                    for r in unrolled(span):
+                        values[r] = read(source, moved(first, r * lanes))
+                else:
+                    extent = moved(ones, min(rows * lanes, size[-1] - x) + lanes - 1)
+                    stage(source, border, first, ones, extent, tile, 0, 0)
+                    for r in unrolled(span):
+                        values[r] = load(packet, tile, r * lanes)
+
+                present = (1 << min(lanes, taps - tap)) - 1
+                for j in unrolled(lanes):
+                    if not present & (1 << j):
+                        break
+                    weight = load(scalar, columns.weights, tap + j)
+                    if counts(weight):
+                        for r in unrolled(rows):
+                            sums[r] = include(sums[r], shifted(values[r], values[r + 1], j), weight)
+            write_block(target, corner, size, (0, 0, x), sums, 0)
+
+    return correlate_stream

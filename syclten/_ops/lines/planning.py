@@ -1,0 +1,198 @@
+"""Plans the launches that scan or reduce one axis.
+
+A line too long for one team is cut into pieces. Its reduction then reduces the pieces' totals. Its
+scan reduces the pieces, scans their totals, and scans each piece from there: two reads, one write.
+On a GPU, the last two steps are mostly one launch, and a line past the cache takes one pass.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from syclten._core.access import SourceSpec, TargetSpec
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch, Local, Pointer, Scalar
+from syclten._core.planning import PlanBuilder
+from syclten._core.sources import Constant, converted, mapped
+from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
+from syclten._ops.contract.specs import Semiring
+from syclten._ops.copy.planning import plan_copy
+from syclten._ops.lines import tuning
+from syclten._ops.lines.short_scan import short_scan_launch, suits_short_scan
+from syclten._ops.lines.specs import (
+    Algebra,
+    Chain,
+    ChainedScanSpec,
+    Lines,
+    ReductionSpec,
+    ScanSpec,
+    Sweep,
+)
+
+MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
+WORD = np.dtype(np.int64)
+
+
+class LinePlanner(PlanBuilder):
+    """Gathers the launches of one plan. Sources are the values, or tags and then values."""
+
+    def __init__(self, hardware: Hardware, algebra: Algebra, identity: Scalar) -> None:
+        super().__init__()
+        self.hardware, self.algebra, self.identity = hardware, algebra, identity
+
+    def scan(
+        self,
+        sources: Sequence[Source],
+        target: Source,
+        axis: int,
+        result: DType,
+        exclusive: bool,
+        seeds: Source | None = None,
+        may_cut: bool = True,
+    ) -> None:
+        views = [*sources, target, seeds or target]
+        sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
+        seeds = seeds and starts
+        source = self._elements(sources)
+        if seeds is None and suits_short_scan(self.algebra, sweep, source, target):
+            scan = self.algebra, self.identity, result, exclusive
+            self.launches.append(short_scan_launch(source, target, *scan))
+            return
+        if chained := tuning.chained(self.hardware, self.algebra, source):
+            self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
+            return
+        lines, groups = tuning.share_out(self.hardware, sweep, target.shape, True, may_cut)
+        gathers = False
+        if lines.grid[sweep.axis] > 1:
+            totals = self._totals(sweep, lines, groups, source)
+            line = len(totals.shape) + sweep.axis
+            gathers = seeds is None and tuning.gathers_totals(self.algebra, lines)
+            if not gathers:
+                self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
+            seeds = totals
+        seed_spec = seeds.spec(in_packets=False) if seeds else None
+        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec, gathers)
+        more = (seeds.arguments() if seeds else 0, int(exclusive))
+        self._launch(spec, lines, groups, source, target, more)
+
+    def reduce(
+        self,
+        sources: Sequence[Source],
+        target: Source,
+        axis: int,
+        result: DType,
+        mean: tuple[DType, int] | None = None,
+        product: Semiring | None = None,
+        may_cut: bool = True,
+    ) -> None:
+        """`target` has length 1 along `axis`. A mean needs its dtype and its count.
+
+        With `product`, the elements are the products of two sources.
+        """
+        sweep, (*sources, target) = self._arrange(
+            [*sources, target], axis, len(sources), scans=False
+        )
+        source = self._elements(sources, product)
+        lines, groups = tuning.share_out(self.hardware, sweep, source.shape, False, may_cut)
+        if lines.grid[sweep.axis] > 1:
+            totals = self._totals(sweep, lines, groups, source)
+            self.reduce(
+                [totals], target, len(totals.shape) + sweep.axis, result, mean, may_cut=False
+            )
+            return
+        quotient, count = mean or (None, 1)
+        spec = ReductionSpec(*self._specs(sweep, source, target, result), quotient)
+        self._launch(spec, lines, groups, source, target, (count,))
+
+    def _scan_in_one_pass(
+        self,
+        sweep: Sweep,
+        lines: Lines,
+        source: Source,
+        target: Source,
+        result: DType,
+        exclusive: bool,
+        seeds: Source | None,
+    ) -> None:
+        pieces, nodes, level = math.prod(lines.grid), 0, lines.grid[-2]
+        while level > 1:
+            nodes, level = nodes + level, ceil_div(level, sweep.items)
+        words = pieces // lines.grid[-2] * nodes * self.algebra.words
+        ledger = self.scratch((words + 1 + pieces,), (0,), WORD)
+        zeros = Constant(WORD, Scalar(0, 0), ledger.shape)
+        self.include(plan_copy(self.hardware, [zeros], ledger, None))
+
+        totals, abandoned = Pointer(ledger.slot, 0), Pointer(ledger.slot, words * WORD.itemsize)
+        seed_spec = seeds.spec(in_packets=False) if seeds else None
+        spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
+        for repairs, (groups, patience) in enumerate([(pieces, tuning.GPU_PATIENCE), (1, 1)]):
+            chain = Chain(totals, nodes, abandoned, patience, repairs, Local(4), tuning.GPU_LEAD)
+            more = (seeds.arguments() if seeds else 0, int(exclusive), chain)
+            self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
+
+    def _elements(self, sources: Sequence[Source], product: Semiring | None = None) -> Source:
+        if product:
+            factors = [converted(source, product.operands) for source in sources]
+            return mapped(
+                product.multiply, product.operands, *factors[:: -1 if product.swapped else 1]
+            )
+        if len(sources) == 1:
+            return sources[0]
+        element = self.algebra.element
+        return mapped("pair", element, *map(converted, sources, (element["tag"], element["value"])))
+
+    def _totals(self, sweep: Sweep, lines: Lines, groups: int, source: Source) -> View:
+        shape = list(lines.shape)
+        shape[sweep.axis] = lines.grid[sweep.axis]
+        totals = self.scratch(tuple(shape), tuple(range(len(shape))), self.algebra.element)
+        spec = ReductionSpec(*self._specs(sweep, source, totals, totals.dtype), None)
+        self._launch(spec, lines, groups, source, totals, (1,))
+        return totals
+
+    def _arrange(
+        self, views: Sequence[Source], axis: int, source_count: int, scans: bool
+    ) -> tuple[Sweep, list[Source]]:
+        """The sweep, and the views with their axes as it wants them."""
+        leader = views[source_count - 1]
+        order, length = memory_order(leader), leader.shape[axis]
+        slower = merged(order[: order.index(axis)], views)
+        faster = merged(order[order.index(axis) + 1 :], views)
+        width = faster[-1].extent if faster else 1
+        sweep = tuning.sweep_for(
+            self.hardware, self.algebra, views[:source_count], length, width, scans
+        )
+        others, column = [*slower, *faster], []
+        if not sweep.along:
+            # Lanes want lines side by side, even if they have to be gathered.
+            beside = len(others) - 1 if faster else None
+            if sweep.lanes > 1 and others and (not faster or 2 * faster[-1].extent < sweep.lanes):
+                beside = max(range(len(others)), key=lambda i: (min(others[i].extent, 64), i))
+            column = [Axis(1) if beside is None else others.pop(beside)]
+        padding = [Axis(1)] * (MIN_RANK - 1 - len(others) - len(column))
+        return sweep, [
+            view.remap([*padding, *others, Axis(view.shape[axis], axis), *column]) for view in views
+        ]
+
+    def _specs(
+        self, sweep: Sweep, source: Source, target: Source, result: DType
+    ) -> tuple[Sweep, Algebra, SourceSpec, TargetSpec, DType, int]:
+        specs = source.spec(sweep.lanes > 1), target.spec(sweep.lanes > 1)
+        return sweep, self.algebra, *specs, result, len(target.shape)
+
+    def _launch(
+        self,
+        spec: ScanSpec | ChainedScanSpec | ReductionSpec,
+        lines: Lines,
+        groups: int,
+        source: Source,
+        target: Source,
+        more: tuple[Any, ...],
+    ) -> None:
+        tree_bytes = spec.sweep.items * self.algebra.element.itemsize
+        exchanges = not isinstance(spec, ReductionSpec) or not self.algebra.commutes
+        local = Local(tree_bytes * spec.sweep.count * exchanges), Local(tree_bytes)
+        common = source.arguments(), target.arguments(), lines, self.identity
+        self.launches.append(Launch(spec, groups, spec.sweep.items, (*common, *local, *more)))

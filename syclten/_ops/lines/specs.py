@@ -1,0 +1,158 @@
+"""The specs of the scan and reduction kernels.
+
+Both work along lines. A line is cut into pieces, and a team of work-items sweeps a piece one tile
+at a time.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from syclten._core.access import SourceSpec, TargetSpec
+from syclten._core.dtypes import DType, pair_dtype
+from syclten._core.launches import Index, Local, Pointer
+from syclten._core.operators import Operator
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """What elements are, and how they combine."""
+
+    operator: Operator
+    dtype: DType
+    kind: Literal["plain", "segmented", "affine"] = "plain"
+    reverse: bool = False
+    """Whether the arrays have been flipped, so that an earlier element is the right operand."""
+
+    @property
+    def element(self) -> DType:
+        if self.kind == "plain":
+            return self.dtype
+        return pair_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
+
+    @property
+    def words(self) -> int:
+        """The most words that an element takes on its way between work-groups: see `Chain`."""
+        return max(1 if self.kind == "plain" else 2, self.element.itemsize // 4)
+
+    @property
+    def commutes(self) -> bool:
+        return self.kind == "plain" and isinstance(self.operator, str)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    items: int
+    count: int
+    """Packets that a work-item holds of each tile."""
+    lanes: int = 1
+    along: bool = False
+    """Whether lanes run along the line, which is then the last axis. Otherwise the line is the
+    last axis but one, and each lane has a line of its own."""
+    strip: int = 1
+    """The most packets, side by side, that a work-item carries down their lines."""
+    resident: int = 1
+    prefetch: bool = False
+
+    @property
+    def axis(self) -> int:
+        return -1 if self.along else -2
+
+    @property
+    def depth(self) -> int:
+        """How far along the line a packet reaches."""
+        return self.lanes if self.along else 1
+
+
+class Lines(NamedTuple):
+    shape: Index
+    piece: Index
+    """The shape of what one team sweeps."""
+    grid: Index
+    """The number of pieces along each axis."""
+    parts: int
+    """Work-items that share a line: a power of two."""
+    columns: int
+    """Lines, side by side, in a team: a power of two."""
+    turns: int
+    """Pieces that a team takes one after the other."""
+
+
+class Chain(NamedTuple):
+    """What the groups of a one-pass scan share. The global memory is 64-bit words, all zero."""
+
+    totals: Pointer
+    """For each line, the nodes of a tree, level by level from the tiles up."""
+    nodes: int
+    """In each line."""
+    abandoned: Pointer
+    """Whether any tile was, and then whether each one was."""
+    patience: int
+    """How often a group looks for a total before it abandons its tile."""
+    repairs: int
+    """Whether this is the second launch, whose one group takes the abandoned tiles."""
+    gave_up: Local
+    lead: int
+    """How many tiles ahead a group prefetches."""
+
+
+@dataclass(frozen=True)
+class LineSpec:
+    sweep: Sweep
+    algebra: Algebra
+    source: SourceSpec
+    target: TargetSpec
+    result: DType
+    rank: int
+
+    @property
+    def resident(self) -> int:
+        return self.sweep.resident
+
+
+@dataclass(frozen=True)
+class ScanSpec(LineSpec):
+    factory: ClassVar[str] = "lines.kernels.scan.scan"
+
+    seeds: SourceSpec | None
+    gathers: bool
+    """Whether `seeds` are the pieces' bare totals, of which each team combines those before it."""
+
+
+@dataclass(frozen=True)
+class ChainedScanSpec(LineSpec):
+    factory: ClassVar[str] = "lines.kernels.chained_scan.chained_scan"
+
+    seeds: SourceSpec | None
+
+
+@dataclass(frozen=True)
+class ReductionSpec(LineSpec):
+    factory: ClassVar[str] = "lines.kernels.reduction.reduction"
+
+    quotient: DType | None
+    """For a mean, the dtype in which to divide."""
+
+
+class Rows(NamedTuple):
+    """Lines run along the last axis, and follow each other along the one before."""
+
+    shape: Index
+    grid: Index
+    height: int
+    """The lines of a work-group."""
+
+
+@dataclass(frozen=True)
+class ShortScanSpec:
+    factory: ClassVar[str] = "lines.kernels.short_scan.short_scan"
+    resident: ClassVar[int] = 1
+
+    algebra: Algebra
+    source: SourceSpec
+    target: TargetSpec
+    result: DType
+    lanes: int
+    """Fewer than two lines' worth."""
+    rank: int

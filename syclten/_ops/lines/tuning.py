@@ -1,0 +1,135 @@
+"""How scans and reductions share lines out among work-items."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index
+from syclten._core.views import Shape, Source, View, ceil_div
+from syclten._ops.lines.specs import Algebra, Lines, Sweep
+from syclten._ops.tuning import cpu_lanes, group_size, power_above
+
+# For float32, from `python -m benchmarks.tune` on an H100.
+# With an odd count, the runs of a warp lie in different banks of local memory.
+GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
+# By the longest row that each takes. Lone work-items on whole rows would store far apart.
+GPU_SHORT_SCANS = {3: Sweep(items=128, count=3, resident=8), 40: Sweep(128, count=5, resident=8)}
+GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
+GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
+GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
+GPU_COLUMNS = 32
+GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
+GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
+GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond or two
+
+CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
+CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
+CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
+
+
+def sweep_for(
+    hardware: Hardware,
+    algebra: Algebra,
+    sources: Sequence[Source],
+    length: int,
+    width: int,
+    scans: bool,
+) -> Sweep:
+    """For lines of `length`, which have `width` others beside them in memory."""
+    size, arrays = algebra.element.itemsize, sum(len(source.views) for source in sources)
+    if hardware.family == "gpu":
+        short = next((sweep for most, sweep in GPU_SHORT_SCANS.items() if length <= most), None)
+        if short and scans and width == 1 and size <= 8:
+            return replace(short, items=group_size(hardware, short.items))
+        if scans or not algebra.commutes:
+            sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
+        else:
+            sweep = GPU_REDUCTION
+        return _adapted(sweep, hardware, size, arrays)
+
+    lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu
+    count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
+    if 2 * width >= lanes:
+        strip = CPU_STRIP_BYTES // (lanes * size)
+        return Sweep(1, min(count, 4), lanes, strip=strip, prefetch=prefetch)
+    if length < 2 * lanes:
+        return Sweep(1, 1, lanes)  # gathered from a few short rows, which follow on in memory
+    # A scan within a packet applies the operator several times to each element.
+    costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
+    if (
+        not scans
+        and algebra.operator != "logaddexp"
+        and arrays == 1
+        and isinstance(sources[0], View)
+    ):
+        lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
+    return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
+
+
+def _adapted(sweep: Sweep, hardware: Hardware, size: int, arrays: int) -> Sweep:
+    """The same registers for elements of another size, or for those made from several arrays."""
+    count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
+    return replace(sweep, items=group_size(hardware, sweep.items), count=count)
+
+
+def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep, Lines] | None:
+    """A tile to each group, if the lines are too long for the cache and too few for the device."""
+    *others, length, width = source.shape
+    size = algebra.element.itemsize
+    if hardware.family == "cpu" or width > 1 or source.size * size < GPU_CHAIN_BYTES:
+        return None
+    are_few = 2 * math.prod(others) < GPU_ROW_SCAN.resident * hardware.compute_units
+    if not (are_few and hardware.has_atomic64):
+        return None
+    sweep = _adapted(GPU_CHAINED_SCAN, hardware, size, len(source.views))
+    tile = sweep.items * sweep.count
+    piece, grid = (*(1 for _ in others), tile, 1), (*others, ceil_div(length, tile), 1)
+    lines = Lines(Index(source.shape), Index(piece), Index(grid), sweep.items, 1, 1)
+    fits = (tile + 2 * sweep.items) * size < hardware.local_bytes
+    return (sweep, lines) if length > tile and fits else None
+
+
+def share_out(
+    hardware: Hardware, sweep: Sweep, shape: Shape, scans: bool, may_cut: bool
+) -> tuple[Lines, int]:
+    """The pieces and teams, and the number of work-groups.
+
+    Cutting a line costs a scan a second read, so that is done only to keep a device busy.
+    """
+    length, width = shape[sweep.axis], 1 if sweep.along else shape[-1]
+    others, units = math.prod(shape[:-1] if sweep.along else shape[:-2]), hardware.compute_units
+    if hardware.family == "gpu":
+        wanted = power_above(ceil_div(length, sweep.count))
+        columns = min(power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
+        parts, across = min(wanted, sweep.items // columns), columns
+        wave = sweep.resident * units
+        enough, plenty = wave // 4 if scans else wave // 2, wave
+        shortest = 2 * parts * sweep.count
+    else:
+        parts = columns = 1
+        strips = ceil_div(width, sweep.strip * sweep.lanes)
+        if scans and width >= 64 * sweep.lanes:
+            strips += -strips % ceil_div(units, others)
+        across = min(width, ceil_div(width, strips * sweep.lanes) * sweep.lanes)
+        enough, plenty = units if scans else 4 * units, 4 * units
+        shortest = CPU_GROUP_ELEMENTS // across
+
+    teams, tile = sweep.items // (parts * columns), parts * sweep.count * sweep.depth
+    groups, down = ceil_div(others * ceil_div(width, across), teams), max(1, length)
+    if may_cut and groups < enough:
+        down = max(ceil_div(length, max(2, plenty // groups)), shortest, 256)
+        down = min(max(1, length), down + -down % tile)
+    piece: Shape = (down,) if sweep.along else (down, across)
+    piece = (1,) * (len(shape) - len(piece)) + piece
+    grid = [max(1, ceil_div(n, size)) for n, size in zip(shape, piece, strict=True)]
+    turns = 1
+    if hardware.family == "cpu":
+        turns = min(math.prod(grid), ceil_div(CPU_GROUP_ELEMENTS, (down + 16) * across))
+    lines = Lines(Index(shape), Index(piece), Index(grid), parts, columns, turns)
+    return lines, ceil_div(math.prod(grid), teams * turns)
+
+
+def gathers_totals(algebra: Algebra, lines: Lines) -> bool:
+    """Whether a team reads all the totals before its piece sooner than a launch could scan them."""
+    return algebra.commutes and lines.parts > 1 and lines.grid[-2] <= 8 * lines.parts

@@ -1,0 +1,1 @@
+"""Reductions: with any operator, and under NumPy's names."""

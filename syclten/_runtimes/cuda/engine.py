@@ -1,0 +1,103 @@
+"""Loads PTX kernels on an NVIDIA GPU and launches them on the current stream."""
+
+import functools
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import cupy
+from cupy.cuda import driver
+
+from syclten._compiler.process import Compiler
+from syclten._core.buffers import Buffer
+from syclten._core.errors import CompileError
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
+from syclten._runtimes.cuda.discovery import toolchain, why_no_compiler
+from syclten._runtimes.protocol import Runnable
+
+SHARED_ALIGNMENT = 16
+END, BUFFER_POINTER, BUFFER_SIZE = range(3)  # the keys of cuLaunchKernel's `extra`
+
+
+class CudaEngine:
+    def __init__(self, index: int, forced: bool) -> None:
+        self._device = cupy.cuda.Device(index)
+        limits = self._device.attributes
+        self.hardware = Hardware(
+            "gpu",
+            is_cpu=False,
+            compute_units=limits["MultiProcessorCount"],
+            max_items=limits["MaxThreadsPerBlock"],
+            local_bytes=limits["MaxSharedMemoryPerBlockOptin"],
+            vector_bytes=16,
+            has_float64=True,
+            has_tuned_blas=True,
+            forced=forced,
+        )
+        self.compiler = _compiler(f"sm_{self._device.compute_capability}")
+        self._context = 0
+        self._kernels: dict[Spec, Any] = {}
+
+    def load(self, launch: Launch) -> Runnable:
+        kernel, index, context = self._kernel(launch), self._device.id, self._context
+        template, gaps, shared_bytes = _template(launch)
+        shape = launch.groups, 1, 1, launch.items, 1, 1, shared_bytes
+        nbytes = 8 * len(template)
+        template.extend([nbytes, BUFFER_POINTER, 0, BUFFER_SIZE, 0, END])
+
+        def run(placement: Any, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+            # The driver takes the arguments as one block. CuPy would convert them one by one.
+            block = template[:]
+            for at, leaf in gaps:
+                if isinstance(leaf, Pointer):
+                    block[at] = buffers[leaf.slot].address + leaf.offset
+                else:
+                    block[at] = words[leaf.position]
+            start = block.buffer_info()[0]
+            block[-4], block[-2] = start, start + nbytes
+            stream, previous = cupy.cuda.get_current_stream(index).ptr, driver.ctxGetCurrent()
+            if previous != context:
+                driver.ctxSetCurrent(context)
+            try:
+                driver.launchKernel(kernel.ptr, *shape, stream, 0, start + nbytes + 8)
+            finally:
+                if previous != context:
+                    driver.ctxSetCurrent(previous)
+
+        return run
+
+    def _kernel(self, launch: Launch) -> Any:
+        if launch.spec not in self._kernels:
+            binary = self.compiler.binary(launch)
+            with cupy.cuda.Device(self._device.id):
+                module = cupy.cuda.Module()
+                try:
+                    module.load(binary.code)
+                except driver.CUDADriverError as error:
+                    raise CompileError(f"the CUDA driver rejected a kernel: {error}") from error
+                kernel, self._context = module.get_function(binary.entry), driver.ctxGetCurrent()
+                most = driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+                driver.funcSetAttribute(kernel.ptr, most, self.hardware.local_bytes)
+            self._kernels[launch.spec] = kernel
+        return self._kernels[launch.spec]
+
+
+def _template(launch: Launch) -> tuple["array[int]", list[tuple[int, Pointer | Word]], int]:
+    """The arguments, the gaps that a call fills, and the bytes that local accessors share."""
+    template, gaps, shared_bytes = array("q"), [], 0
+    for leaf in flatten(launch.arguments):
+        if isinstance(leaf, Pointer | Word):
+            gaps.append((len(template), leaf))
+            template.append(0)
+        elif isinstance(leaf, Local):
+            template.append(shared_bytes)
+            shared_bytes += leaf.nbytes + -leaf.nbytes % SHARED_ALIGNMENT
+        else:
+            template.append(leaf)
+    return template, gaps, shared_bytes
+
+
+@functools.cache
+def _compiler(target: str) -> Compiler:
+    return Compiler("cuda", target, toolchain(), why_no_compiler)

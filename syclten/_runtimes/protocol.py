@@ -1,0 +1,45 @@
+"""What a call needs of a runtime."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from syclten._compiler.process import Compiler
+from syclten._core.buffers import Array, Buffer
+from syclten._core.hardware import Family, Hardware
+from syclten._core.launches import Launch
+
+Runnable = Callable[[Any, Sequence[Buffer], Sequence[int]], None]
+"""A loaded launch. It takes a placement, its slots' buffers and its words, and does not wait."""
+
+
+class Engine(Hashable, Protocol):
+    """A device with its loaded kernels. There is one for each device and family of schedules."""
+
+    hardware: Hardware
+    compiler: Compiler
+
+    def load(self, launch: Launch) -> Runnable: ...
+
+
+@dataclass(frozen=True)
+class Device:
+    """A device that syclten can use."""
+
+    name: str
+    backend: Literal["sycl", "cuda"]
+    kind: Literal["cpu", "gpu"]
+    _handle: Hashable = field(repr=False)
+    _upload: Callable[[Any, Any], Array] = field(repr=False, compare=False)
+
+    def asarray(self, host_array: Any) -> Array:
+        """A copy of `host_array` on this device."""
+        return self._upload(self._handle, host_array)
+
+
+def forced_family() -> Family | None:
+    name = os.environ.get("SYCLTEN_SCHEDULE") or None
+    if name not in (None, "cpu", "gpu"):
+        raise ValueError(f"SYCLTEN_SCHEDULE must be 'cpu' or 'gpu', not {name!r}")
+    return name  # type: ignore[return-value]

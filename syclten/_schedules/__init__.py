@@ -1,1 +1,0 @@
-"""Schedules: the shapes of work-groups, tiles and register blocks. They change speed only."""
