@@ -204,10 +204,10 @@ def copies(machine):
         for items, threads in product((128, 256, 512), (1024, 2048))
     ]
     yield Search(
-        "patches", copying, "GPU_STREAM_MOVES", candidates, problems, as_table=lambda moves: moves
+        "patches", copying, "GPU_PATCH_MOVES", candidates, problems, as_table=lambda moves: moves
     )
     yield Search(
-        "patches, turns", copying, "GPU_STREAM_TURNS", [2, 3, 4, 6, 8, 12], problems, as_table=int
+        "patches, turns", copying, "GPU_PATCH_TURNS", [2, 3, 4, 6, 8, 12], problems, as_table=int
     )
     yield Search(
         "patches, alignment", copying, "GPU_LINE_BYTES", [32, 64, 128, 256], problems, as_table=int

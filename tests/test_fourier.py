@@ -11,7 +11,7 @@ import syclten
 from syclten._call.call import begin
 from syclten._ops.correlate.fourier import stages as fourier
 from syclten._ops.correlate.fourier import tuning as schedules
-from syclten._ops.correlate.fourier.tuning import Span, cuts_for, fast_length
+from syclten._ops.correlate.fourier.tuning import AxisWork, cuts_for, fast_length
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random, run_python, to_host
 
@@ -245,7 +245,7 @@ def test_fast_lengths():
 )
 def test_cuts_cover_every_output(device, outputs, stride, reach, paired):
     hardware = begin(None, a=device.put([0])).hardware
-    (cut,) = cuts_for(hardware, np.dtype("f4"), [Span(outputs, stride, reach, 0)], paired)
+    (cut,) = cuts_for(hardware, np.dtype("f4"), [AxisWork(outputs, stride, reach, 0)], paired)
     assert cut.blocks * cut.kept >= outputs
     assert cut.spoiled + (cut.kept - 1) * stride < cut.size
     assert not paired or cut.blocks % 2 == 0

@@ -10,14 +10,14 @@ from syclten._core.views import memory_order
 from syclten._ops.copy.planning import plan_copy
 
 
-def is_borrowed(array: Array | None) -> bool:
+def has_foreign_memory(array: Array | None) -> bool:
     usm_array = getattr(array, "get_array", None)  # which only dpnp's arrays have
     return usm_array is not None and usm_array().usm_data.reference_obj is not None
 
 
-def owned(array: Array) -> Array:
+def in_own_memory(array: Array) -> Array:
     """The array itself, or else a copy by our own kernel."""
-    if not is_borrowed(array):
+    if not has_foreign_memory(array):
         return array
     call = EagerCall(None, array=array)
     return call.run(plan_copy, None, array.shape, array.dtype, memory_order(call.inputs[0]))

@@ -62,7 +62,7 @@ class PaddedSpec:
 
     inner: "SourceSpec"
     guards: int
-    folds: bool
+    leads_inward: bool
     """Whether a position past an edge leads back inside, rather than to a constant."""
 
     @property

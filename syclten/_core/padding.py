@@ -25,7 +25,7 @@ class Margin(NamedTuple):
 @dataclass(frozen=True)
 class Padded(Expression):
     inner: Source
-    """If positions fold, it begins with the padded axes again: a step on them corrects one."""
+    """If positions lead inward, it begins with the padded axes again, to correct them along."""
     coordinates: tuple[View, ...]
     """For each padded axis, the position along it. It follows the index as an address does."""
     lengths: Shape

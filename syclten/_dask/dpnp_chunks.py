@@ -16,7 +16,7 @@ import numpy as np
 from dask.array.dispatch import concatenate_lookup
 from dask.sizeof import sizeof
 
-from syclten._call.foreign_memory import owned
+from syclten._call.foreign_memory import in_own_memory
 from syclten._core.buffers import Array
 from syclten._runtimes.sycl.startup import start_dpnp
 
@@ -59,7 +59,7 @@ def adopt(block: Array) -> Array:
 
 
 def _concatenate(arrays: Any, axis: int = 0) -> Array:
-    return dpnp.concatenate([owned(array) for array in arrays], axis=axis)
+    return dpnp.concatenate([in_own_memory(array) for array in arrays], axis=axis)
 
 
 def _reduce(array: Array) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from syclten._core.boundaries import WRAP
 from syclten._core.buffers import Array
 from syclten._core.views import Shape, memory_order
 from syclten._dask.blocks import Blocks, Job, along, as_blocks, begin_task
-from syclten._dask.halos import Reach, Window, Windows, output_chunks, with_halos
+from syclten._dask.halos import Part, Parts, Reach, output_chunks, with_halos
 from syclten._ops.correlate.fourier.stages import Convolution, convolve_by
 from syclten._ops.correlate.passes import Passes, plan_passes
 from syclten._ops.correlate.planning import Correlation
@@ -75,7 +75,7 @@ def _in_one_piece(weights: Any) -> Any:
 
 
 def _convolve(
-    method: str, work: Convolution, windows: Windows, block: Array, v: Array, block_id: Shape
+    method: str, work: Convolution, windows: Parts, block: Array, v: Array, block_id: Shape
 ) -> Array:
     own = _windows_of(block_id, windows)
     for axis in work.matched:
@@ -88,7 +88,7 @@ def _convolve(
 
 
 def _filter(
-    passes: Passes, mixed: Shape, windows: Windows, block: Array, *weights: Array, block_id: Shape
+    passes: Passes, mixed: Shape, windows: Parts, block: Array, *weights: Array, block_id: Shape
 ) -> Array:
     """Along a `mixed` axis, some passes wrap and others do not."""
     own = _windows_of(block_id, windows)
@@ -128,7 +128,7 @@ def _shifted(correlation: Correlation, distances: Sequence[int]) -> Correlation:
     )
 
 
-def _unwrapped(block: Array, axis: int, window: Window) -> tuple[Array, Window]:
+def _unwrapped(block: Array, axis: int, window: Part) -> tuple[Array, Part]:
     """With the halo from the other end moved there, where only a pass that wraps will find it."""
     if not window.wrapped:
         return block, window
@@ -136,8 +136,8 @@ def _unwrapped(block: Array, axis: int, window: Window) -> tuple[Array, Window]:
         along(block, axis, cut) for cut in (slice(window.wrapped), slice(window.wrapped, None))
     )
     rolled = concatenate_lookup.dispatch(type(block))([tail, head], axis=axis)
-    return rolled, Window(window.first - window.wrapped, window.outputs)
+    return rolled, Part(window.first - window.wrapped, window.outputs)
 
 
-def _windows_of(block_id: Shape, windows: Windows) -> list[Window]:
+def _windows_of(block_id: Shape, windows: Parts) -> list[Part]:
     return [its_windows[i] for i, its_windows in zip(block_id, windows, strict=True)]

@@ -24,7 +24,7 @@ class Reach(NamedTuple):
     wraps: bool = False
 
 
-class Window(NamedTuple):
+class Part(NamedTuple):
     """What one block with its halo computes along one axis."""
 
     first: int
@@ -34,11 +34,11 @@ class Window(NamedTuple):
     """How many of its first elements come from the array's other end; if negative, its last."""
 
 
-Windows = tuple[tuple[Window, ...], ...]
+Parts = tuple[tuple[Part, ...], ...]
 """For each axis, those of its blocks."""
 
 
-def with_halos(x: Blocks, reaches: Mapping[int, Reach]) -> tuple[Blocks, Windows]:
+def with_halos(x: Blocks, reaches: Mapping[int, Reach]) -> tuple[Blocks, Parts]:
     """The blocks that have any output, each with its halo."""
     reaches = {axis: reaches.get(axis, Reach(0, 0, n)) for axis, n in enumerate(x.shape)}
     x = x.rechunk({axis: _long_enough(x.chunks[axis], reaches[axis]) for axis in reaches})
@@ -64,7 +64,7 @@ def with_halos(x: Blocks, reaches: Mapping[int, Reach]) -> tuple[Blocks, Windows
     return x, tuple(windows)
 
 
-def output_chunks(windows: Windows) -> tuple[tuple[int, ...], ...]:
+def output_chunks(windows: Parts) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(window.outputs for window in its_windows) for its_windows in windows)
 
 
@@ -80,7 +80,7 @@ def _long_enough(sizes: tuple[int, ...], reach: Reach) -> tuple[int, ...]:
     return ensure_minimum_chunksize(shortest, sizes) if shortest < sum(sizes) else (sum(sizes),)
 
 
-def _windows(sizes: tuple[int, ...], reach: Reach, halo: int, periodic: bool) -> tuple[Window, ...]:
+def _windows(sizes: tuple[int, ...], reach: Reach, halo: int, periodic: bool) -> tuple[Part, ...]:
     """Each block takes the outputs that are anchored in it, and the last also those past it."""
     starts = list(itertools.accumulate(sizes[:-1], initial=0))
     edges = [
@@ -89,7 +89,7 @@ def _windows(sizes: tuple[int, ...], reach: Reach, halo: int, periodic: bool) ->
     ]
     wrapped = {0: halo, len(sizes) - 1: -halo} if periodic else {}
     return tuple(
-        Window(
+        Part(
             edges[i] * reach.stride - start + (halo if i or periodic else 0),
             edges[i + 1] - edges[i],
             wrapped.get(i, 0),

@@ -37,9 +37,9 @@ from syclten._device.language import (
     prefetch,
     replace,
     reversed_lanes,
+    rolled,
     scatter,
     splat,
-    steps,
     store,
     with_lane,
 )
@@ -108,7 +108,7 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
         if count >= lanes:
             return read(source, index)
         if has_lanes:
-            for lane in steps(count):
+            for lane in rolled(count):
                 padding = with_lane(padding, lane, read_one(source, moved(index, lane)))
         return padding
 
@@ -193,7 +193,7 @@ def writer(spec: TargetSpec, result: DType, lanes: int) -> Kernel:
         elif scatters and count >= lanes:
             scatter(array.data, at, array.strides[-1], value)
         else:
-            for lane in steps(min(count, lanes)):
+            for lane in rolled(min(count, lanes)):
                 store(array.data, at + lane * array.strides[-1], value[lane])
 
     return write

@@ -4,7 +4,7 @@ from functools import cache
 
 from syclten._core.access import ArrayArguments, ArraySpec, Border
 from syclten._device.access import reader
-from syclten._device.boundaries import index_folder
+from syclten._device.boundaries import inward_indexer
 from syclten._device.language import (
     Index,
     Kernel,
@@ -27,11 +27,11 @@ def steps_before(distance: Index, step: Index, limit: Index) -> Index:
 @cache
 def border_reader(spec: ArraySpec, packet: PacketType, conjugated: bool, rank: int) -> Kernel:
     """Reads one element at any index."""
-    read, fold_index = reader(spec, packet, conjugated), index_folder(rank)
+    read, inward_index = reader(spec, packet, conjugated), inward_indexer(rank)
 
     @device_func
     def read_anywhere(source: ArrayArguments, border: Border, index: Index) -> Packet:
-        index = fold_index(border, index)
+        index = inward_index(border, index)
         if inside(index, border.shape):
             return read(source, index)
         return constant(packet, border.fill)

@@ -13,7 +13,7 @@ from syclten._device.language import (
     dot,
     inside,
     replace,
-    steps,
+    rolled,
 )
 
 
@@ -23,8 +23,8 @@ def floor_divide(a: int, b: int) -> int:
 
 
 @device_func
-def fold(i: int, length: int, boundary: int) -> int:
-    """The position in an axis whose value numpy.pad would put at `i`."""
+def inward(i: int, length: int, boundary: int) -> int:
+    """The position inside an axis whose value numpy.pad would put at `i`."""
     if boundary == EDGE or length == 1:
         return clip(i, 0, length - 1)
     period = length if boundary == WRAP else 2 * length - 2 * (boundary == REFLECT)
@@ -33,24 +33,24 @@ def fold(i: int, length: int, boundary: int) -> int:
 
 
 @device_func
-def fold_pixels(i: int, length: int, channels: int, boundary: int) -> int:
+def inward_by_pixels(i: int, length: int, channels: int, boundary: int) -> int:
     """The same in an axis of interleaved channels, each of which keeps to itself."""
     pixel = floor_divide(i, channels)
-    return i + (fold(pixel, divide(length, channels), boundary) - pixel) * channels
+    return i + (inward(pixel, divide(length, channels), boundary) - pixel) * channels
 
 
 @cache
-def index_folder(rank: int) -> Kernel:
+def inward_indexer(rank: int) -> Kernel:
     """The same on every axis. An index stays outside where the boundary is a constant."""
 
     @device_func
-    def fold_index(border: Border, index: Index) -> Index:
+    def inward_index(border: Border, index: Index) -> Index:
         if not inside(index, border.shape) and dot(border.boundaries, border.boundaries):
-            for axis in steps(rank):
+            for axis in rolled(rank):
                 i, length, boundary = index[axis], border.shape[axis], border.boundaries[axis]
                 if boundary != CONSTANT and not 0 <= i < length:
                     channels = border.channels if axis == rank - 1 else 1
-                    index = replace(index, axis, fold_pixels(i, length, channels, boundary))
+                    index = replace(index, axis, inward_by_pixels(i, length, channels, boundary))
         return index
 
-    return fold_index
+    return inward_index

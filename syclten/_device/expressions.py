@@ -5,7 +5,7 @@ from typing import Any
 
 from syclten._core.access import Guard, MappedSpec, PaddedSpec, SourceSpec, StoredSpec
 from syclten._core.dtypes import DType
-from syclten._device.boundaries import fold
+from syclten._device.boundaries import inward
 from syclten._device.formulas import Values, evaluator
 from syclten._device.language import (
     Index,
@@ -20,8 +20,8 @@ from syclten._device.language import (
     joined,
     moved,
     replace,
+    rolled,
     splat,
-    steps,
     uniform,
     unrolled,
     with_lane,
@@ -72,16 +72,16 @@ def stored_writer(
             value = evaluate(collect(convert(rounded, packet), members, index))
             write(members[0], index, value, lanes)
         elif has_lanes:
-            for lane in steps(count):  # a user's function must not meet the spare lanes
+            for lane in rolled(count):  # a user's function must not meet the spare lanes
                 write_one(members, moved(index, lane), packet[lane], 1)  # type: ignore[misc]
 
     return write_formula
 
 
 def uncorrector(spec: PaddedSpec) -> Kernel:
-    """An index that needs no folding, as the padded source's `inner` takes it."""
+    """An index that lies inside, as the padded source's `inner` takes it."""
     count = spec.guards
-    if spec.folds:
+    if spec.leads_inward:
         return device_func(lambda index: joined(uniform(count, 0), index))
     return device_func(lambda index: index)
 
@@ -92,14 +92,14 @@ def _edge_reader(reader: ReaderOf, spec: PaddedSpec) -> Kernel:
     read = reader(spec.inner, scalar)
 
     @device_func
-    def read_folded(source: tuple[Any, tuple[Guard, ...]], index: Index) -> Packet:
+    def read_inward(source: tuple[Any, tuple[Guard, ...]], index: Index) -> Packet:
         inner, guards = source
         corrections = uniform(count, 0)
         for i in unrolled(count):
             guard = guards[i]
             at = guard.origin + dot(index, guard.steps)
             if not 0 <= at < guard.length:
-                corrections = replace(corrections, i, fold(at, guard.length, guard.boundary) - at)
+                corrections = replace(corrections, i, inward(at, guard.length, guard.boundary) - at)
         return read(inner, joined(corrections, index))
 
     @device_func
@@ -113,7 +113,7 @@ def _edge_reader(reader: ReaderOf, spec: PaddedSpec) -> Kernel:
                 fill, within = constant(scalar, guard.before if at < 0 else guard.after), False
         return read(inner, index) if within else fill
 
-    return read_folded if spec.folds else read_filled
+    return read_inward if spec.leads_inward else read_filled
 
 
 def padded_reader(reader: ReaderOf, spec: PaddedSpec, lanes: int) -> Kernel:
@@ -134,7 +134,7 @@ def padded_reader(reader: ReaderOf, spec: PaddedSpec, lanes: int) -> Kernel:
         if within:
             return read_packet(inner, uncorrected(index))
         value = splat(packet, 0)
-        for lane in steps(lanes):
+        for lane in rolled(lanes):
             value = with_lane(value, lane, read_one(source, moved(index, lane)))
         return value
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from syclten._call.call import Casting, EagerCall
 from syclten._core.buffers import Array
 from syclten._core.launches import Word
-from syclten._lazy.fusion import Line, Program, plan_program
+from syclten._lazy.fusion import Instruction, Program, plan_program
 from syclten._lazy.nodes import Custom, Input, Node, Number, Operation, in_order
 from syclten._lazy.operations import inspected
 
@@ -51,7 +51,7 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
     if isinstance(end.action, Custom):
         return Stage(end, list(end.operands), (), [])
     inputs: list[Node] = []
-    lines: list[Line] = []
+    instructions: list[Instruction] = []
     words: list[int] = []
     numbers: dict[Node, int] = {}
     slots: dict[int, int] = {}
@@ -69,9 +69,9 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
             operands = tuple([numbers[operand] for operand in node.operands])
             if kind is Operation and node.operands[-1].anchor is None:
                 action = Operation(action.planner, inspected(action.settings, node.operands))
-        numbers[node] = len(lines)
-        lines.append(Line(action, operands, node.shape, node.dtype, node.order))
-    return Stage(end, inputs, tuple(lines), words)
+        numbers[node] = len(instructions)
+        instructions.append(Instruction(action, operands, node.shape, node.dtype, node.order))
+    return Stage(end, inputs, tuple(instructions), words)
 
 
 def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> Array:

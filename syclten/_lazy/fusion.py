@@ -20,12 +20,12 @@ from syclten._lazy import costs
 from syclten._lazy.inversion import inverted
 from syclten._lazy.nodes import Action, Elementwise, Operation, Pad, Remap, Reshape
 from syclten._lazy.operations import Aligned, aligned
-from syclten._lazy.split_axes import Factored, common_groups, reshaped, split
+from syclten._lazy.split_axes import SplitSource, common_groups, reshaped, split
 from syclten._ops.copy.planning import plan_copy
 
 
-class Line(NamedTuple):
-    """A node that names its operands by their lines, an input by its slot, a number by its word."""
+class Instruction(NamedTuple):
+    """A node that names its operands by position, an input by its slot, a number by its word."""
 
     action: Action | int | Word
     operands: tuple[int, ...]
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     order: Shape
 
 
-Program = tuple[Line, ...]
+Program = tuple[Instruction, ...]
 
 
 def plan_program(
@@ -54,17 +54,21 @@ class _Fuser(PlanBuilder):
     def __init__(self, hardware: Hardware, inputs: Sequence[Source], program: Program) -> None:
         super().__init__()
         self.hardware, self.inputs, self.program = hardware, inputs, program
-        self.values: dict[int, Factored] = {}
-        """Of the lines that are still needed."""
+        self.values: dict[int, SplitSource] = {}
+        """Of the instructions that are still needed."""
         self.waiting: dict[object, _Waiting] = {}
         """By the slot of its temporary."""
 
     def write_result(self, target: View) -> Plan:
-        last_use = {i: number for number, line in enumerate(self.program) for i in line.operands}
+        last_use = {
+            i: number
+            for number, instruction in enumerate(self.program)
+            for i in instruction.operands
+        }
         readers = _readers(self.program)
-        for number, line in enumerate(self.program):
-            self.values[number] = self._evaluate(line)
-            for i in set(line.operands):
+        for number, instruction in enumerate(self.program):
+            self.values[number] = self._evaluate(instruction)
+            for i in set(instruction.operands):
                 if last_use[i] == number:
                     del self.values[i]
             if costs.is_worth_storing(self.values[number].source, readers[number]):
@@ -72,26 +76,26 @@ class _Fuser(PlanBuilder):
         self._write(self.values.popitem()[1], target)
         return self.plan()
 
-    def _evaluate(self, line: Line) -> Factored:
-        """Stores operands, the heaviest first, until the line can be fused with them."""
-        if isinstance(line.action, Operation | Elementwise | Pad):
-            for i in line.operands:
-                if self._is_better_materialised(self.values[i].source, line):
+    def _evaluate(self, instruction: Instruction) -> SplitSource:
+        """Stores operands, the heaviest first, until the instruction can be fused with them."""
+        if isinstance(instruction.action, Operation | Elementwise | Pad):
+            for i in instruction.operands:
+                if self._is_better_materialised(self.values[i].source, instruction):
                     self._materialise(i)
         while True:
-            value = self._fused(line, [self.values[i] for i in line.operands])
-            pending = [i for i in line.operands if not _is_materialised(self.values[i])]
+            value = self._fused(instruction, [self.values[i] for i in instruction.operands])
+            pending = [i for i in instruction.operands if not _is_materialised(self.values[i])]
             if value and (costs.weight(value.source) <= costs.HEAVIEST or not pending):
                 return value
-            if isinstance(line.action, Reshape):  # which always succeeds in C order
-                self._materialise(line.operands[0], in_c_order=True)
+            if isinstance(instruction.action, Reshape):  # which always succeeds in C order
+                self._materialise(instruction.operands[0], in_c_order=True)
                 continue
-            factored = [i for i in pending if not value and not self.values[i].is_plain]
+            unjoined = [i for i in pending if not value and not self.values[i].is_plain]
             self._materialise(
-                max(factored or pending, key=lambda i: costs.weight(self.values[i].source))
+                max(unjoined or pending, key=lambda i: costs.weight(self.values[i].source))
             )
 
-    def _is_better_materialised(self, source: Source, reader: Line) -> bool:
+    def _is_better_materialised(self, source: Source, reader: Instruction) -> bool:
         if isinstance(reader.action, Elementwise):
             return costs.is_worth_storing_to_broadcast(source, reader.shape)
         # Only by storing a slice of a waiting result is the rest of it never computed.
@@ -100,44 +104,48 @@ class _Fuser(PlanBuilder):
             for view in self._fusible(source, but=source)
         )
 
-    def _fused(self, line: Line, operands: list[Factored]) -> Factored | None:
-        dtype = narrowed(line.dtype, self.hardware.has_float64)
-        match line.action:
+    def _fused(self, instruction: Instruction, operands: list[SplitSource]) -> SplitSource | None:
+        dtype = narrowed(instruction.dtype, self.hardware.has_float64)
+        match instruction.action:
             case int(slot):
-                return Factored.of(self.inputs[slot])
+                return SplitSource.of(self.inputs[slot])
             case Word(position):
-                return Factored.of(Constant(line.dtype, (Word(position), Word(position + 1))))
+                return SplitSource.of(
+                    Constant(instruction.dtype, (Word(position), Word(position + 1)))
+                )
             case Remap(axes, start):
                 return operands[0].remap(axes, start)
             case Reshape():
-                return reshaped(operands[0].source, line.shape)
+                return reshaped(operands[0].source, instruction.shape)
             case Pad() as pad:
                 return _padded(operands[0], pad)
             case Elementwise(function, takes):
-                spread = [x.remap(broadcast_axes(x.shape, line.shape)) or x for x in operands]
+                spread = [
+                    x.remap(broadcast_axes(x.shape, instruction.shape)) or x for x in operands
+                ]
                 if (groups := common_groups(spread)) is None:
                     return None
                 sources = map(converted, (value.refined(groups) for value in spread), takes)
-                return Factored(mapped(function, dtype, *sources), groups)
+                return SplitSource(mapped(function, dtype, *sources), groups)
             case Operation(planner, settings):
-                if (operation := aligned(settings, operands, line.shape)) is None:
+                if (operation := aligned(settings, operands, instruction.shape)) is None:
                     return None
                 for operand in operands:
                     self._fill_temporaries(operand.source.views)
-                temporary = self.scratch(line.shape, line.order, dtype)
+                temporary = self.scratch(instruction.shape, instruction.order, dtype)
                 if temporary.size:
                     self.waiting[temporary.slot] = _Waiting(planner, operation, temporary)
-                return Factored.of(temporary)
-        raise AssertionError(f"{line.action} cannot be planned")
+                return SplitSource.of(temporary)
+        raise AssertionError(f"{instruction.action} cannot be planned")
 
     def _materialise(self, number: int, in_c_order: bool = False) -> None:
         value, order = self.values.pop(number), self.program[number].order
         order = tuple(sorted(order)) if in_c_order else order
         temporary = self.scratch(value.shape, order, value.source.dtype)
         self._write(value, temporary)
-        self.values[number] = Factored.of(temporary)
+        self.values[number] = SplitSource.of(temporary)
 
-    def _write(self, value: Factored, array: View) -> None:
+    def _write(self, value: SplitSource, array: View) -> None:
         if not array.size:
             return
         source, array = value.source, split(array, value.groups)
@@ -175,11 +183,11 @@ class _Fuser(PlanBuilder):
                 self.include(planner(self.hardware, *operation.arguments(temporary)))
 
 
-def _is_materialised(value: Factored) -> bool:
+def _is_materialised(value: SplitSource) -> bool:
     return value.is_plain and isinstance(value.source, View | Constant)
 
 
-def _padded(value: Factored, pad: Pad) -> Factored | None:
+def _padded(value: SplitSource, pad: Pad) -> SplitSource | None:
     margins, groups = [], []
     for group, margin in zip(value.groups, pad.margins, strict=True):
         added = margin.before + margin.after
@@ -187,16 +195,16 @@ def _padded(value: Factored, pad: Pad) -> Factored | None:
             return None
         margins += [margin, *[Margin(0, 0)] * (len(group) - 1)]
         groups.append((group[0] + added, *group[1:]))
-    return Factored(padded(value.source, margins, pad.boundary), tuple(groups))
+    return SplitSource(padded(value.source, margins, pad.boundary), tuple(groups))
 
 
 def _readers(program: Program) -> list[int]:
-    """How often each line would be computed, if its readers were. One formula does it once."""
+    """How often each value would be computed, if its readers were. One formula does it once."""
     formulas: list[set[tuple[int, int]]] = [set() for _ in program]
     formulas[-1].add((len(program), 0))
-    for number, line in reversed(list(enumerate(program))):
-        for position, i in enumerate(line.operands):
-            within = isinstance(line.action, Elementwise)
+    for number, instruction in reversed(list(enumerate(program))):
+        for position, i in enumerate(instruction.operands):
+            within = isinstance(instruction.action, Elementwise)
             formulas[i].update(
                 list(formulas[number])[: costs.MANY] if within else [(number, position)]
             )

@@ -13,7 +13,7 @@ from syclten._core.dtypes import working
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis, Shape, Source, broadcast_axes
 from syclten._lazy.nodes import Input, Node, Pad
-from syclten._lazy.split_axes import Factored, Groups, common_groups, spans, split
+from syclten._lazy.split_axes import Groups, SplitSource, common_groups, spans, split
 from syclten._ops.contract.planning import Product
 from syclten._ops.correlate.planning import Correlation
 from syclten._ops.reduce.api import Reduction
@@ -24,8 +24,8 @@ class Aligned(NamedTuple):
     """An operation with its operands along one set of axes."""
 
     settings: Any
-    operands: tuple[Factored, ...]
-    others: tuple[Factored, ...]
+    operands: tuple[SplitSource, ...]
+    others: tuple[SplitSource, ...]
     """The operands that follow, and have axes of their own."""
     kept: tuple[int | None, ...]
     """Which of the operands' axes each of the result's is."""
@@ -77,7 +77,7 @@ class Aligned(NamedTuple):
         return [*inputs, *others], split(target, tuple(factors)), _refined(self.settings, groups)
 
 
-def aligned(settings: Hashable, values: Sequence[Factored], shape: Shape) -> Aligned | None:
+def aligned(settings: Hashable, values: Sequence[SplitSource], shape: Shape) -> Aligned | None:
     """None if a factored operand has to be stored first."""
     own, every = values[0].shape, tuple(range(len(shape)))
     axes: Sequence[Sequence[Axis]] = [broadcast_axes(own, own)]
@@ -101,7 +101,7 @@ def aligned(settings: Hashable, values: Sequence[Factored], shape: Shape) -> Ali
         mixed = [settings.axis]
     else:
         axes = ()
-    operands = tuple(filter(None, map(Factored.remap, values, axes)))
+    operands = tuple(filter(None, map(SplitSource.remap, values, axes)))
     operation = Aligned(settings, operands, tuple(values[len(axes) :]), kept, frozenset(mixed))
     return None if operation.groups is None else operation
 

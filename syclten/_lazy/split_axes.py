@@ -15,12 +15,12 @@ Groups = tuple[Shape, ...]
 """The factors of each axis, slowest first."""
 
 
-class Factored(NamedTuple):
+class SplitSource(NamedTuple):
     source: Source
     groups: Groups
 
     @classmethod
-    def of(cls, source: Source) -> "Factored":
+    def of(cls, source: Source) -> "SplitSource":
         return cls(source, tuple((n,) for n in source.shape))
 
     @property
@@ -31,8 +31,8 @@ class Factored(NamedTuple):
     def is_plain(self) -> bool:
         return len(self.groups) == len(self.source.shape)
 
-    def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "Factored | None":
-        """None if that takes part of a factored axis, other than a single element."""
+    def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "SplitSource | None":
+        """None if that takes part of a split axis, other than a single element."""
         places, groups = spans(self.groups), []
         for extent, source, step in axes:
             if source is None or extent <= 1:
@@ -69,10 +69,10 @@ def split(source: S, groups: Groups) -> S:
     return source.remap(axes)
 
 
-def reshaped(source: Source, shape: Shape) -> Factored | None:
+def reshaped(source: Source, shape: Shape) -> SplitSource | None:
     """In C order. None if an axis of `shape` would end amid one of the source's."""
     if not source.size:
-        return Factored.of(source.remap([Axis(n) for n in shape]))
+        return SplitSource.of(source.remap([Axis(n) for n in shape]))
     runs, groups = merged(range(len(source.shape)), [source]), []
     for left in reversed(shape):
         group: list[Axis] = []
@@ -88,7 +88,7 @@ def reshaped(source: Source, shape: Shape) -> Factored | None:
     return _grouped(source, groups[::-1])
 
 
-def common_groups(values: Iterable[Factored]) -> Groups | None:
+def common_groups(values: Iterable[SplitSource]) -> Groups | None:
     """The coarsest factors into which all these, of one shape, can be split."""
     common = []
     for groups in zip(*(value.groups for value in values), strict=True):
@@ -106,9 +106,11 @@ def spans(groups: Groups) -> list[range]:
     return list(itertools.starmap(range, itertools.pairwise(ends)))
 
 
-def _grouped(source: Source, groups: Sequence[list[Axis]], start: Sequence[int] = ()) -> Factored:
+def _grouped(
+    source: Source, groups: Sequence[list[Axis]], start: Sequence[int] = ()
+) -> SplitSource:
     extents = tuple(tuple(axis.extent for axis in group) for group in groups)
-    return Factored(source.remap([axis for group in groups for axis in group], start), extents)
+    return SplitSource(source.remap([axis for group in groups for axis in group], start), extents)
 
 
 def _digits(position: int, group: Shape) -> list[int]:

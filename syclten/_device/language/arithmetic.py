@@ -20,7 +20,7 @@ from syclten._device.dialect import imputils, templates, types
 from syclten._device.language.casts import cast
 from syclten._device.language.primitives import Weak, implements, unpack
 from syclten._device.language.types import PacketType
-from syclten._device.language.ufuncs import RULES
+from syclten._device.language.ufuncs import UFUNCS
 from syclten._device.language.vectors import BOOL, I1, I8, Vector
 
 INT64 = np.dtype(np.int64)
@@ -54,7 +54,7 @@ def apply_ufunc(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) 
     *loop, result = getattr(np, name).resolve_dtypes((*given, None))
     lanes = max(x.lanes for x in vectors)
     cast_to = (cast(cast(x, dtype), working(dtype)) for x, dtype in zip(vectors, loop, strict=True))
-    return cast(RULES[name](*(x.splat(lanes) for x in cast_to)), result)
+    return cast(UFUNCS[name](*(x.splat(lanes) for x in cast_to)), result)
 
 
 def _comparable(a: Vector, b: Vector) -> list[Vector]:

@@ -102,7 +102,7 @@ def clip(builder: ir.IRBuilder, index: Any, low: Any, high: Any) -> Any:
 
 
 @primitive
-def small(builder: ir.IRBuilder, index: Any) -> Any:
+def in_32_bits(builder: ir.IRBuilder, index: Any) -> Any:
     """The same value, promised to lie in [0, 2**32). A GPU then keeps it in one register."""
     return _each(lambda value: builder.zext(builder.trunc(value, I32), I64), index)
 
@@ -165,11 +165,13 @@ def unravel_short(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Value
 @primitive
 def unravel_by(builder: ir.IRBuilder, flat: ir.Value, radix: tuple[Values, Values]) -> Values:
     """The same below 2**31, for a `Radix`. A few multiplications stand for each division."""
-    index, flat = [], small(builder, flat)
+    index, flat = [], in_32_bits(builder, flat)
     for extent, reciprocal in reversed(list(zip(*radix, strict=True))[1:]):
-        low, high = small(builder, reciprocal), builder.lshr(reciprocal, I64(32))
+        low, high = in_32_bits(builder, reciprocal), builder.lshr(reciprocal, I64(32))
         carried = builder.lshr(builder.mul(flat, low), I64(32))
-        above = small(builder, builder.lshr(builder.add(builder.mul(flat, high), carried), I64(30)))
-        index.append(small(builder, builder.sub(flat, builder.mul(above, extent))))
+        above = in_32_bits(
+            builder, builder.lshr(builder.add(builder.mul(flat, high), carried), I64(30))
+        )
+        index.append(in_32_bits(builder, builder.sub(flat, builder.mul(above, extent))))
         flat = above
     return [flat, *reversed(index)]

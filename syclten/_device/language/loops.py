@@ -53,7 +53,7 @@ def batched(builder: ir.IRBuilder, count: ir.Value) -> Typed:
 
 
 @primitive
-def steps(builder: ir.IRBuilder, *bounds: ir.Value) -> Typed:
+def rolled(builder: ir.IRBuilder, *bounds: ir.Value) -> Typed:
     """`range(*bounds)` with a positive step, never unrolled."""
     start, stop, *step = (I64(0), *bounds) if len(bounds) == 1 else bounds
     return _loop(builder, "disable", start, stop, *(step or [I64(1)]))

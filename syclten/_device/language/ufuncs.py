@@ -10,7 +10,7 @@ from syclten._device.dialect import cgutils
 from syclten._device.language.casts import cast
 from syclten._device.language.vectors import BOOL, Vector, by_lane
 
-Rule = Callable[..., Vector]
+Ufunc = Callable[..., Vector]
 
 
 def is_nan(x: Vector) -> Vector:
@@ -142,20 +142,20 @@ def logaddexp(a: Vector, b: Vector) -> Vector:
     return larger + gap.math("exp").math("log1p")
 
 
-def logical(bitwise: Rule) -> Rule:
+def logical(bitwise: Ufunc) -> Ufunc:
     return lambda *operands: bitwise(*(cast(x, BOOL) for x in operands))
 
 
-def from_library(name: str) -> Rule:
-    def rule(x: Vector, *others: Vector) -> Vector:
+def from_library(name: str) -> Ufunc:
+    def ufunc(x: Vector, *others: Vector) -> Vector:
         if x.dtype.kind == "c":
             raise TypeError(f"{name} is not supported for complex numbers")
         return x.math(name, *others) if x.dtype.kind == "f" else x  # rounding an integer
 
-    return rule
+    return ufunc
 
 
-RULES: dict[str, Rule] = {
+UFUNCS: dict[str, Ufunc] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,

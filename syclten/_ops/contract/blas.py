@@ -8,7 +8,7 @@ import numpy as np
 
 from syclten._arrays.placement import place
 from syclten._call.call import Call
-from syclten._call.foreign_memory import is_borrowed, owned
+from syclten._call.foreign_memory import has_foreign_memory, in_own_memory
 from syclten._core.buffers import Array
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, View
@@ -71,9 +71,9 @@ def multiply(call: Call, product: Product, shape: Shape, axes: tuple[Shape, Shap
 
     def compute(a: Array, b: Array, out: Array | None) -> Array:
         library = place({"a": a}).library  # a lazy call may have moved to a device since
-        a, b = owned(a), owned(b)
+        a, b = in_own_memory(a), in_own_memory(b)
         if axes is None:
-            return library.matmul(a, b, out=None if is_borrowed(out) else out)
+            return library.matmul(a, b, out=None if has_foreign_memory(out) else out)
         return library.tensordot(a, b, axes=(list(axes[0]), list(axes[1])))
 
     return call.delegate(compute, shape, product.result)

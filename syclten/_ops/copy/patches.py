@@ -6,8 +6,8 @@ from syclten._core.dtypes import working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch
 from syclten._core.views import Axis, Source, View, ceil_div, own_axes
-from syclten._ops.copy.specs import Runs, ShortRowSpec, StagedCopySpec
-from syclten._ops.copy.tuning import CPU_FEWEST_LANES, CPU_RUN_BYTES, stream_for
+from syclten._ops.copy.specs import PatchRuns, ShortRowSpec, StagedCopySpec
+from syclten._ops.copy.tuning import CPU_FEWEST_LANES, CPU_RUN_BYTES, patch_row_for
 from syclten._ops.tuning import cpu_lanes, power_above
 
 
@@ -25,13 +25,13 @@ def patch_launch(hardware: Hardware, source: Source, target: Source, run: int) -
 
 def _staged(hardware: Hardware, source: Source, target: Source, run: int) -> Launch | None:
     """A GPU pays for each cache line that a warp touches, and a patch touches one for each row."""
-    found = stream_for(hardware, target.shape, run, source.dtype.itemsize)
+    found = patch_row_for(hardware, target.shape, run, source.dtype.itemsize)
     if found is None:
         return None
-    moves, stream = found
+    moves, patches = found
     spec = StagedCopySpec(moves, source.spec(), target.spec(), source.dtype, len(target.shape), run)
-    arguments = (source.arguments(), target.arguments(), stream)
-    return Launch(spec, math.prod(stream.grid.shape), moves.items, arguments)
+    arguments = (source.arguments(), target.arguments(), patches)
+    return Launch(spec, math.prod(patches.grid.shape), moves.items, arguments)
 
 
 def _by_rows(
@@ -49,7 +49,7 @@ def _by_rows(
     *outer, count = target.shape[:-3]
     length = ceil_div(CPU_RUN_BYTES, math.prod(target.shape[-3:]) * source.dtype.itemsize)
     grid = Index((*outer, ceil_div(count, length), 1, 1, 1))
-    runs = Runs(Index(target.shape), grid, length, tail=ceil_div(lanes - width, step))
+    runs = PatchRuns(Index(target.shape), grid, length, tail=ceil_div(lanes - width, step))
     spec = ShortRowSpec(source.spec(), target.spec(), source.dtype, lanes, len(axes))
     return Launch(spec, math.prod(grid), 1, (source.arguments(), target.arguments(), runs))
 

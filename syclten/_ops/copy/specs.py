@@ -19,7 +19,7 @@ class Blocks(NamedTuple):
     step: int
 
 
-class Stream(NamedTuple):
+class PatchRow(NamedTuple):
     """A block is a row of patches along the spec's axis `run`, and one stretch of the target."""
 
     grid: Radix
@@ -72,7 +72,7 @@ class StagedCopySpec(CopySpec):
     factory: ClassVar[str] = "copy.kernels.staged_copy.staged_copy"
 
 
-class Runs(NamedTuple):
+class PatchRuns(NamedTuple):
     """Patches follow each other along the fourth axis from the end, and span the last three."""
 
     shape: Index

@@ -7,14 +7,14 @@ from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
 from syclten._core.views import Shape, ceil_div
-from syclten._ops.copy.specs import Blocks, Moves, Stream
+from syclten._ops.copy.specs import Blocks, Moves, PatchRow
 from syclten._ops.tuning import cpu_lanes, group_size, power_below
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
-GPU_STREAM_MOVES = Moves(items=256, lanes=4, batch=1, resident=8)
-GPU_STREAM_TURNS = 4
+GPU_PATCH_MOVES = Moves(items=256, lanes=4, batch=1, resident=8)
+GPU_PATCH_TURNS = 4
 GPU_LINE_BYTES = 128
 GPU_TILE_BYTES = 48 * 1024
 
@@ -50,13 +50,13 @@ def blocks_for(moves: Moves, shape: Shape, itemsize: int) -> tuple[Blocks, int]:
     ), run
 
 
-def stream_for(
+def patch_row_for(
     hardware: Hardware, shape: Shape, run: int, itemsize: int
-) -> tuple[Moves, Stream] | None:
+) -> tuple[Moves, PatchRow] | None:
     """For patches that follow each other along `run`. None if their lines cannot be staged."""
     items, lanes = (
-        group_size(hardware, GPU_STREAM_MOVES.items),
-        min(GPU_STREAM_MOVES.lanes, 16 // itemsize),
+        group_size(hardware, GPU_PATCH_MOVES.items),
+        min(GPU_PATCH_MOVES.lanes, 16 // itemsize),
     )
     size, width = math.prod(shape[run + 1 :]), shape[-1]
     step, lines = items * lanes // size, size // width
@@ -64,7 +64,7 @@ def stream_for(
     while alignment > lanes and alignment // math.gcd(size, alignment) > step:
         alignment //= 2
     step -= step % (alignment // math.gcd(size, alignment))
-    longest = min(GPU_TILE_BYTES // (lines * itemsize), step * GPU_STREAM_TURNS)
+    longest = min(GPU_TILE_BYTES // (lines * itemsize), step * GPU_PATCH_TURNS)
     if not step or longest < step:
         return None
     length = ceil_div(shape[run], ceil_div(shape[run], longest))
@@ -73,5 +73,7 @@ def stream_for(
     cells, tile = Radix.of((length, lines, width)), Local(lines * pitch * itemsize)
     teams = Radix.of((lines, items // lines))
     by_axis = Radix.of((*shape[run + 1 : -1], items // lines))
-    stream = Stream(grid, length, shape[run], step, cells, teams, by_axis, alignment, tile, pitch)
-    return replace(GPU_STREAM_MOVES, items=items, lanes=lanes), stream
+    patches = PatchRow(
+        grid, length, shape[run], step, cells, teams, by_axis, alignment, tile, pitch
+    )
+    return replace(GPU_PATCH_MOVES, items=items, lanes=lanes), patches

@@ -24,8 +24,8 @@ from syclten._ops.lines import tuning
 from syclten._ops.lines.short_scan import short_scan_launch, suits_short_scan
 from syclten._ops.lines.specs import (
     Algebra,
-    Chain,
     ChainedScanSpec,
+    Ledger,
     Lines,
     ReductionSpec,
     ScanSpec,
@@ -121,16 +121,16 @@ class LinePlanner(PlanBuilder):
         while level > 1:
             nodes, level = nodes + level, ceil_div(level, sweep.items)
         words = pieces // lines.grid[-2] * nodes * self.algebra.words
-        ledger = self.scratch((words + 1 + pieces,), (0,), WORD)
-        zeros = Constant(WORD, Scalar(0, 0), ledger.shape)
-        self.include(plan_copy(self.hardware, [zeros], ledger, None))
+        memory = self.scratch((words + 1 + pieces,), (0,), WORD)
+        zeros = Constant(WORD, Scalar(0, 0), memory.shape)
+        self.include(plan_copy(self.hardware, [zeros], memory, None))
 
-        totals, abandoned = Pointer(ledger.slot, 0), Pointer(ledger.slot, words * WORD.itemsize)
+        totals, abandoned = Pointer(memory.slot, 0), Pointer(memory.slot, words * WORD.itemsize)
         seed_spec = seeds.spec(in_packets=False) if seeds else None
         spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
         for repairs, (groups, patience) in enumerate([(pieces, tuning.GPU_PATIENCE), (1, 1)]):
-            chain = Chain(totals, nodes, abandoned, patience, repairs, Local(4), tuning.GPU_LEAD)
-            more = (seeds.arguments() if seeds else 0, int(exclusive), chain)
+            ledger = Ledger(totals, nodes, abandoned, patience, repairs, Local(4), tuning.GPU_LEAD)
+            more = (seeds.arguments() if seeds else 0, int(exclusive), ledger)
             self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
 
     def _elements(self, sources: Sequence[Source], product: Semiring | None = None) -> Source:

@@ -33,7 +33,7 @@ class Algebra:
 
     @property
     def words(self) -> int:
-        """The most words that an element takes on its way between work-groups: see `Chain`."""
+        """The most words that an element takes on its way between work-groups: see `Ledger`."""
         return max(1 if self.kind == "plain" else 2, self.element.itemsize // 4)
 
     @property
@@ -79,7 +79,7 @@ class Lines(NamedTuple):
     """Pieces that a team takes one after the other."""
 
 
-class Chain(NamedTuple):
+class Ledger(NamedTuple):
     """What the groups of a one-pass scan share. The global memory is 64-bit words, all zero."""
 
     totals: Pointer

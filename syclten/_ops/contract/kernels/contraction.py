@@ -20,13 +20,13 @@ from syclten._device.language import (
     divide,
     fma,
     group_barrier,
+    in_32_bits,
     joined,
     kernel,
     load,
     registers,
-    small,
+    rolled,
     splat,
-    steps,
     uniform,
     unravel,
     unrolled,
@@ -84,7 +84,7 @@ def _block_multiplier(spec: ContractionSpec) -> Kernel:
             for k in unrolled(depth):
                 step(sums, left, left_at + k * left_pitch, right, right_at + k * right_pitch)
         else:
-            for k in steps(count):
+            for k in rolled(count):
                 step(sums, left, left_at + k * left_pitch, right, right_at + k * right_pitch)
 
     return multiply_block
@@ -98,7 +98,7 @@ def _block_writer(spec: ContractionSpec) -> Kernel:
     at_once = blocking.rows_at_once
     row_gap, packet_gap = blocking.items[0], blocking.items[1] * lanes
     write = writer(spec.target, spec.result, lanes if packed else 1)
-    each = steps if blocking.group_size == 1 else unrolled
+    each = rolled if blocking.group_size == 1 else unrolled
 
     @device_func
     def write_block(
@@ -121,7 +121,7 @@ def _block_writer(spec: ContractionSpec) -> Kernel:
                             target, joined(row, unravel(n, extents.n)), value, volume(extents.n) - n
                         )
                     else:
-                        for lane in steps(min(lanes, volume(extents.n) - n)):
+                        for lane in rolled(min(lanes, volume(extents.n) - n)):
                             write(target, joined(row, unravel(n + lane, extents.n)), value[lane], 1)
 
     return write_block
@@ -143,7 +143,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
     prefetches = blocking.prefetch
     packet, size = PacketType(spec.semiring.total, lanes), blocking.rows * blocking.packets
     all_blocks, double_buffered = size * blocks_m * blocks_n, blocking.stages == 2
-    each = unrolled if all_blocks == size else steps  # a lone block stays in registers
+    each = unrolled if all_blocks == size else rolled  # a lone block stays in registers
     left_size, right_size = blocking.panel_size(0), blocking.panel_size(1)
     # A warp covers 4 by 8 work-items, which asks the least of local memory.
     items_m, warp_width = blocking.items[0], min(8, blocking.items[1])
@@ -160,7 +160,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
         right_panels: Memory,
     ) -> None:
         group, worker = item.get_group(), item.get_local_id(0)
-        cell = small(unravel(group.get_group_id(0), extents.grid))
+        cell = in_32_bits(unravel(group.get_group_id(0), extents.grid))
         batch, top, start = unravel(cell[0], extents.batch), cell[2] * tile_m, cell[3] * tile_n
         if double_buffered:
             # A ragged tile is slow to stage, so the last one moves back over its neighbour.
@@ -182,7 +182,7 @@ def contraction(spec: ContractionSpec) -> Kernel:
 
         # With two buffers, a first turn only stages, and each turn stages for the next.
         lead, stage = depth if double_buffered else 0, 0
-        for k in steps(begin - lead, end, depth):
+        for k in rolled(begin - lead, end, depth):
             ahead = (extents.k, k + lead, end - k - lead)
             filling = stage ^ 1 if double_buffered else 0
             if k + lead < end:

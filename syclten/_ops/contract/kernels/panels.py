@@ -15,7 +15,7 @@ from syclten._device.language import (
     device_func,
     divide,
     joined,
-    steps,
+    rolled,
     unravel,
     unravel_short,
     unrolled,
@@ -85,7 +85,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
 
         width = min(fast_left, fast_size)
         whole = width - width % lanes if has_packets else 0
-        for s in steps(my_slow, min(slow_left, slow_size), down):
+        for s in rolled(my_slow, min(slow_left, slow_size), down):
             row, row_at = (
                 joined(batch, unflattened(slow_first + s, slow_shape)),
                 at + s * slow_pitch,
@@ -94,7 +94,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
                 fetch_packet(array, joined(row, unflattened(fast_first, fast_shape)), local, row_at)
                 continue
             if has_packets:
-                for f in steps(0, whole, lanes):
+                for f in rolled(0, whole, lanes):
                     index = joined(row, unflattened(fast_first + f, fast_shape))
                     fetch_packet(array, index, local, row_at + f)
             for turn in batched(divide(width - whole - my_fast + across - 1, across)):
@@ -119,9 +119,9 @@ def panel_prefetcher(blocking: Blocking, panel: Panel, side: int) -> Kernel:
         slow_shape, slow_first, slow_left = free if k_is_fast else k
         fast_shape, fast_first, fast_left = k if k_is_fast else free
         stop = min(slow_left, divide((block + 1) * slow_size, blocks))
-        for s in steps(divide(block * slow_size, blocks), stop):
+        for s in rolled(divide(block * slow_size, blocks), stop):
             row = joined(batch, unravel(slow_first + s, slow_shape))
-            for f in steps(0, min(fast_left, fast_size), line):
+            for f in rolled(0, min(fast_left, fast_size), line):
                 ask_for(array, joined(row, unravel(fast_first + f, fast_shape)))
 
     return prefetch_panel

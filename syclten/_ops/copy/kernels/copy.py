@@ -13,12 +13,12 @@ from syclten._device.language import (
     PacketType,
     device_func,
     divide,
+    in_32_bits,
     kernel,
     moved,
     registers,
     replace,
-    small,
-    steps,
+    rolled,
     uniform,
     unravel,
     unrolled,
@@ -40,7 +40,7 @@ def copy(spec: CopySpec) -> Kernel:
 
     @device_func
     def place(first: Index, turn: int, blocks: Blocks) -> Index:
-        index = replace(first, run, first[run] + small(blocks.step * turn))
+        index = replace(first, run, first[run] + in_32_bits(blocks.step * turn))
         return within(index, blocks.shape) if shifts_each_turn else index
 
     @kernel
@@ -49,16 +49,18 @@ def copy(spec: CopySpec) -> Kernel:
     ) -> None:
         group, worker = item.get_group(), item.get_local_id(0)
         corner = unravel(group.get_group_id(0), blocks.grid) * blocks.block
-        length = small(min(blocks.shape[run] - corner[run], blocks.block[run]))
-        step = small(blocks.step)
+        length = in_32_bits(min(blocks.shape[run] - corner[run], blocks.block[run]))
+        step = in_32_bits(blocks.step)
 
         values = registers(packet, batch)
-        for n in steps(worker, volume(blocks.slots), items):
-            cell = unravel(small(n), small(blocks.slots)) * moved(uniform(rank, 1), lanes - 1)
+        for n in rolled(worker, volume(blocks.slots), items):
+            cell = unravel(in_32_bits(n), in_32_bits(blocks.slots)) * moved(
+                uniform(rank, 1), lanes - 1
+            )
             first = within(corner + cell, blocks.shape)
-            turns = divide(small(length - cell[run] + step - 1), step)
+            turns = divide(in_32_bits(length - cell[run] + step - 1), step)
             whole = turns - turns % batch
-            for turn in steps(0, whole, batch):
+            for turn in rolled(0, whole, batch):
                 for i in unrolled(batch):
                     values[i] = read(source, place(first, turn + i, blocks))
                 for i in unrolled(batch):

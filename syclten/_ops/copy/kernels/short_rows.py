@@ -12,10 +12,10 @@ from syclten._device.language import (
     kernel,
     moved,
     replace,
-    steps,
+    rolled,
     unravel,
 )
-from syclten._ops.copy.specs import Runs, ShortRowSpec
+from syclten._ops.copy.specs import PatchRuns, ShortRowSpec
 
 
 def copy_rows(spec: ShortRowSpec) -> Kernel:
@@ -25,21 +25,21 @@ def copy_rows(spec: ShortRowSpec) -> Kernel:
 
     @kernel
     def copy_patches(
-        item: Item, source: ArrayArguments, target: ArrayArguments, runs: Runs
+        item: Item, source: ArrayArguments, target: ArrayArguments, runs: PatchRuns
     ) -> None:
         cell = unravel(item.get_group().get_group_id(0), runs.grid)
         start = cell[-4] * runs.length
         stop = min(start + runs.length, runs.shape[-4])
         whole = max(start, stop - runs.tail)
-        for n in steps(start, whole):
-            for z in steps(runs.shape[-3]):
-                for y in steps(runs.shape[-2]):
+        for n in rolled(start, whole):
+            for z in rolled(runs.shape[-3]):
+                for y in rolled(runs.shape[-2]):
                     index = moved(replace(cell, -4, n), z, y, 0)
                     write(target, index, read(source, index), lanes)
-        for n in steps(whole, stop):
-            for z in steps(runs.shape[-3]):
-                for y in steps(runs.shape[-2]):
-                    for x in steps(runs.shape[-1]):
+        for n in rolled(whole, stop):
+            for z in rolled(runs.shape[-3]):
+                for y in rolled(runs.shape[-2]):
+                    for x in rolled(runs.shape[-1]):
                         index = moved(replace(cell, -4, n), z, y, x)
                         write_one(target, index, read_one(source, index), 1)
 

@@ -22,11 +22,11 @@ from syclten._core.views import Axis, Shape, Source, View, broadcast, ceil_div, 
 from syclten._ops.contract.planning import Product, plan_product
 from syclten._ops.contract.specs import Semiring
 from syclten._ops.copy.planning import plan_copy
-from syclten._ops.correlate.fourier.tuning import COSTS, Cut, Span, cuts_for
+from syclten._ops.correlate.fourier.tuning import COSTS, AxisWork, Cut, cuts_for
 from syclten._ops.correlate.planning import Correlation
 
 
-class Line(NamedTuple):
+class ResultAxis(NamedTuple):
     """One axis of the result, which is `full[first::stride][:outputs]` along it."""
 
     axis: int
@@ -58,8 +58,8 @@ class Factor(NamedTuple):
 
 
 class Layout(NamedTuple):
-    batch: tuple[Line, ...]
-    transformed: tuple[Line, ...]
+    batch: tuple[ResultAxis, ...]
+    transformed: tuple[ResultAxis, ...]
     cuts: tuple[Cut, ...]
     signal: Factor
     filter: Factor
@@ -78,9 +78,9 @@ class Layout(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1024)
-def lines_of(
+def result_axes(
     a: Shape, v: Shape, correlation: Correlation, shape: Shape, matched: Shape = ()
-) -> tuple[Line, ...]:
+) -> tuple[ResultAxis, ...]:
     """The axes once `a` has been extended by any boundary, and `v` spread by any dilation.
 
     Along the `matched` axes the filter does not slide: each index of `a` has its own.
@@ -95,7 +95,7 @@ def lines_of(
         dimensions = (axis if length != 1 else None, slide.dimension if reach > 1 else None)
         transformed = length > 1 and reach > 1 and axis not in matched
         lines.append(
-            Line(axis, dimensions, (length, reach), first, slide.stride, outputs, transformed)
+            ResultAxis(axis, dimensions, (length, reach), first, slide.stride, outputs, transformed)
         )
     return tuple(lines)
 
@@ -103,7 +103,7 @@ def lines_of(
 @functools.lru_cache(maxsize=1024)
 def lay_out(
     hardware: Hardware,
-    lines: tuple[Line, ...],
+    lines: tuple[ResultAxis, ...],
     order: Shape,
     flip: bool,
     dtype: DType,
@@ -115,7 +115,9 @@ def lay_out(
     volumes = [math.prod(line.lengths[slot] for line in transformed) for slot in (0, 1)]
     long, short = (1, 0) if volumes[1] > volumes[0] else (0, 1)
     paired = may_pair and COSTS[hardware.family].pairs
-    cuts = cuts_for(hardware, dtype, [_span(line, long, short) for line in transformed], paired)
+    cuts = cuts_for(
+        hardware, dtype, [_work_along(line, long, short) for line in transformed], paired
+    )
     whole = [Cut(1, cut.size, line.first, 1) for line, cut in zip(transformed, cuts, strict=True)]
     signal = _factor(long, flip, batch, transformed, cuts)
     return Layout(
@@ -123,14 +125,18 @@ def lay_out(
     )
 
 
-def _span(line: Line, long: int, short: int) -> Span:
+def _work_along(line: ResultAxis, long: int, short: int) -> AxisWork:
     reach, last = line.lengths[short], line.first + (line.outputs - 1) * line.stride
     margin = min(reach - 1 - line.first, last + 1 - line.lengths[long])
-    return Span(line.outputs, line.stride, reach, max(0, margin))
+    return AxisWork(line.outputs, line.stride, reach, max(0, margin))
 
 
 def _factor(
-    slot: int, flip: bool, batch: Sequence[Line], transformed: Sequence[Line], cuts: Sequence[Cut]
+    slot: int,
+    flip: bool,
+    batch: Sequence[ResultAxis],
+    transformed: Sequence[ResultAxis],
+    cuts: Sequence[Cut],
 ) -> Factor:
     outer, counting, inner, starts = [], [], [], {}
     for line in batch:
@@ -173,7 +179,7 @@ def plan_untransformed(
     hardware: Hardware,
     inputs: Sequence[Source],
     target: Source,
-    settings: tuple[tuple[Line, ...], DType],
+    settings: tuple[tuple[ResultAxis, ...], DType],
 ) -> Plan:
     """A convolution in which each output is one product."""
     lines, dtype = settings
@@ -225,7 +231,7 @@ class _Run(NamedTuple):
     hop: int
 
 
-def _runs(line: Line, cut: Cut, part: int, parts: int) -> Iterator[_Run]:
+def _runs(line: ResultAxis, cut: Cut, part: int, parts: int) -> Iterator[_Run]:
     """Among every `parts`-th block, those that the result takes whole, and its ragged last."""
     (whole, rest), hop = divmod(line.outputs, cut.kept), parts * cut.kept
     if whole > part:

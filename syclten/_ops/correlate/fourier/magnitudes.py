@@ -18,7 +18,7 @@ from syclten._ops.lines.specs import Algebra
 
 # With this many stretches one launch fills a device, and the host finds the largest of their peaks.
 STRETCHES, SAMPLES = 768, 256
-SURVEY_SHAPE = (2, STRETCHES + SAMPLES)
+MAGNITUDES_SHAPE = (2, STRETCHES + SAMPLES)
 
 
 class Magnitudes(NamedTuple):
@@ -34,7 +34,9 @@ class Magnitudes(NamedTuple):
         return cls(peak, float(sample[count // 4 - count]) if count else math.inf)
 
 
-def plan_survey(hardware: Hardware, inputs: Sequence[View], target: View, settings: None) -> Plan:
+def plan_magnitudes(
+    hardware: Hardware, inputs: Sequence[View], target: View, settings: None
+) -> Plan:
     """For each dense input, a row: the largest square in each stretch of it, and then a sample."""
     real = target.dtype
     planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))

@@ -19,18 +19,18 @@ from syclten._ops.correlate.axes import arrangements
 from syclten._ops.correlate.fourier.blocks import (
     Layout,
     lay_out,
-    lines_of,
     plan_blocks,
     plan_multiply,
     plan_outputs,
     plan_untransformed,
     plan_zeros,
+    result_axes,
 )
 from syclten._ops.correlate.fourier.magnitudes import (
-    SURVEY_SHAPE,
+    MAGNITUDES_SHAPE,
     Magnitudes,
     keeps_digits,
-    plan_survey,
+    plan_magnitudes,
     rounds_exactly,
 )
 from syclten._ops.correlate.fourier.tuning import direct_cost, fourier_cost
@@ -61,7 +61,7 @@ def convolve_by(method: str, call: Call, work: Convolution) -> Array:
             compute = functools.partial(_compute, work, layout, _test_for(method, work))
             return call.delegate(compute, shape, correlation.dtype)
     if matched:
-        lines = lines_of(a.shape, v.shape, correlation, shape, matched)
+        lines = result_axes(a.shape, v.shape, correlation, shape, matched)
         return call.run(
             plan_untransformed, (lines, correlation.dtype), shape, correlation.dtype, order
         )
@@ -74,7 +74,7 @@ def automatic_method(call: Call, work: Convolution, a: Any, v: Any) -> str:
     if layout and not isinstance(a, Deferred) and not isinstance(v, Deferred):
         transforms = _Transforms(work, layout, a, v, None)
         with call.placement.selected():
-            return "fft" if transforms.survey(keeps_digits, transforms.gather())() else "direct"
+            return "fft" if transforms.measure(keeps_digits, transforms.gather())() else "direct"
     return "fft" if layout else "direct"
 
 
@@ -94,7 +94,7 @@ def _transformed_dtype(hardware: Hardware, result: DType) -> DType:
 def _layout(hardware: Hardware, a: View, v: View, work: Convolution) -> Layout | None:
     """None if there is nothing to transform."""
     correlation, shape, order, matched = work
-    lines = lines_of(a.shape, v.shape, correlation, shape, matched)
+    lines = result_axes(a.shape, v.shape, correlation, shape, matched)
     if 0 in shape or not any(line.transformed for line in lines):
         return None
     dtype, is_real = _transformed_dtype(hardware, correlation.dtype), correlation.dtype.kind == "f"
@@ -133,7 +133,7 @@ def _compute(
 ) -> Array:
     transforms = _Transforms(work, layout, a, v, out)
     blocks = transforms.gather()
-    passes = transforms.survey(test, blocks) if test else lambda: True
+    passes = transforms.measure(test, blocks) if test else lambda: True
     # A GPU would idle while the host judges, so it starts on the transforms meanwhile.
     if transforms.hardware.family == "gpu" or passes():
         results = transforms.convolve(blocks)
@@ -170,11 +170,11 @@ class _Transforms(EagerCall):
             self.device.library.conjugate(of_v, out=of_v)
         return blocks
 
-    def survey(self, test: Test, blocks: Sequence[Buffer]) -> Callable[[], bool]:
-        """A function that waits for the survey, and says whether the blocks pass the test."""
+    def measure(self, test: Test, blocks: Sequence[Buffer]) -> Callable[[], bool]:
+        """A function that waits for their magnitudes, and says whether the blocks pass the test."""
         real = np.finfo(self.dtype).dtype
         rows = self.device.download_later(
-            self._made(plan_survey, None, blocks, SURVEY_SHAPE, real).array
+            self._made(plan_magnitudes, None, blocks, MAGNITUDES_SHAPE, real).array
         )
 
         @functools.cache

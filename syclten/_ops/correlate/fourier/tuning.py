@@ -19,7 +19,7 @@ class Costs(NamedTuple):
     direct_call: float
     call: float
     point: float
-    """For one compute unit to gather it, survey it, transform it twice, multiply and store it."""
+    """For one compute unit to gather it, measure it, transform it twice, multiply and store it."""
     further_axis: float
     """More for each point, for each transformed axis after the first."""
     cached_points: int
@@ -72,7 +72,7 @@ COSTS = {
 }
 
 
-class Span(NamedTuple):
+class AxisWork(NamedTuple):
     """The work along one transformed axis."""
 
     outputs: int
@@ -94,24 +94,24 @@ class Cut(NamedTuple):
 
 
 def cuts_for(
-    hardware: Hardware, dtype: DType, spans: Sequence[Span], paired: bool
+    hardware: Hardware, dtype: DType, works: Sequence[AxisWork], paired: bool
 ) -> tuple[Cut, ...]:
     """The cheapest cuts. If `paired`, the first axis has an even number of blocks."""
     # Powers of two are the fastest, but over several axes their coarse steps waste too much.
-    mantissas = (4,) if len(spans) == 1 else (4, 5, 6)
+    mantissas = (4,) if len(works) == 1 else (4, 5, 6)
     choices = [
-        _cuts(span, mantissas, 2 if paired and i == 0 else 1) for i, span in enumerate(spans)
+        _cuts(work, mantissas, 2 if paired and i == 0 else 1) for i, work in enumerate(works)
     ]
     best = [cuts[-1] for cuts in choices]
-    for axis in 2 * [*range(len(spans))]:
+    for axis in 2 * [*range(len(works))]:
         trials = ([*best[:axis], cut, *best[axis + 1 :]] for cut in choices[axis])
         best = min(trials, key=lambda cuts: fourier_cost(hardware, dtype, cuts, 1, False))
     return tuple(best)
 
 
-def _cuts(span: Span, mantissas: Sequence[int], multiple: int) -> list[Cut]:
+def _cuts(work: AxisWork, mantissas: Sequence[int], multiple: int) -> list[Cut]:
     """From the shortest blocks to the longest, whose number is a `multiple`."""
-    outputs, stride, reach, margin = span
+    outputs, stride, reach, margin = work
 
     def needed(blocks: int) -> int:
         return (ceil_div(outputs, blocks) - 1) * stride + reach

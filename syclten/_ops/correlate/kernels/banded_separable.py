@@ -12,7 +12,7 @@ from syclten._device.language import (
     moved,
     registers,
     replace,
-    steps,
+    rolled,
     uniform,
     unravel,
     unrolled,
@@ -52,10 +52,10 @@ def banded(spec: BandedSeparableSpec) -> Kernel:
         list_rows(border, band, top, size[-2] + rows + down)
 
         sums = registers(packet, rows)
-        for y in steps(0, size[-2], rows):
+        for y in rolled(0, size[-2], rows):
             fill_band(source, border, window, replace(corner, -2, y), size[-1], factors, band)
             ahead = replace(corner, -2, top + y + rows + down - 1)
-            for x in steps(0, size[-1], lanes):
+            for x in rolled(0, size[-1], lanes):
                 x = max(0, min(x, size[-1] - lanes))
                 if prefetches:
                     for r in unrolled(rows):

@@ -7,7 +7,7 @@ past the ends of the rows, and filtered along them.
 from syclten._core.access import ArrayArguments, Border
 from syclten._core.boundaries import CONSTANT, WRAP
 from syclten._device.access import reader
-from syclten._device.boundaries import fold, fold_pixels
+from syclten._device.boundaries import inward, inward_by_pixels
 from syclten._device.language import (
     Index,
     Kernel,
@@ -20,9 +20,9 @@ from syclten._device.language import (
     load,
     registers,
     replace,
+    rolled,
     shifted,
     splat,
-    steps,
     store,
     unrolled,
 )
@@ -38,13 +38,13 @@ def position(i: int, length: int, boundary: int) -> int:
     """Where in an axis `i` leads, or -1 if to the constant."""
     if 0 <= i < length:
         return i
-    return -1 if boundary == CONSTANT else fold(i, length, boundary)
+    return -1 if boundary == CONSTANT else inward(i, length, boundary)
 
 
 @device_func
 def list_rows(border: Border, band: Band, top: int, count: int) -> None:
     """Notes the `position` of each of `count` rows from `top`."""
-    for n in steps(count):
+    for n in rolled(count):
         store(
             band.rows, n, splat(INT64, position(top + n, border.shape[-2], border.boundaries[-2]))
         )
@@ -68,8 +68,8 @@ def band_filler(spec: BandedSeparableSpec) -> Kernel:
     def extend(border: Border, band: Band, left: int, start: int, stop: int) -> None:
         """Fills columns past an end of the rows, in a band that begins at the column `left`."""
         boundary, channels = border.boundaries[-1], border.channels
-        for x in steps(start, stop):
-            twin = fold_pixels(x, border.shape[-1], channels, boundary)
+        for x in rolled(start, stop):
+            twin = inward_by_pixels(x, border.shape[-1], channels, boundary)
             for r in unrolled(rows):
                 value = constant(scalar, border.fill)
                 if boundary != CONSTANT:
@@ -120,7 +120,7 @@ def row_filter(spec: BandedSeparableSpec) -> Kernel:
         low, high, taps = registers(packet, rows), registers(packet, rows), window.taps[-1]
         for r in unrolled(rows):
             sums[r] = empty()
-        for first in steps(0, taps, run):
+        for first in rolled(0, taps, run):
             at = x + window.origin[-1] + first * window.dilation[-1]
             present = (1 << min(run, taps - first)) - 1
             for r in unrolled(rows):

@@ -25,8 +25,8 @@ from syclten._device.language import (
     kernel,
     load,
     replace,
+    rolled,
     splat,
-    steps,
     store,
     uniform,
     unravel,
@@ -68,7 +68,7 @@ def direct(spec: DirectSpec) -> Kernel:
     def all_finite(item: Item, weights: ArrayArguments, window: Window, partials: Memory) -> bool:
         shape = window.taps + (window.outputs - 1) * window.follows
         zero = poison = splat(scalar, 0)
-        for n in steps(item.get_local_id(0), volume(shape), items):
+        for n in rolled(item.get_local_id(0), volume(shape), items):
             poison = fma(read_weight(weights, unravel(n, shape)), zero, poison)
         return bool(np.isfinite(team_sum(item, poison, items, partials)))
 
@@ -93,7 +93,7 @@ def direct(spec: DirectSpec) -> Kernel:
         member, origin = worker & (team - 1), uniform(rank, 0)
         along: Index = replace(origin, inner, 1)
 
-        for first in steps(begin, end, divide(items, team)):
+        for first in rolled(begin, end, divide(items, team)):
             n = first + divide(worker, team)
             position = unravel(n, window.outputs)
             corner = window.origin + position * window.stride
@@ -104,11 +104,11 @@ def direct(spec: DirectSpec) -> Kernel:
             wanted = n < end and not (repairing and volume(count) == volume(window.taps))
 
             total, lines, length = empty(), replace(count, inner, 1), count[inner]
-            for line in steps(volume(lines) if wanted else 0):
+            for line in rolled(volume(lines) if wanted else 0):
                 start = low + unravel(line, lines)
-                for block in steps(member, length, team * BLOCK):
+                for block in rolled(member, length, team * BLOCK):
                     subtotal = empty()
-                    for t in steps(block, min(length, block + team * BLOCK), team):
+                    for t in rolled(block, min(length, block + team * BLOCK), team):
                         tap = start + along * t
                         value = read(source, border, corner + tap * window.dilation)
                         weight = read_weight(weights, tap + position * window.follows)

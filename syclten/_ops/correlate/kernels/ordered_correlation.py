@@ -20,12 +20,12 @@ from syclten._device.language import (
     device_func,
     divide,
     fma,
+    in_32_bits,
     integer,
     kernel,
     load,
-    small,
+    rolled,
     splat,
-    steps,
     store,
     uniform,
     unravel,
@@ -79,12 +79,12 @@ def term_stager(tiling: Tiling, operands: Operands) -> Kernel:
         terms: Terms,
         worker: int,
     ) -> int:
-        for place in steps(worker, volume(count), group_size):
-            tap = tap_at(small(place), terms.places, count)
+        for place in rolled(worker, volume(count), group_size):
+            tap = tap_at(in_32_bits(place), terms.places, count)
             cell = tap * spacing
             store(terms.table, place, splat(INT32, cell[-3] * plane + cell[-2] * pitch + cell[-1]))
             fetch(weights, first + tap * step, terms.weights, place)
-        return small(volume(count))
+        return in_32_bits(volume(count))
 
     return stage_terms
 
@@ -130,10 +130,10 @@ def ordered_summer(tiling: Tiling, operands: Operands) -> Kernel:
         if first >= 0:
             add_tap(sums, tile, top, terms, first)
         if terms.summation.pairing:
-            for n in steps(rest):
+            for n in rolled(rest):
                 add_pair(sums, tile, top, terms, n, count - 1 - n)
         else:
-            for n in steps(rest):
+            for n in rolled(rest):
                 add_tap(sums, tile, top, terms, n)
         for r in unrolled(rows):
             sums[r] = finish(sums[r])
@@ -165,10 +165,10 @@ def direct(spec: DirectSpec) -> Kernel:
         begin, last = item.get_group().get_group_id(0) * share, window.taps - uniform(rank, 1)
         end = min(begin + share, volume(window.outputs))
         first, rest = first_and_rest(summation, volume(window.taps))
-        for output in steps(begin + item.get_local_id(0), end, items):
+        for output in rolled(begin + item.get_local_id(0), end, items):
             position = unravel(output, window.outputs)
             corner, total = window.origin + position, splat(scalar, 0)
-            for n in steps(-1 if first >= 0 else 0, rest):
+            for n in rolled(-1 if first >= 0 else 0, rest):
                 tap = tap_at(first if n < 0 else n, places, window.taps)
                 weight = read_weight(weights, tap)
                 if counts(weight):

@@ -4,7 +4,7 @@ from functools import cache
 
 from syclten._core.access import ArrayArguments, Border, SourceSpec
 from syclten._device.access import fetcher
-from syclten._device.boundaries import index_folder
+from syclten._device.boundaries import inward_indexer
 from syclten._device.language import (
     Index,
     Kernel,
@@ -13,10 +13,10 @@ from syclten._device.language import (
     constant,
     device_func,
     divide,
+    in_32_bits,
     inside,
     replace,
-    small,
-    steps,
+    rolled,
     store,
     uniform,
     unravel,
@@ -45,7 +45,7 @@ def rim_stager(
     spec: SourceSpec, packet: PacketType, conjugated: bool, rank: int, pitch: int, group_size: int
 ) -> Kernel:
     """Completes a box of which the cells from `low` to `high` have been staged."""
-    lanes, has_packets, fold_index = packet.lanes, packet.lanes > 1, index_folder(rank)
+    lanes, has_packets, inward_index = packet.lanes, packet.lanes > 1, inward_indexer(rank)
     fill_packet = _filler(spec, packet, conjugated)
     fill_cell = _filler(spec, PacketType(packet.element), conjugated)
 
@@ -63,7 +63,7 @@ def rim_stager(
     ) -> None:
         """Every `team`th of `length` cells, down or else across."""
         while length > 0:
-            folded, hop = fold_index(border, index), team
+            folded, hop = inward_index(border, index), team
             has_room = length >= lanes and 0 <= index[-1] <= border.shape[-1] - lanes
             if has_packets and has_room and not down:
                 fill_packet(source, border, folded, tile, at)
@@ -91,7 +91,7 @@ def rim_stager(
     ) -> None:
         # Peel a slab off each of the box's six sides.
         start, stop = uniform(rank, 0), extent
-        for side in steps(6):
+        for side in rolled(6):
             axis, first, size = rank - 3 + (side >> 1), start, stop - start
             if side & 1:
                 first = replace(start, axis, high[axis])
@@ -103,12 +103,12 @@ def rim_stager(
             # Lines run along the edge, so that few of their cells fold anew.
             down = axis == rank - 1
             along = rank - 2 if down else rank - 1
-            team = 1 if group_size == 1 else small(divide(size[along] + REUSE - 1, REUSE))
-            crew = small(replace(size, along, team))
-            for n in steps(worker, volume(crew), group_size):
-                place = small(unravel(small(n), crew))
-                cell, length = small(first + place), size[along] - place[along]
-                at = small(cell[-3] * plane + cell[-2] * pitch + cell[-1])
+            team = 1 if group_size == 1 else in_32_bits(divide(size[along] + REUSE - 1, REUSE))
+            crew = in_32_bits(replace(size, along, team))
+            for n in rolled(worker, volume(crew), group_size):
+                place = in_32_bits(unravel(in_32_bits(n), crew))
+                cell, length = in_32_bits(first + place), size[along] - place[along]
+                at = in_32_bits(cell[-3] * plane + cell[-2] * pitch + cell[-1])
                 fill_line(source, border, corner + cell * step, step, down, length, team, tile, at)
 
     return stage_rim

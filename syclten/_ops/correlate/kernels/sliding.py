@@ -9,11 +9,11 @@ from syclten._device.language import (
     Memory,
     PacketType,
     device_func,
+    in_32_bits,
     load,
     registers,
-    small,
+    rolled,
     splat,
-    steps,
     uniform,
     unrolled,
 )
@@ -28,9 +28,9 @@ def factor_stager(operands: Operands, tiling: Tiling) -> Kernel:
     def stage_factors(
         weights: tuple[ArrayArguments, ArrayArguments], window: Window, local: Factors, worker: int
     ) -> None:
-        for tap in steps(worker, window.taps[-2], group_size):
+        for tap in rolled(worker, window.taps[-2], group_size):
             fetch(weights[0], uniform(1, tap), local.down, tap)
-        for tap in steps(worker, window.taps[-1], group_size):
+        for tap in rolled(worker, window.taps[-1], group_size):
             fetch(weights[1], uniform(1, tap), local.across, tap)
 
     return stage_factors
@@ -48,8 +48,8 @@ def slider(operands: Operands, tiling: Tiling, count: int, read: Kernel) -> Kern
         values = registers(packet, span)
         for r in unrolled(count):
             sums[r] = empty()
-        for first in steps(0, small(taps), run):
-            present, some = small((1 << min(run, taps - first)) - 1), splat(several, 0)
+        for first in rolled(0, in_32_bits(taps), run):
+            present, some = in_32_bits((1 << min(run, taps - first)) - 1), splat(several, 0)
             for r in unrolled(count - 1):
                 values[r] = read(line, first + r)
             for j in unrolled(run):

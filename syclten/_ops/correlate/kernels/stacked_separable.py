@@ -20,7 +20,7 @@ from syclten._device.language import (
     moved,
     registers,
     replace,
-    steps,
+    rolled,
     store,
     uniform,
     unravel,
@@ -51,8 +51,8 @@ def _depth_filter(spec: StackedSeparableSpec) -> Kernel:
     ) -> None:
         """Writes a register block of the group's planes, from `z`."""
         sums, oldest = registers(packet, rows), z % stack.slots
-        for y in steps(size[-2]):
-            for column in steps(0, size[-1], lanes):
+        for y in rolled(size[-2]):
+            for column in rolled(0, size[-1], lanes):
                 slide(sums, (stack, oldest, column * rows + y * lanes), stack.weights, taps)
                 x = max(0, min(column, size[-1] - lanes))
                 for r in unrolled(rows):
@@ -92,21 +92,21 @@ def stacked(spec: StackedSeparableSpec) -> Kernel:
         front, top = corner[-3] + window.origin[-3], corner[-2] + window.origin[-2]
         halo, height = window.taps[-3] - 1, rows + window.taps[-2] - 1
         stage_factors((weights[1], weights[2]), window, factors, 0)
-        for tap in steps(window.taps[-3]):
+        for tap in rolled(window.taps[-3]):
             fetch_weight(weights[0], uniform(1, tap), stack.weights, tap)
         list_rows(border, band, top, height)
 
         sums = registers(packet, rows)
-        for n in steps(size[-3] + halo):
+        for n in rolled(size[-3] + halo):
             plane = position(front + n, border.shape[-3], border.boundaries[-3])
             following = position(front + n + 1, border.shape[-3], border.boundaries[-3])
             first, z = replace(replace(corner, -3, plane), -2, 0), n - halo
             if plane >= 0:
                 fill_band(source, border, window, first, size[-1], factors, band)
             slot = n % stack.slots * stack.pitch
-            for column in steps(0, size[-1], lanes):
+            for column in rolled(0, size[-1], lanes):
                 if prefetches:
-                    for y in steps(height):
+                    for y in rolled(height):
                         ask_for(source, moved(first, following - plane, top + y, column))
                 if claims:  # the stores come in bursts, which would wait for their cache lines
                     for r in unrolled(rows):

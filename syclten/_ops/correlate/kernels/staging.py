@@ -13,10 +13,10 @@ from syclten._device.language import (
     batched,
     device_func,
     divide,
+    in_32_bits,
     moved,
     registers,
-    small,
-    steps,
+    rolled,
     store,
     uniform,
     unrolled,
@@ -58,7 +58,7 @@ def stager(
     lanes, group_size = packet.lanes, items_z * items_y * items_x
     fetch, read = fetcher(spec, packet, conjugated), reader(spec, packet, conjugated)
     stage_rim = rim_stager(spec, packet, conjugated, rank, pitch, group_size)
-    has_packets, turns = lanes > 1, steps if lanes > 1 else batched
+    has_packets, turns = lanes > 1, rolled if lanes > 1 else batched
     halo_items = min(8, items_x)
     sharers = items_x // halo_items
 
@@ -75,7 +75,7 @@ def stager(
         by: int,
     ) -> None:
         index, at = moved(top, start * step[-2], x * step[-1]), at + start * pitch + x
-        for _ in batched(divide(small(stop - start + by - 1), by)):
+        for _ in batched(divide(in_32_bits(stop - start + by - 1), by)):
             fetch(source, index, tile, at)
             index, at = moved(index, by * step[-2], 0), at + by * pitch
 
@@ -92,12 +92,12 @@ def stager(
         by: int,
     ) -> None:
         values = registers(packet, DEEP_BATCH)
-        for first in steps(start, stop, DEEP_BATCH * by):
+        for first in rolled(start, stop, DEEP_BATCH * by):
             for i in unrolled(DEEP_BATCH):
-                y = small(min(small(first + i * by), stop - 1))
+                y = in_32_bits(min(in_32_bits(first + i * by), stop - 1))
                 values[i] = read(source, moved(top, y * step[-2], x * step[-1]))
             for i in unrolled(DEEP_BATCH):
-                if small(first + i * by) < stop:
+                if in_32_bits(first + i * by) < stop:
                     store(tile, at + (first + i * by) * pitch + x, values[i])
 
     whole_column = convert_column if _is_converted(spec, packet) else copy_column
@@ -114,9 +114,9 @@ def stager(
         worker: int,
     ) -> None:
         my_y, my_x, width = divide(worker, items_x) % items_y, worker % items_x, size[-1]
-        for z in steps(divide(worker, items_x * items_y), size[-3], items_z):
+        for z in rolled(divide(worker, items_x * items_y), size[-3], items_z):
             if by_rows:
-                for y in steps(my_y, size[-2], items_y):
+                for y in rolled(my_y, size[-2], items_y):
                     row = moved(first, z * step[-3], y * step[-2], 0)
                     for turn in turns(divide(width - my_x + items_x * lanes - 1, items_x * lanes)):
                         x = my_x + turn * items_x * lanes
@@ -129,9 +129,9 @@ def stager(
                 # A narrow halo would leave most work-items idle, so they share its columns.
                 top, top_at = moved(first, z * step[-3], 0, 0), at + z * plane
                 whole, shared_y = width - width % items_x, my_y * sharers + divide(my_x, halo_items)
-                for x in steps(my_x, whole, items_x):
+                for x in rolled(my_x, whole, items_x):
                     whole_column(source, top, step, tile, top_at, x, my_y, size[-2], items_y)
-                for x in steps(whole + my_x % halo_items, width, halo_items):
+                for x in rolled(whole + my_x % halo_items, width, halo_items):
                     copy_column(
                         source, top, step, tile, top_at, x, shared_y, size[-2], items_y * sharers
                     )
@@ -149,12 +149,14 @@ def stager(
     ) -> None:
         # The cells from low to high lie inside the source, and need no checks.
         origin = uniform(rank, 0)
-        low = small(steps_before(origin - corner, step, extent))
-        high = small(steps_before(border.shape - corner, step, extent))
+        low = in_32_bits(steps_before(origin - corner, step, extent))
+        high = in_32_bits(steps_before(border.shape - corner, step, extent))
         if volume(high - low) == 0 or high[-1] - low[-1] < lanes:
             low = high = origin
         at = low[-3] * plane + low[-2] * pitch + low[-1]
-        copy_interior(source, corner + low * step, step, small(high - low), tile, at, plane, worker)
+        copy_interior(
+            source, corner + low * step, step, in_32_bits(high - low), tile, at, plane, worker
+        )
         if volume(high - low) < volume(extent):
             stage_rim(source, border, corner, step, extent, low, high, tile, plane, worker)
 

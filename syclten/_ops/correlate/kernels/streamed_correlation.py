@@ -18,8 +18,8 @@ from syclten._device.language import (
     moved,
     registers,
     replace,
+    rolled,
     shifted,
-    steps,
     uniform,
     unravel,
     unrolled,
@@ -60,7 +60,7 @@ def streamed(spec: StreamedSpec) -> Kernel:
         ones, taps = uniform(rank, 1), window.taps[-1]
         corner = unravel(item.get_group().get_group_id(0), tiles) * moved(ones, length - 1)
         size = window.outputs - corner
-        for tap in steps(taps):
+        for tap in rolled(taps):
             fetch_weight(weights, moved(corner * window.follows, tap), columns.weights, tap)
 
         start = corner + window.origin
@@ -69,12 +69,12 @@ def streamed(spec: StreamedSpec) -> Kernel:
             border.shape[-1] - span * lanes if inside(replace(start, -1, 0), border.shape) else -1
         )
         sums, values = registers(packet, rows), registers(packet, span)
-        for x in steps(0, min(length, size[-1]), rows * lanes):
+        for x in rolled(0, min(length, size[-1]), rows * lanes):
             if prefetches:
                 prefetch_block(source, start, (0, 0, x + ahead))
             for r in unrolled(rows):
                 sums[r] = empty()
-            for tap in steps(0, taps, lanes):
+            for tap in rolled(0, taps, lanes):
                 first = moved(start, x + tap)
                 if 0 <= first[-1] <= last:
                     for r in unrolled(span):

@@ -17,13 +17,13 @@ from syclten._device.language import (
     PacketType,
     device_func,
     divide,
+    in_32_bits,
     integer,
     load,
     moved,
     registers,
-    small,
+    rolled,
     splat,
-    steps,
     store,
     unrolled,
 )
@@ -50,12 +50,12 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
         columns: Columns,
         worker: int,
     ) -> int:
-        across, down = small(count[-1]), small(count[-2])
+        across, down = in_32_bits(count[-1]), in_32_bits(count[-2])
         if folded:
             across, down = min(count[-1], columns.period), divide(count[-1] - 1, columns.period) + 1
         runs = divide(down - 1, columns.height) + 1
-        for column in steps(worker, count[-3] * runs * across, group_size):
-            row = small(divide(small(column), across))
+        for column in rolled(worker, count[-3] * runs * across, group_size):
+            row = in_32_bits(divide(in_32_bits(column), across))
             z = divide(row, runs)
             y, x = (row - z * runs) * columns.height, column - row * across
             if folded:
@@ -64,13 +64,15 @@ def column_stager(tiling: Tiling, spec: ArraySpec, dtype: DType, conjugated: boo
             height = min(down - y, columns.height)
             store(columns.table, 2 * column, splat(INT32, top))
             store(columns.table, 2 * column + 1, splat(INT32, (1 << max(height, 0)) - 1))
-            for j in steps(height):
+            for j in rolled(height):
                 if folded:
                     tap = moved(first, (x + (y + j) * across) * step[-1])
                 else:
                     tap = moved(first, z * step[-3], (y + j) * step[-2], x * step[-1])
                 fetch(weights, tap, columns.weights, column * columns.pitch + j)
-        return max(1, small(count[-3] * runs * across))  # as it always is; saying so saves code
+        return max(
+            1, in_32_bits(count[-3] * runs * across)
+        )  # as it always is; saying so saves code
 
     return stage_columns
 
@@ -96,7 +98,7 @@ def block_summer(tiling: Tiling, dtype: DType, rule: Rule) -> Kernel:
             sums[r] = empty()
         values = registers(packet, span)
         upcoming = load(ENTRY, columns.table, 0, True)
-        for column in steps(count):
+        for column in rolled(count):
             top, present = z * plane + y * pitch + x + integer(upcoming[0]), integer(upcoming[1])
             upcoming = load(ENTRY, columns.table, 2 * column + 2, True)  # to hide its latency
             for r in unrolled(rows - 1):

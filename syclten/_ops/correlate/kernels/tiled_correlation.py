@@ -15,12 +15,12 @@ from syclten._device.language import (
     clip,
     divide,
     group_barrier,
+    in_32_bits,
     kernel,
     moved,
     registers,
     replace,
-    small,
-    steps,
+    rolled,
     uniform,
     unravel,
     unrolled,
@@ -96,10 +96,10 @@ def _whole_filter(spec: OnePassSpec, stage_columns: Kernel, sum_block: Kernel) -
         group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
         shape = moved(ones, depth - 1, height - 1, width - 1)
         corner = unravel(group.get_group_id(0), tiles) * shape
-        size = small(clip(window.outputs - corner, 0, shape))
+        size = in_32_bits(clip(window.outputs - corner, 0, shape))
         halo = (window.taps - 1) * window.dilation
-        extent = small(size + halo)
-        plane = small(extent[-2] * pitch)
+        extent = in_32_bits(size + halo)
+        plane = in_32_bits(extent[-2] * pitch)
 
         stage_tile(source, border, corner + window.origin, ones, extent, tile, plane, worker)
         first = corner * window.follows
@@ -112,7 +112,7 @@ def _whole_filter(spec: OnePassSpec, stage_columns: Kernel, sum_block: Kernel) -
         # A CPU has no other group to switch to, so it fetches the next tile while it sums.
         ahead = unravel(group.get_group_id(0) + 1, tiles) * shape + window.origin + halo
         sums = registers(packet, rows)
-        for block in steps(blocks):
+        for block in rolled(blocks):
             z, y, x, live = find_block(worker, block, size)
             if live:
                 if prefetches:
@@ -131,7 +131,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
     write_block = block_writer(tiling, operands.target, operands.result)
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)
     rank, pitch, (depth, height, width) = operands.rank, tiling.pitch, tiling.outputs
-    each_block, packets = unrolled if tiling.group_size > 1 else steps, blocks * rows
+    each_block, packets = unrolled if tiling.group_size > 1 else rolled, blocks * rows
     unit_step, (empty, _, _, merge) = spec.unit_step, tap_rule(operands.rule, packet)
 
     @kernel
@@ -150,7 +150,7 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
         group, worker = item.get_group(), item.get_local_id(0)
         shape = moved(uniform(rank, 1), depth - 1, height - 1, width - 1)
         corner = unravel(group.get_group_id(0), tiles) * shape
-        size = small(clip(window.outputs - corner, 0, shape))
+        size = in_32_bits(clip(window.outputs - corner, 0, shape))
         step = replace(window.stride, -1, 1) if unit_step else window.stride
 
         sums, totals = registers(packet, rows), registers(packet, packets)
@@ -158,12 +158,12 @@ def many_passes(spec: ManyPassSpec) -> Kernel:
             for r in unrolled(rows):
                 totals[block * rows + r] = empty()
 
-        for n in steps(volume(passes.phases * passes.chunks)):
+        for n in rolled(volume(passes.phases * passes.chunks)):
             which = unravel(n, passes.phases * passes.chunks)
             chunk = divide(which, passes.phases)
             first = which - chunk * passes.phases + chunk * passes.taps * passes.period
             taps = steps_before(window.taps - first, passes.period, passes.taps)
-            extent = small(size + (taps - 1) * passes.spacing)
+            extent = in_32_bits(size + (taps - 1) * passes.spacing)
             start = window.origin + corner * step + first * window.dilation
             overlap = clip(start + extent * step, 0, border.shape) - clip(start, 0, border.shape)
             if volume(taps) == 0 or (window.leaves_out and volume(overlap) == 0):

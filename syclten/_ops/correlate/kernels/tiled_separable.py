@@ -18,12 +18,12 @@ from syclten._device.language import (
     device_func,
     divide,
     group_barrier,
+    in_32_bits,
     kernel,
     load,
     moved,
     registers,
-    small,
-    steps,
+    rolled,
     store,
     uniform,
     unravel,
@@ -65,8 +65,8 @@ def tiled(spec: TiledSeparableSpec) -> Kernel:
         group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
         shape = moved(ones, height - 1, width - 1)
         corner = unravel(group.get_group_id(0), tiles) * shape
-        size = small(clip(window.outputs - corner, 0, shape))
-        extent = small(moved(size, window.taps[-2] - 1, (window.taps[-1] - 1) * dilation))
+        size = in_32_bits(clip(window.outputs - corner, 0, shape))
+        extent = in_32_bits(moved(size, window.taps[-2] - 1, (window.taps[-1] - 1) * dilation))
 
         stage_tile(source, border, corner + window.origin, ones, extent, tile, 0, worker)
         stage_factors(weights, window, factors, worker)
@@ -75,17 +75,17 @@ def tiled(spec: TiledSeparableSpec) -> Kernel:
 
         # A piece overwrites only values that no later piece of its line reads.
         totals = registers(scalar, piece)
-        for line in steps(worker, extent[-2] * dilation, group_size):
-            channel = 0 if dilation == 1 else small(divide(small(line), extent[-2]))
+        for line in rolled(worker, extent[-2] * dilation, group_size):
+            channel = 0 if dilation == 1 else in_32_bits(divide(in_32_bits(line), extent[-2]))
             row = (line - channel * extent[-2]) * pitch
-            for at in steps(row + channel, row + size[-1], piece * dilation):
+            for at in rolled(row + channel, row + size[-1], piece * dilation):
                 slide_across(totals, (tile, at), factors.across, window.taps[-1])
                 for x in unrolled(piece):
                     store(tile, at + x * dilation, totals[x])
         group_barrier(group)
 
         sums = registers(scalar, rows)
-        for block in steps(blocks):
+        for block in rolled(blocks):
             z, y, x, live = find_block(worker, block, size)
             if live:
                 slide_down(sums, (tile, y * pitch + x), factors.down, window.taps[-2])

@@ -14,9 +14,9 @@ from syclten._device.language import (
     device_func,
     divide,
     group_barrier,
+    in_32_bits,
     load,
     shifted,
-    small,
     splat,
     store,
     unrolled,
@@ -27,7 +27,7 @@ from syclten._ops.lines.specs import Algebra, Lines, Sweep
 
 @device_func
 def part_of(worker: int, lines: Lines) -> int:
-    return small(divide(worker, small(lines.columns)) & (lines.parts - 1))
+    return in_32_bits(divide(worker, in_32_bits(lines.columns)) & (lines.parts - 1))
 
 
 @cache
@@ -36,8 +36,8 @@ def exchanger(packet: PacketType, count: int, to_runs: bool) -> Kernel:
 
     @device_func
     def exchange(item: Item, values: Memory, lines: Lines, part: int, tile: Memory) -> None:
-        group, worker, columns = item.get_group(), item.get_local_id(0), small(lines.columns)
-        column, stride = worker & (columns - 1), small(lines.parts * columns)
+        group, worker, columns = item.get_group(), item.get_local_id(0), in_32_bits(lines.columns)
+        column, stride = worker & (columns - 1), in_32_bits(lines.parts * columns)
         in_runs = (worker - column) * count + column
         interleaved = in_runs - part * columns * (count - 1)
         for k in unrolled(count):
@@ -99,7 +99,7 @@ def team_reducer(algebra: Algebra) -> Kernel:
                 value = combine(load(scalar, tree, worker - half * lines.columns), value)
                 store(tree, worker, value)
             group_barrier(group)
-            half = small(2 * half)
+            half = in_32_bits(2 * half)
         total = load(scalar, tree, worker + (lines.parts - 1 - part) * lines.columns)
         group_barrier(group)
         return total
@@ -119,7 +119,7 @@ def team_scanner(algebra: Algebra) -> Kernel:
     ) -> tuple[Packet, Packet]:
         total = reduce_team(item, value, lines, part, tree)
         # The down-sweep: a slot that ends half of a subtree takes in all that precedes the subtree.
-        group, worker, half = item.get_group(), item.get_local_id(0), small(lines.parts >> 2)
+        group, worker, half = item.get_group(), item.get_local_id(0), in_32_bits(lines.parts >> 2)
         while half:
             if (part + 1) & (2 * half - 1) == half and part > half:
                 earlier = load(scalar, tree, worker - half * lines.columns)

@@ -20,15 +20,15 @@ from syclten._device.language import (
     device_func,
     divide,
     group_barrier,
+    in_32_bits,
     integer,
     kernel,
     load,
     post,
     registers,
     replace,
-    small,
+    rolled,
     splat,
-    steps,
     store,
     unravel,
 )
@@ -41,7 +41,7 @@ from syclten._ops.lines.kernels.block_scan import (
 )
 from syclten._ops.lines.kernels.lines import tile_loader, tile_storer
 from syclten._ops.lines.kernels.scan import finisher, seed_reader
-from syclten._ops.lines.specs import Chain, ChainedScanSpec, Lines
+from syclten._ops.lines.specs import ChainedScanSpec, Ledger, Lines
 
 FLAG = PacketType("i4")
 
@@ -52,18 +52,18 @@ def _back_looker(spec: ChainedScanSpec) -> Kernel:
     combine = monoid(spec.algebra, 1).combine
 
     @device_func
-    def await_total(chain: Chain, node: int, neutral: Packet) -> Packet:
-        for _ in steps(chain.patience):
-            total, arrived = collect(element, chain.totals, node * words)
+    def await_total(ledger: Ledger, node: int, neutral: Packet) -> Packet:
+        for _ in rolled(ledger.patience):
+            total, arrived = collect(element, ledger.totals, node * words)
             if arrived:
                 return total
-        store(chain.gave_up, 0, splat(FLAG, 1))
+        store(ledger.gave_up, 0, splat(FLAG, 1))
         return neutral
 
     @device_func
     def look_back(
         item: Item,
-        chain: Chain,
+        ledger: Ledger,
         lines: Lines,
         line: int,
         place: int,
@@ -73,22 +73,30 @@ def _back_looker(spec: ChainedScanSpec) -> Kernel:
     ) -> tuple[Packet, bool]:
         """What precedes the tile at `place` in its line, and whether all of that arrived."""
         group, worker = item.get_group(), item.get_local_id(0)
-        level, nodes, earlier, is_last = line * chain.nodes, small(lines.grid[-2]), neutral, True
+        level, nodes, earlier, is_last = (
+            line * ledger.nodes,
+            in_32_bits(lines.grid[-2]),
+            neutral,
+            True,
+        )
         while nodes > 1:
             if is_last and worker == 0:
-                post(chain.totals, (level + place) * words, total)
+                post(ledger.totals, (level + place) * words, total)
             older = place % radix
             sibling = neutral
             if worker < older:
-                sibling = await_total(chain, level + place - older + worker, neutral)
+                sibling = await_total(ledger, level + place - older + worker, neutral)
             group_barrier(group)
-            if integer(load(FLAG, chain.gave_up, 0)):
+            if integer(load(FLAG, ledger.gave_up, 0)):
                 return earlier, False
             siblings = reduce_team(item, sibling, lines, worker, tree)
             if older:
                 earlier, total = combine(siblings, earlier), combine(siblings, total)
             level, is_last = level + nodes, is_last and older == radix - 1
-            nodes, place = small(divide(nodes + radix - 1, radix)), small(divide(place, radix))
+            nodes, place = (
+                in_32_bits(divide(nodes + radix - 1, radix)),
+                in_32_bits(divide(place, radix)),
+            )
         return earlier, True
 
     return look_back
@@ -117,34 +125,34 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
         tree: Memory,
         seeds: ArrayArguments,
         exclusive: int,
-        chain: Chain,
+        ledger: Ledger,
     ) -> None:
-        worker, neutral, repairs = item.get_local_id(0), neutral_of(identity), chain.repairs
-        if repairs and not collect(FLAG, chain.abandoned, 0)[1]:
+        worker, neutral, repairs = item.get_local_id(0), neutral_of(identity), ledger.repairs
+        if repairs and not collect(FLAG, ledger.abandoned, 0)[1]:
             return
         values, sums = registers(element, count), registers(element, count)
         results, team = registers(shown, count), Lines(*lines[:3], items, 1, 1)
         if worker == 0:
-            store(chain.gave_up, 0, splat(FLAG, 0))
+            store(ledger.gave_up, 0, splat(FLAG, 0))
 
-        for turn in steps(lines.turns):
-            piece = small(item.get_group().get_group_id(0) + turn)
-            if repairs and not collect(FLAG, chain.abandoned, 1 + piece)[1]:
+        for turn in rolled(lines.turns):
+            piece = in_32_bits(item.get_group().get_group_id(0) + turn)
+            if repairs and not collect(FLAG, ledger.abandoned, 1 + piece)[1]:
                 continue
-            cell = small(unravel(piece, lines.grid))
-            line, place = divide(piece, small(lines.grid[-2])), cell[-2]
+            cell = in_32_bits(unravel(piece, lines.grid))
+            line, place = divide(piece, in_32_bits(lines.grid[-2])), cell[-2]
             first = replace(cell, -2, place * count * items + worker)
             left = lines.shape[-2] - first[-2]
 
             # A later group then has its total sooner, and those after it wait less.
-            later = ((place + chain.lead) * items + worker) * count
+            later = ((place + ledger.lead) * items + worker) * count
             if later < lines.shape[-2]:
                 ask_for(source, replace(first, -2, later))
             load_tile(values, source, first, left, 1, items, neutral)
             to_runs(item, values, team, worker, tile)
             total = scan_privately(sums, values, neutral)
             before, total = scan_team(item, total, neutral, team, worker, tree)
-            earlier, arrived = look_back(item, chain, team, line, place, total, neutral, tree)
+            earlier, arrived = look_back(item, ledger, team, line, place, total, neutral, tree)
             if arrived:
                 base = read_seed(seeds, replace(cell, -2, 0), 1, neutral)
                 base = combine(base, earlier) if place else base
@@ -153,7 +161,7 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
                 from_runs(item, results, team, worker, tile)
                 store_tile(results, target, first, left, 1, items)
             elif worker == 0:
-                post(chain.abandoned, 0, splat(FLAG, 1))
-                post(chain.abandoned, 1 + piece, splat(FLAG, 1))
+                post(ledger.abandoned, 0, splat(FLAG, 1))
+                post(ledger.abandoned, 1 + piece, splat(FLAG, 1))
 
     return scan_tile

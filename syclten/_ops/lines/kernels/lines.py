@@ -13,8 +13,8 @@ from syclten._device.language import (
     PacketType,
     device_func,
     divide,
+    in_32_bits,
     moved,
-    small,
     unravel,
     unrolled,
     volume,
@@ -35,7 +35,7 @@ def piece_finder(sweep: Sweep) -> Kernel:
     def find_piece(
         lines: Lines, group: int, worker: int, turn: int
     ) -> tuple[Index, Index, int, int]:
-        team_size = small(lines.parts * lines.columns)
+        team_size = in_32_bits(lines.parts * lines.columns)
         piece = (group * divide(items, team_size) + divide(worker, team_size)) * lines.turns + turn
         cell = unravel(piece, lines.grid)
         start = moved(cell * lines.piece, worker & (lines.columns - 1))

@@ -17,8 +17,8 @@ from syclten._device.language import (
     kernel,
     registers,
     replace,
+    rolled,
     splat,
-    steps,
     unrolled,
 )
 from syclten._ops.lines.kernels.algebras import carrier, monoid
@@ -67,20 +67,20 @@ def reduction(spec: ReductionSpec) -> Kernel:
         carries, lost = registers(element, strip), registers(value, strip)
         values = registers(element, count)
 
-        for turn in steps(1 if has_teams else lines.turns):
+        for turn in rolled(1 if has_teams else lines.turns):
             cell, start, length, width = find_piece(
                 lines, item.get_group().get_group_id(0), worker, turn
             )
             packets = 1 if strip == 1 else (width + lanes - 1) // lanes
-            for p in steps(packets):
+            for p in rolled(packets):
                 carries[p], lost[p] = neutral, value_of(neutral)
 
             reach, tile_length = lines.piece[axis] if has_teams else length, parts * count * depth
             last = divide(max(0, reach - 1), tile_length) * tile_length
-            for swept in steps(0, reach, tile_length):
+            for swept in rolled(0, reach, tile_length):
                 # Ending at a piece's start leaves that in the cache, for the scan that follows.
                 done = last - swept if backwards else swept
-                for p in steps(packets):
+                for p in rolled(packets):
                     first, left = advance(start, done + part, p * lanes), length - done - part
                     load_tile(values, source, first, left, width - p * lanes, parts, neutral)
                     if commutes:
@@ -95,7 +95,7 @@ def reduction(spec: ReductionSpec) -> Kernel:
                             total = reduce_team(item, total, lines, part, tree)
                     carries[p], lost[p] = carry_on(carries[p], lost[p], total)
 
-            for p in steps(packets):
+            for p in rolled(packets):
                 total = carries[p]
                 if commutes and along:
                     total = scan_lanes(total, neutral)

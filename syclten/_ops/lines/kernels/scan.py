@@ -13,13 +13,13 @@ from syclten._device.language import (
     batched,
     device_func,
     divide,
+    in_32_bits,
     kernel,
     registers,
     replace,
+    rolled,
     shifted,
-    small,
     splat,
-    steps,
     unrolled,
     where,
 )
@@ -75,8 +75,8 @@ def _seed_gatherer(spec: ScanSpec) -> Kernel:
         part: int,
         tree: Memory,
     ) -> Packet:
-        seed, parts = neutral, small(lines.parts)
-        for turn in batched(divide(small(index[-2] - part + parts - 1), parts)):
+        seed, parts = neutral, in_32_bits(lines.parts)
+        for turn in batched(divide(in_32_bits(index[-2] - part + parts - 1), parts)):
             seed = combine(seed, read(totals, replace(index, -2, part + turn * parts)))
         return reduce_team(item, seed, lines, part, tree)
 
@@ -142,12 +142,12 @@ def scan(spec: ScanSpec) -> Kernel:
         sums = registers(element, count)
         results = registers(shown, count)
 
-        for turn in steps(1 if has_teams else lines.turns):
+        for turn in rolled(1 if has_teams else lines.turns):
             cell, start, length, width = find_piece(
                 lines, item.get_group().get_group_id(0), worker, turn
             )
             packets = 1 if strip == 1 else (width + lanes - 1) // lanes
-            for p in steps(packets):
+            for p in rolled(packets):
                 seed_at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
                 if gathers:
                     earlier = seed_at if width else seed_at * 0  # an idle team has none
@@ -157,8 +157,10 @@ def scan(spec: ScanSpec) -> Kernel:
                 lost[p] = value_of(neutral)
 
             # Teams meet at barriers, so even one with nothing left goes the whole way.
-            for done in steps(0, lines.piece[axis] if has_teams else length, parts * count * depth):
-                for p in steps(packets):
+            for done in rolled(
+                0, lines.piece[axis] if has_teams else length, parts * count * depth
+            ):
+                for p in rolled(packets):
                     first, left = advance(start, done + part, p * lanes), length - done - part
                     load_tile(values, source, first, left, width - p * lanes, parts, neutral)
                     if has_teams:

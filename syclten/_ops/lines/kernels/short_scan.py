@@ -12,8 +12,8 @@ from syclten._device.language import (
     PacketType,
     kernel,
     replace,
+    rolled,
     shifted,
-    steps,
     unravel,
 )
 from syclten._ops.lines.kernels.algebras import monoid
@@ -40,7 +40,7 @@ def short_scan(spec: ShortScanSpec) -> Kernel:
         first, length = cell[-2] * rows.height, rows.shape[-1]
         last = min(first + rows.height, rows.shape[-2]) - 1
         following = read_some(source, replace(cell, -2, first), length, neutral)
-        for n in steps(first, last + 1):
+        for n in rolled(first, last + 1):
             scanned = scan_lanes(following, neutral)
             if exclusive:
                 scanned = shifted(neutral, scanned, lanes - 1)

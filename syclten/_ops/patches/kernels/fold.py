@@ -14,8 +14,8 @@ from syclten._device.language import (
     kernel,
     moved,
     replace,
+    rolled,
     splat,
-    steps,
     unravel,
     volume,
 )
@@ -33,7 +33,7 @@ def fold(spec: FoldSpec) -> Kernel:
         item: Item, patches: ArrayArguments, target: ArrayArguments, cover: Cover
     ) -> None:
         first, reach = item.get_group().get_group_id(0) * share, (cover.patch - 1) * cover.dilation
-        for n in steps(
+        for n in rolled(
             first + item.get_local_id(0), min(first + share, volume(cover.shape)), items
         ):
             index = unravel(n, cover.shape)
@@ -41,9 +41,9 @@ def fold(spec: FoldSpec) -> Kernel:
             low = steps_before(position - reach, cover.stride, cover.grid)
             count = steps_before(position + 1, cover.stride, cover.grid) - low
             total, rows = splat(scalar, 0), replace(count, -1, 1)
-            for row in steps(volume(rows)):
+            for row in rolled(volume(rows)):
                 start = low + unravel(row, rows)
-                for x in steps(count[-1]):
+                for x in rolled(count[-1]):
                     patch = moved(start, x)
                     distance = position - patch * cover.stride
                     tap = divide(distance, cover.dilation)
