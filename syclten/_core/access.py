@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from syclten._core.dtypes import DType
+from syclten._core.dtypes import DType, record_dtype
 from syclten._core.launches import Index, Pointer, Scalar
 from syclten._core.operators import Operator
 
@@ -27,11 +27,19 @@ class ConstantSpec:
     contiguous: bool = True
 
 
+@dataclass(frozen=True)
+class PositionSpec:
+    """Reads `origin + dot(index, steps)`. Its arguments are those two."""
+
+    dtype: DType
+    contiguous: bool = False
+
+
 class Step(NamedTuple):
-    """One line of a formula, whose value is that of its last."""
+    """One step of a formula, whose value is that of its last."""
 
     function: Operator
-    """A ufunc, a user's function, "astype", or "pair"."""
+    """A ufunc, a user's function, "astype", "where", "record", or "member 0" and so on."""
     operands: tuple[int, ...]
     """`k` stands for the formula's step `k`, and `~i` for its input `i`."""
     dtype: DType
@@ -74,14 +82,14 @@ class PaddedSpec:
         return self.inner.contiguous
 
 
-SourceSpec = ArraySpec | ConstantSpec | MappedSpec | PaddedSpec
+SourceSpec = ArraySpec | ConstantSpec | PositionSpec | MappedSpec | PaddedSpec
 
 
 @dataclass(frozen=True)
 class StoredSpec:
     """Writes a formula of the result and `others`. Its arguments are the array's, then theirs."""
 
-    array: ArraySpec
+    array: "TargetSpec"
     formula: Formula
     others: tuple[SourceSpec, ...]
 
@@ -94,7 +102,22 @@ class StoredSpec:
         return self.array.contiguous
 
 
-TargetSpec = ArraySpec | StoredSpec
+@dataclass(frozen=True)
+class MembersSpec:
+    """Writes each member of a record to a target of its own. Its arguments are theirs."""
+
+    targets: tuple["TargetSpec", ...]
+
+    @property
+    def dtype(self) -> DType:
+        return record_dtype(*(target.dtype for target in self.targets))
+
+    @property
+    def contiguous(self) -> bool:
+        return all(target.contiguous for target in self.targets)
+
+
+TargetSpec = ArraySpec | StoredSpec | MembersSpec
 
 
 class Guard(NamedTuple):

@@ -31,9 +31,16 @@ def narrowed(dtype: DType, has_float64: bool) -> DType:
 
 def working(dtype: DType) -> DType:
     """The dtype in which results of `dtype` are accumulated."""
+    if dtype.names:
+        return record_dtype(*map(working, members_of(dtype)))
     return np.dtype("f4") if dtype == np.float16 else dtype
 
 
-def pair_dtype(tag: DType, value: DType) -> DType:
-    """The element of a scan that carries a tag, such as a segment's flag, beside each value."""
-    return np.dtype([("tag", tag), ("value", value)], align=True)
+def record_dtype(*members: DType) -> DType:
+    """Several values that move as one, such as a maximum and its position."""
+    return np.dtype([(f"f{i}", member) for i, member in enumerate(members)], align=True)
+
+
+def members_of(dtype: DType) -> tuple[DType, ...]:
+    """Those of a record. A number is its own one member."""
+    return tuple(dtype[name] for name in dtype.names) if dtype.names else (dtype,)

@@ -77,6 +77,10 @@ class Scalar(NamedTuple):
         return np.array(self, np.int64).view(dtype)[0]
 
 
+Bits = Scalar | tuple[Scalar, ...]
+"""Those of a number, or of each member of a record."""
+
+
 class Spec(Protocol):
     """All that a kernel is specialised on. It is hashable, and its repr identifies it."""
 

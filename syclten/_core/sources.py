@@ -8,19 +8,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from syclten._core.access import ConstantSpec, Formula, MappedSpec, Step, StoredSpec
-from syclten._core.dtypes import DType
-from syclten._core.launches import Scalar, Word
+import numpy as np
+
+from syclten._core.access import (
+    ConstantSpec,
+    Formula,
+    MappedSpec,
+    MembersSpec,
+    PositionSpec,
+    Step,
+    StoredSpec,
+)
+from syclten._core.dtypes import DType, members_of, record_dtype
+from syclten._core.launches import Bits, Index, Word
 from syclten._core.operators import Operator
 from syclten._core.views import Axis, Expression, Shape, Source, View
 
 
 @dataclass(frozen=True)
 class Constant(Expression):
-    """A number that reaches the kernel as an argument."""
+    """A number, or a record of them, that reaches the kernel as an argument."""
 
     dtype: DType
-    bits: Scalar | tuple[Word, Word]
+    bits: Bits | tuple[Word, Word]
     shape: Shape = ()
 
     @property
@@ -40,8 +50,47 @@ class Constant(Expression):
     def spec(self, in_packets: bool = True) -> ConstantSpec:
         return ConstantSpec(self.dtype)
 
-    def arguments(self) -> Scalar | tuple[Word, Word]:
+    def arguments(self) -> Bits | tuple[Word, Word]:
         return self.bits
+
+
+@dataclass(frozen=True)
+class Positions(Expression):
+    """Reads where each element is: the offset at which `layout` would find it."""
+
+    layout: View
+
+    @classmethod
+    def of(cls, shape: Shape, steps: Shape, first: int = 0) -> "Positions":
+        return cls(View(0, np.dtype(np.int64), shape, steps, first))
+
+    @property
+    def dtype(self) -> DType:
+        return self.layout.dtype
+
+    @property
+    def shape(self) -> Shape:
+        return self.layout.shape
+
+    @property
+    def strides(self) -> Shape:
+        return self.layout.strides
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        return ()
+
+    def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "Positions":
+        return Positions(self.layout.remap(axes, start))
+
+    def can_merge(self, outer: int, inner: int) -> bool:
+        return self.layout.can_merge(outer, inner)
+
+    def spec(self, in_packets: bool = True) -> PositionSpec:
+        return PositionSpec(self.dtype)
+
+    def arguments(self) -> tuple[int, Index]:
+        return self.layout.offset, Index(self.strides)
 
 
 @dataclass(frozen=True)
@@ -84,7 +133,7 @@ class Mapped(Expression):
 class Stored(Expression):
     """A target that takes a formula of the result, which is its first input, and of `others`."""
 
-    array: View
+    array: Source
     formula: Formula
     others: tuple[Source, ...]
 
@@ -102,21 +151,56 @@ class Stored(Expression):
 
     @property
     def views(self) -> tuple[View, ...]:
-        return (self.array, *(view for source in self.others for view in source.views))
+        return tuple(view for part in (self.array, *self.others) for view in part.views)
 
     def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "Stored":
         others = tuple(source.remap(axes, start) for source in self.others)
         return Stored(self.array.remap(axes, start), self.formula, others)
 
     def can_merge(self, outer: int, inner: int) -> bool:
-        return all(member.can_merge(outer, inner) for member in (self.array, *self.others))
+        return all(part.can_merge(outer, inner) for part in (self.array, *self.others))
 
     def spec(self, in_packets: bool = True) -> StoredSpec:
         others = tuple(source.spec(in_packets) for source in self.others)
         return StoredSpec(self.array.spec(in_packets), self.formula, others)
 
     def arguments(self) -> tuple[Any, ...]:
-        return tuple(member.arguments() for member in (self.array, *self.others))
+        return tuple(part.arguments() for part in (self.array, *self.others))
+
+
+@dataclass(frozen=True)
+class Members(Expression):
+    """A target that takes records, and hands each member to a target of its own."""
+
+    targets: tuple[Source, ...]
+
+    @property
+    def dtype(self) -> DType:
+        return record_dtype(*(target.dtype for target in self.targets))
+
+    @property
+    def shape(self) -> Shape:
+        return self.targets[0].shape
+
+    @property
+    def strides(self) -> Shape:
+        return self.targets[0].strides
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        return tuple(view for target in self.targets for view in target.views)
+
+    def remap(self, axes: Sequence[Axis], start: Sequence[int] = ()) -> "Members":
+        return Members(tuple(target.remap(axes, start) for target in self.targets))
+
+    def can_merge(self, outer: int, inner: int) -> bool:
+        return all(target.can_merge(outer, inner) for target in self.targets)
+
+    def spec(self, in_packets: bool = True) -> MembersSpec:
+        return MembersSpec(tuple(target.spec(in_packets) for target in self.targets))
+
+    def arguments(self) -> tuple[Any, ...]:
+        return tuple(target.arguments() for target in self.targets)
 
 
 def mapped(function: Operator, dtype: DType, *operands: Source) -> Mapped:
@@ -127,7 +211,7 @@ def mapped(function: Operator, dtype: DType, *operands: Source) -> Mapped:
     def absorb(source: Source) -> int:
         if not isinstance(source, Mapped):
             return inputs.setdefault(source, ~len(inputs))
-        own_inputs, own_steps = [absorb(member) for member in source.inputs], list[int]()
+        own_inputs, own_steps = [absorb(inner) for inner in source.inputs], list[int]()
         for step in source.formula:
             renumbered = tuple(own_inputs[~k] if k < 0 else own_steps[k] for k in step.operands)
             own_steps.append(steps.setdefault(step._replace(operands=renumbered), len(steps)))
@@ -141,7 +225,24 @@ def converted(source: Source, dtype: DType) -> Source:
     return source if source.dtype == dtype else mapped("astype", dtype, source)
 
 
-def stored(target: View, expression: Mapped, result: Source) -> Stored:
+def zipped(sources: Sequence[Source], dtype: DType) -> Source:
+    """The sources as the members of a record of `dtype`; or the one source, if that is none."""
+    if not dtype.names:
+        (source,) = sources
+        return source
+    return mapped("record", dtype, *map(converted, sources, members_of(dtype)))
+
+
+def unzipped(targets: Sequence[Source], dtype: DType) -> Source:
+    """The same for writing."""
+    return Members(tuple(targets)) if dtype.names else targets[0]
+
+
+def member(record: Source, position: int) -> Mapped:
+    return mapped(f"member {position}", members_of(record.dtype)[position], record)
+
+
+def stored(target: Source, expression: Mapped, result: Source) -> Stored:
     """The target that takes `expression`, when a kernel writes what is now its input `result`."""
     others = tuple(source for source in expression.inputs if source != result)
     moved = {~i: ~(result, *others).index(source) for i, source in enumerate(expression.inputs)}

@@ -78,7 +78,7 @@ S = TypeVar("S", bound="Source")
 
 
 class Source(Hashable, Protocol):
-    """What a kernel can read: a view, or an expression of views. A `Stored` is only written."""
+    """What a kernel can read: a view, or an expression of views. Some are only written."""
 
     @property
     def dtype(self) -> DType: ...

@@ -11,13 +11,22 @@ from syclten._core.access import (
     ArraySpec,
     ConstantSpec,
     MappedSpec,
+    MembersSpec,
     PaddedSpec,
+    PositionSpec,
     SourceSpec,
     StoredSpec,
     TargetSpec,
 )
-from syclten._core.dtypes import DType
-from syclten._device.expressions import mapped_reader, padded_reader, stored_writer, uncorrector
+from syclten._core.dtypes import DType, members_of
+from syclten._device.expressions import (
+    mapped_reader,
+    members_writer,
+    padded_reader,
+    position_reader,
+    stored_writer,
+    uncorrector,
+)
 from syclten._device.language import (
     Index,
     Kernel,
@@ -63,6 +72,8 @@ def reader(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> Ke
     if isinstance(spec, ConstantSpec):
         own = PacketType(spec.dtype, packet.lanes)
         read = device_func(lambda scalar, index: constant(own, scalar))
+    elif isinstance(spec, PositionSpec):
+        read = position_reader(spec, packet.lanes)
     elif isinstance(spec, MappedSpec):
         read = mapped_reader(reader, spec, packet.lanes)
     else:
@@ -140,12 +151,12 @@ def fetcher(spec: SourceSpec, packet: PacketType, conjugated: bool = False) -> K
 @cache
 def prefetcher(spec: SourceSpec) -> Kernel:
     if isinstance(spec, MappedSpec):
-        return _members_prefetcher(spec.inputs)
+        return _inputs_prefetcher(spec.inputs)
     if isinstance(spec, PaddedSpec):
         ask_for_inner, uncorrected = prefetcher(spec.inner), uncorrector(spec)
         return device_func(lambda source, index: ask_for_inner(source[0], uncorrected(index)))
-    if isinstance(spec, ConstantSpec):
-        return _members_prefetcher(())
+    if isinstance(spec, ConstantSpec | PositionSpec):
+        return _inputs_prefetcher(())
     stored, locate = PacketType(spec.dtype), locator(spec.step)
 
     @device_func
@@ -156,18 +167,18 @@ def prefetcher(spec: SourceSpec) -> Kernel:
 
 
 @cache
-def _members_prefetcher(specs: tuple[SourceSpec, ...]) -> Kernel:
+def _inputs_prefetcher(specs: tuple[SourceSpec, ...]) -> Kernel:
     if not specs:
-        return device_func(lambda members, index: None)
-    ask_for_earlier, last = _members_prefetcher(specs[:-1]), len(specs) - 1
-    if isinstance(specs[last], ConstantSpec):
+        return device_func(lambda inputs, index: None)
+    ask_for_earlier, last = _inputs_prefetcher(specs[:-1]), len(specs) - 1
+    if isinstance(specs[last], ConstantSpec | PositionSpec):
         return ask_for_earlier
     ask_for = prefetcher(specs[last])
 
     @device_func
-    def ask_for_all(members: Any, index: Index) -> None:
-        ask_for_earlier(members, index)
-        ask_for(members[last], index)
+    def ask_for_all(inputs: Any, index: Index) -> None:
+        ask_for_earlier(inputs, index)
+        ask_for(inputs[last], index)
 
     return ask_for_all
 
@@ -177,6 +188,8 @@ def writer(spec: TargetSpec, result: DType, lanes: int) -> Kernel:
     """Writes the first `count` lanes, rounded to the `result` dtype on their way to the array's."""
     if isinstance(spec, StoredSpec):
         return stored_writer(reader, writer, spec, result, lanes)
+    if isinstance(spec, MembersSpec):
+        return members_writer(writer, spec.targets, members_of(result), lanes)
     rounded, stored = PacketType(result), PacketType(spec.dtype)
     locate, whole = locator(spec.step), spec.contiguous or lanes == 1
     backwards, scatters = spec.step == -1, spec.step is None and not whole

@@ -1,9 +1,17 @@
-"""Readers and writers of expressions, each put together from those of its members."""
+"""Readers and writers of expressions, each put together from those of its parts."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from syclten._core.access import Guard, MappedSpec, PaddedSpec, SourceSpec, StoredSpec
+from syclten._core.access import (
+    Guard,
+    MappedSpec,
+    PaddedSpec,
+    PositionSpec,
+    SourceSpec,
+    StoredSpec,
+    TargetSpec,
+)
 from syclten._core.dtypes import DType
 from syclten._device.boundaries import inward
 from syclten._device.formulas import Values, evaluator
@@ -18,6 +26,8 @@ from syclten._device.language import (
     device_func,
     dot,
     joined,
+    lane_numbers,
+    members,
     moved,
     replace,
     rolled,
@@ -31,15 +41,15 @@ ReaderOf = Callable[[SourceSpec, PacketType], Kernel]
 
 
 def _collector(reader: ReaderOf, specs: Sequence[SourceSpec], lanes: int) -> Kernel:
-    """(first value, members, index) -> it, and those of the members that follow the first."""
+    """(first value, parts, index) -> it, and those of the parts that follow the first."""
     if not specs:
-        return device_func(lambda first, members, index: (first,))
+        return device_func(lambda first, parts, index: (first,))
     collect, last = _collector(reader, specs[:-1], lanes), len(specs)
     read = reader(specs[-1], PacketType(specs[-1].dtype, lanes))
 
     @device_func
-    def collect_one_more(first: Packet, members: Any, index: Index) -> Values:
-        return appended(collect(first, members, index), read(members[last], index))
+    def collect_one_more(first: Packet, parts: Any, index: Index) -> Values:
+        return appended(collect(first, parts, index), read(parts[last], index))
 
     return collect_one_more
 
@@ -50,10 +60,37 @@ def mapped_reader(reader: ReaderOf, spec: MappedSpec, lanes: int) -> Kernel:
     evaluate = evaluator(spec.formula, len(spec.inputs), lanes)
 
     @device_func
-    def read(members: Any, index: Index) -> Packet:
-        return evaluate(collect(read_first(members[0], index), members, index))
+    def read(parts: Any, index: Index) -> Packet:
+        return evaluate(collect(read_first(parts[0], index), parts, index))
 
     return read
+
+
+def position_reader(spec: PositionSpec, lanes: int) -> Kernel:
+    packet = PacketType(spec.dtype, lanes)
+
+    @device_func
+    def read(positions: tuple[int, Index], index: Index) -> Packet:
+        origin, steps = positions
+        return splat(packet, origin + dot(index, steps)) + lane_numbers(packet) * steps[-1]
+
+    return read
+
+
+def members_writer(
+    writer: Callable[..., Kernel], specs: Sequence[TargetSpec], results: Sequence[DType], lanes: int
+) -> Kernel:
+    if not specs:
+        return device_func(lambda targets, index, packet, count: None)
+    write_earlier, last = members_writer(writer, specs[:-1], results, lanes), len(specs) - 1
+    write = writer(specs[last], results[last], lanes)
+
+    @device_func
+    def write_members(targets: Any, index: Index, packet: Packet, count: int) -> None:
+        write_earlier(targets, index, packet, count)
+        write(targets[last], index, members(packet)[last], count)
+
+    return write_members
 
 
 def stored_writer(
@@ -67,13 +104,13 @@ def stored_writer(
     write_one, has_lanes = writer(spec, result, 1) if lanes > 1 else None, lanes > 1
 
     @device_func
-    def write_formula(members: Any, index: Index, packet: Packet, count: int) -> None:
+    def write_formula(parts: Any, index: Index, packet: Packet, count: int) -> None:
         if count >= lanes:
-            value = evaluate(collect(convert(rounded, packet), members, index))
-            write(members[0], index, value, lanes)
+            value = evaluate(collect(convert(rounded, packet), parts, index))
+            write(parts[0], index, value, lanes)
         elif has_lanes:
             for lane in rolled(count):  # a user's function must not meet the spare lanes
-                write_one(members, moved(index, lane), packet[lane], 1)  # type: ignore[misc]
+                write_one(parts, moved(index, lane), packet[lane], 1)  # type: ignore[misc]
 
     return write_formula
 

@@ -13,14 +13,16 @@ from syclten._device.language import (
     Packet,
     PacketType,
     appended,
+    convert,
     device_func,
-    pair,
+    members,
+    record,
     splat,
     unrolled,
+    where,
     with_lane,
 )
 from syclten._device.language.arithmetic import apply_ufunc
-from syclten._device.language.casts import cast
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
 from syclten._device.user_functions import scalar_function
@@ -43,11 +45,15 @@ def with_steps(builder: ir.IRBuilder, run: Steps, values: Values) -> Values:
         operands = [values[position] for position in positions]
         if function == "astype":
             (value,) = operands
-        elif function == "pair":
-            value = pair(builder, *operands)
+        elif function == "where":
+            value = where(builder, *operands)
+        elif function == "record":
+            value = record(builder, *operands)
+        elif str(function).startswith("member "):
+            value = members(builder, *operands)[int(str(function).removeprefix("member "))]
         else:
             value = apply_ufunc(str(function), builder, *operands)
-        values = (*values, cast(value, dtype))
+        values = (*values, convert(builder, PacketType(dtype), value))
     return values
 
 
@@ -55,7 +61,7 @@ def with_steps(builder: ir.IRBuilder, run: Steps, values: Values) -> Values:
 def operands_in_lane(
     builder: ir.IRBuilder, run: Steps, values: tuple[Vector, ...], lane: ir.Value
 ) -> Values:
-    return tuple(values[position].lane(lane) for position in run.steps[0].operands)
+    return tuple(members(builder, values[at].lane(lane)) for at in run.steps[0].operands)
 
 
 @cache

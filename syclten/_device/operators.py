@@ -11,6 +11,7 @@ from syclten._device.language import (
     PacketType,
     convert,
     device_func,
+    members,
     splat,
     unrolled,
     with_lane,
@@ -32,7 +33,8 @@ def packet_operator(operator: Operator, packet: PacketType, swapped: bool = Fals
     def lane_by_lane(a: Packet, b: Packet) -> Packet:
         result = a
         for lane in unrolled(lanes):
-            result = with_lane(result, lane, splat(scalar, function(a[lane], b[lane])))
+            value = function(members(a[lane]), members(b[lane]))
+            result = with_lane(result, lane, splat(scalar, value))
         return result
 
     return lane_by_lane

@@ -1,11 +1,13 @@
 """Packets as kernels see them."""
 
+import functools
 import operator
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
-from syclten._core.dtypes import pair_dtype
+from syclten._core.dtypes import members_of, record_dtype
 from syclten._device.dialect import types
 from syclten._device.language.arithmetic import INT64, as_vector
 from syclten._device.language.casts import cast
@@ -15,8 +17,13 @@ from syclten._device.language.vectors import Vector, part_dtype, parts_of
 
 
 @primitive
-def splat(builder: ir.IRBuilder, packet: PacketType, value: Vector | ir.Value) -> Vector:
-    """A packet with a number, or a one-lane packet, in every lane."""
+def splat(builder: ir.IRBuilder, packet: PacketType, value: Any) -> Vector:
+    """A packet with a number, or a one-lane packet, in every lane. A record's may be a tuple."""
+    if packet.element.names and getattr(value, "dtype", None) != packet.element:
+        kinds = _member_types(packet)
+        if not isinstance(value, tuple) or len(value) != len(kinds):
+            raise TypeError(f"expected a tuple of {len(kinds)} numbers, as the function's result")
+        return record(builder, *map(functools.partial(splat, builder), kinds, value))
     if isinstance(value, ir.Constant):
         return Vector.full(
             builder, packet.element, packet.lanes, np.array(value.constant).astype(packet.element)
@@ -25,18 +32,30 @@ def splat(builder: ir.IRBuilder, packet: PacketType, value: Vector | ir.Value) -
 
 
 @primitive
-def constant(builder: ir.IRBuilder, packet: PacketType, scalar: tuple[ir.Value, ...]) -> Vector:
-    """A packet with a launch's `Scalar` in every lane."""
+def constant(builder: ir.IRBuilder, packet: PacketType, bits: tuple[Any, ...]) -> Vector:
+    """A packet with a launch's `Scalar` in every lane. A record takes one for each member."""
     dtype, part = packet.element, part_dtype(packet.element)
-    low, high = (Vector(builder, INT64, 1, (word,)) for word in scalar)
+    if dtype.names:
+        return record(
+            builder, *map(functools.partial(constant, builder), _member_types(packet), bits)
+        )
+    low, high = (Vector(builder, INT64, 1, (word,)) for word in bits)
     words = [low, high if part.itemsize == 8 else low >> 32][: 1 + (dtype.kind == "c")]
     parts = tuple(cast(word, f"i{part.itemsize}").view(part).parts[0] for word in words)
     return Vector(builder, dtype, 1, parts).splat(packet.lanes)
 
 
 @primitive
+def lane_numbers(builder: ir.IRBuilder, packet: PacketType) -> Vector:
+    """The packet 0, 1, 2 and so on."""
+    return Vector.join([Vector.full(builder, packet.element, 1, n) for n in range(packet.lanes)])
+
+
+@primitive
 def convert(builder: ir.IRBuilder, packet: PacketType, value: Vector) -> Vector:
     """`value` in the dtype of `packet`. It keeps its own lanes."""
+    if packet.element.names:
+        return record(builder, *map(cast, members(builder, value), members_of(packet.element)))
     return cast(value, packet.element)
 
 
@@ -84,18 +103,26 @@ def where(builder: ir.IRBuilder, condition: Vector, yes: Vector, no: Vector) -> 
 
 
 @primitive
-def pair(builder: ir.IRBuilder, tag: Vector, value: Vector) -> Vector:
-    """A packet of records."""
-    return tag.like(*tag.parts, *value.parts, dtype=pair_dtype(tag.dtype, value.dtype))
+def record(builder: ir.IRBuilder, *values: Vector) -> Vector:
+    """A packet of records, from a packet of each member."""
+    parts = (part for value in values for part in value.parts)
+    return values[0].like(*parts, dtype=record_dtype(*(value.dtype for value in values)))
 
 
 @primitive
-def unpair(builder: ir.IRBuilder, record: Vector) -> tuple[Vector, Vector]:
-    tag, value = record.dtype["tag"], record.dtype["value"]
-    split = len(parts_of(tag))
-    return record.like(*record.parts[:split], dtype=tag), record.like(
-        *record.parts[split:], dtype=value
+def members(builder: ir.IRBuilder, value: Vector) -> tuple[Vector, ...] | Vector:
+    """A packet of each member of its records. A packet of numbers stays as it is."""
+    if not value.dtype.names:
+        return value
+    parts = iter(value.parts)
+    return tuple(
+        value.like(*(next(parts) for _ in parts_of(dtype)), dtype=dtype)
+        for dtype in members_of(value.dtype)
     )
+
+
+def _member_types(packet: PacketType) -> list[PacketType]:
+    return [PacketType(dtype, packet.lanes) for dtype in members_of(packet.element)]
 
 
 @primitive

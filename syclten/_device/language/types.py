@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from syclten._core import launches
+from syclten._core.dtypes import DType, members_of
 from syclten._device.dialect import GLOBAL_MEMORY, LOCAL_MEMORY, models, register_model, types
 from syclten._device.language.vectors import value_type
 
@@ -19,6 +20,11 @@ Packet: TypeAlias = Any
 WEAK_ZEROS = {types.Boolean: False, types.Integer: 0, types.Float: 0.0, types.Complex: 0j}
 
 
+def _name(dtype: DType) -> str:
+    """numba takes two types of one name for the same."""
+    return f"record_{'_'.join(map(_name, members_of(dtype)))}_end" if dtype.names else dtype.name
+
+
 class PacketType(types.Type):
     """A SIMD value. Kernels hold all data in packets, be they of one lane, as numba's own
     scalars would widen: int8 + int8 to int64, float32 + int32 to float64.
@@ -26,9 +32,7 @@ class PacketType(types.Type):
 
     def __init__(self, dtype: Any, lanes: int = 1) -> None:
         self.element, self.lanes = np.dtype(dtype), lanes
-        fields = self.element.fields or {}
-        name = "_".join(field[0].name for field in fields.values()) or self.element.name
-        super().__init__(f"np.{name}" + f"x{lanes}" * (lanes > 1))
+        super().__init__(f"np.{_name(self.element)}" + f"x{lanes}" * (lanes > 1))
 
     def unify(self, context: Any, other: Any) -> "PacketType | None":
         """The type of a variable that holds now this and now the other, by NumPy's promotion."""

@@ -16,7 +16,7 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Local, Pointer, Scalar
 from syclten._core.planning import PlanBuilder
-from syclten._core.sources import Constant, converted, mapped
+from syclten._core.sources import Constant, converted, mapped, zipped
 from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
 from syclten._ops.contract.specs import Semiring
 from syclten._ops.copy.planning import plan_copy
@@ -141,8 +141,7 @@ class LinePlanner(PlanBuilder):
             )
         if len(sources) == 1:
             return sources[0]
-        element = self.algebra.element
-        return mapped("pair", element, *map(converted, sources, (element["tag"], element["value"])))
+        return zipped(sources, self.algebra.element)
 
     def _totals(self, sweep: Sweep, lines: Lines, groups: int, source: Source) -> View:
         shape = list(lines.shape)

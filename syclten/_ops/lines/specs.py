@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from syclten._core.access import SourceSpec, TargetSpec
-from syclten._core.dtypes import DType, pair_dtype
+from syclten._core.dtypes import DType, record_dtype
 from syclten._core.launches import Index, Local, Pointer
 from syclten._core.operators import Operator
 
@@ -29,7 +29,7 @@ class Algebra:
     def element(self) -> DType:
         if self.kind == "plain":
             return self.dtype
-        return pair_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
+        return record_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
 
     @property
     def words(self) -> int:

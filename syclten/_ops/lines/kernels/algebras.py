@@ -13,9 +13,9 @@ from syclten._device.language import (
     constant,
     device_func,
     fma,
-    pair,
+    members,
+    record,
     splat,
-    unpair,
     where,
 )
 from syclten._device.operators import packet_operator
@@ -49,7 +49,7 @@ def monoid(algebra: Algebra, lanes: int) -> Monoid:
 
 
 _same = device_func(lambda element: element)
-_second = device_func(lambda element: unpair(element)[1])
+_second = device_func(lambda element: members(element)[1])
 
 
 def _never_cut(lanes: int) -> Kernel:
@@ -67,7 +67,7 @@ def _segmented(algebra: Algebra, packet: PacketType) -> Monoid:
     """The flag of a segment's first element marks a cut; or its end, when going backwards."""
     apply = packet_operator(algebra.operator, packet, algebra.reverse)
     flags, mark = PacketType(np.uint8, packet.lanes), ENDS if algebra.reverse else CUT
-    start_from = device_func(lambda value: pair(splat(flags, 0), value))
+    start_from = device_func(lambda value: record(splat(flags, 0), value))
 
     @device_func
     def neutral(identity: Scalar) -> Packet:
@@ -75,30 +75,30 @@ def _segmented(algebra: Algebra, packet: PacketType) -> Monoid:
 
     @device_func
     def admit(element: Packet) -> Packet:
-        first, value = unpair(element)
-        return pair(first * mark, value)
+        first, value = members(element)
+        return record(first * mark, value)
 
     @device_func
     def is_cut(earlier: Packet, later: Packet) -> Packet:
-        return (unpair(earlier)[0] >> 1 | unpair(later)[0]) & CUT
+        return (members(earlier)[0] >> 1 | members(later)[0]) & CUT
 
     @device_func
     def combine(earlier: Packet, later: Packet) -> Packet:
-        (a_flags, a), (b_flags, b), cut = unpair(earlier), unpair(later), is_cut(earlier, later)
-        return pair(a_flags & CUT | cut | b_flags & ENDS, where(cut, b, apply(a, b)))
+        (a_flags, a), (b_flags, b), cut = members(earlier), members(later), is_cut(earlier, later)
+        return record(a_flags & CUT | cut | b_flags & ENDS, where(cut, b, apply(a, b)))
 
     return Monoid(neutral, start_from, admit, combine, _second, is_cut)
 
 
 def _affine(algebra: Algebra, packet: PacketType) -> Monoid:
     """The pair (a, b) is the step y -> a*y + b, and steps compose."""
-    start_from = device_func(lambda value: pair(splat(packet, 1), value))
+    start_from = device_func(lambda value: record(splat(packet, 1), value))
     neutral = device_func(lambda identity: start_from(constant(packet, identity)))
 
     @device_func
     def combine(earlier: Packet, later: Packet) -> Packet:
-        (a1, b1), (a2, b2) = unpair(earlier), unpair(later)
-        return pair(a1 * a2, fma(a2, b1, b2))
+        (a1, b1), (a2, b2) = members(earlier), members(later)
+        return record(a1 * a2, fma(a2, b1, b2))
 
     return Monoid(neutral, start_from, _same, combine, _second, _never_cut(packet.lanes))
 
@@ -119,7 +119,7 @@ def carrier(algebra: Algebra, lanes: int) -> Kernel:
     def carry_on(carry: Packet, lost: Packet, total: Packet) -> tuple[Packet, Packet]:
         nothing, cut = -splat(packet, 0), is_cut(carry, total)
         term = value_of(total) + where(cut, nothing, lost)
-        after = combine(carry, pair(unpair(total)[0], term) if tagged else term)
+        after = combine(carry, record(members(total)[0], term) if tagged else term)
         lost = term - (value_of(after) - value_of(carry))
         return after, where(np.isfinite(lost) & (cut == 0), lost, nothing)
 
