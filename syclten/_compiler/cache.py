@@ -1,7 +1,6 @@
 """Compiled kernels on disk. The cache is disposable, so no failure of it fails a call."""
 
 import contextlib
-import functools
 import hashlib
 import os
 import stat
@@ -27,7 +26,7 @@ def directory() -> Path:
 
 
 def key(*parts: str) -> str:
-    return hashlib.sha256("\0".join((_source_digest(), *parts)).encode()).hexdigest()
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
 def problem(folder: Path) -> str | None:
@@ -85,12 +84,3 @@ def _trusted_directory() -> Path | None:
 
 def _checksum(name: str, payload: bytes) -> bytes:
     return hashlib.sha256(name.encode() + payload).digest()
-
-
-@functools.cache
-def _source_digest() -> str:
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for layer in ("_core", "_device", "_ops"):
-        for path in sorted((package / layer).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -19,10 +19,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from syclten._compiler import cache
+from syclten._compiler import cache, sources
 from syclten._compiler.cache import Binary
 from syclten._core.errors import CompileError
-from syclten._core.launches import Launch
+from syclten._core.launches import Launch, Spec
 
 TIME_LIMIT_SECONDS = 600
 MAX_GROWTH_BYTES = 512 << 20  # numba never frees what it has compiled
@@ -68,10 +68,12 @@ class Compiler:
         atexit.register(self.stop)
         os.register_at_fork(after_in_child=self._disown)
 
+    def key(self, spec: Spec) -> str:
+        compiler = self.dialect, self.target, repr(self.toolchain.versions)
+        return cache.key(*compiler, spec.factory, repr(spec), sources.digest(self.dialect, spec))
+
     def binary(self, launch: Launch) -> Binary:
-        name = cache.key(
-            self.dialect, self.target, repr(self.toolchain.versions), repr(launch.spec)
-        )
+        name = self.key(launch.spec)
         with self._lock:
             binary = cache.read(name)
             if binary is None:

@@ -1,7 +1,6 @@
 """The compiler process: it reads specs from standard input and answers with compiled kernels."""
 
 import gc
-import importlib
 import os
 import pickle
 import re
@@ -10,6 +9,7 @@ import traceback
 from typing import Any
 
 from syclten._core.launches import Launch
+from syclten._device.factories import factory
 
 
 def serve() -> None:
@@ -35,8 +35,7 @@ def build(launch: Launch) -> tuple[str, bytes]:
     from syclten._device.dialect import compile_kernel
     from syclten._device.language.types import argument_type
 
-    module, _, factory = launch.spec.factory.rpartition(".")
-    kernel = getattr(importlib.import_module(f"syclten._ops.{module}"), factory)(launch.spec)
+    kernel = factory(launch.spec.factory)(launch.spec)
     argument_types = [argument_type(argument) for argument in launch.arguments]
     return compile_kernel(kernel, argument_types, launch.items, launch.spec.resident)
 
