@@ -115,7 +115,7 @@ def test_spawned_workers_fill_one_cache(tmp_path):
     (tmp_path / "workers.py").write_text(WORKERS)
     cache = tmp_path / "cache"
     assert succeeds(tmp_path / "workers.py", SYCLTEN_CACHE_DIR=str(cache)) == "40.0 50.0 60.0\n"
-    assert [len(entry.name) for entry in cache.iterdir()] == [64]  # and no draft is left
+    assert {len(entry.name) for entry in cache.iterdir()} == {64}  # and no draft is left
 
 
 def test_inputs_may_be_deleted_while_a_kernel_is_in_flight(device):

@@ -7,15 +7,15 @@ from typing import Any
 
 import dpctl
 import dpctl.memory
-import dpctl.program
 
 from syclten._compiler.process import Compiler
 from syclten._core.buffers import Buffer
-from syclten._core.errors import CompileError, DeviceError
+from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 from syclten._core.views import ceil_div
 from syclten._runtimes.protocol import Runnable, forced_family
+from syclten._runtimes.sycl import programs
 from syclten._runtimes.sycl.discovery import FORKED_WHILE_RUNNING
 from syclten._runtimes.sycl.ordering import in_order
 from syclten._runtimes.sycl.startup import start_ordering
@@ -65,13 +65,7 @@ class SyclEngine:
 
     def _kernel(self, launch: Launch) -> Any:
         if launch.spec not in self._kernels:
-            binary = self.compiler.binary(launch)
-            try:
-                program = _create_program(self._queue, binary.code, "")
-            except Exception as error:
-                device = self._queue.sycl_device.name
-                raise CompileError(f"the driver of {device} rejected a kernel: {error}") from error
-            self._kernels[launch.spec] = program.get_sycl_kernel(binary.entry)
+            self._kernels[launch.spec] = programs.build(self._queue, self.compiler.binary(launch))
         return self._kernels[launch.spec]
 
 
@@ -136,8 +130,3 @@ def _template(
         else:
             integers.append(leaf)
     return handles, integers, pointers, gaps
-
-
-_create_program = getattr(dpctl.program, "create_kernel_bundle_from_spirv", None) or (
-    dpctl.program.create_program_from_spirv
-)
