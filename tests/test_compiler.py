@@ -1,9 +1,10 @@
-"""The compiler's process and the kernel cache."""
+"""The compiler's process, and what it says while it works."""
 
 import dataclasses
-import errno
-import os
-import signal
+import io
+import logging
+import math
+import sys
 import threading
 import time
 
@@ -11,8 +12,7 @@ import pytest
 
 import syclten
 from syclten._arrays.placement import place
-from syclten._compiler import cache
-from syclten._compiler import process as compiler
+from syclten._compiler import cache, child, notice, process
 from syclten._core.errors import CompileError
 from tests.targets import random
 
@@ -44,10 +44,10 @@ def test_a_killed_compiler_is_replaced(job, folder):
     service, launch = job
     service.binary(launch)
     next(folder.iterdir()).unlink()
-    killed = service._child
-    killed.send_signal(signal.SIGKILL)
+    killed = service._child.process
+    killed.kill()
     assert service.binary(launch).code
-    assert service._child.pid != killed.pid
+    assert service._child.process.pid != killed.pid
 
 
 def test_a_compiler_is_retired_once_it_has_grown(job, folder, monkeypatch):
@@ -55,10 +55,8 @@ def test_a_compiler_is_retired_once_it_has_grown(job, folder, monkeypatch):
     service.stop()
     service.binary(launch)
     next(folder.iterdir()).unlink()
-    grown = service._child
-    size = compiler._resident_bytes(grown.pid)
-    assert size > 50e6
-    monkeypatch.setattr(compiler, "_resident_bytes", lambda pid: size + 2**30)
+    grown = service._child.process
+    monkeypatch.setattr(process, "KERNELS_PER_CHILD", 2)
     assert service.binary(launch).code
     assert service._child is None
     assert grown.returncode is not None
@@ -72,13 +70,13 @@ def test_a_compiler_killed_as_it_works_is_replaced(job):
     def kill():
         while not service._child:
             time.sleep(0.01)
-        killed.append(service._child)
-        time.sleep(0.3)  # it has the request, and takes a second to start
+        killed.append(service._child.process)
+        time.sleep(0.1)  # it has the request, and takes longer than this to start
         killed[0].kill()
 
     threading.Thread(target=kill).start()
     assert service.binary(launch).code
-    assert killed[0].returncode == -signal.SIGKILL
+    assert killed[0].returncode not in (None, 0)
 
 
 def test_a_damaged_kernel_is_compiled_again(job, folder):
@@ -89,23 +87,26 @@ def test_a_damaged_kernel_is_compiled_again(job, folder):
     assert cache.read(entry.name)
 
 
-@pytest.mark.parametrize("code", [errno.EROFS, errno.ENOSPC], ids=errno.errorcode.get)
-def test_a_cache_that_takes_no_entries_fails_no_call(job, folder, monkeypatch, code):
-    def refuse(*arguments, **options):
-        raise OSError(code, os.strerror(code))
-
-    # The superuser can write anywhere, so the failures are staged.
-    where = (cache.tempfile, "NamedTemporaryFile") if code == errno.EROFS else (cache.os, "replace")
-    monkeypatch.setattr(*where, refuse)
+def test_a_cache_that_takes_no_entries_fails_no_call(job, folder):
     service, launch = job
+    blocked = folder / service.key(launch.spec)
+    blocked.mkdir()
     assert service.binary(launch).code
-    assert not list(folder.iterdir())
+    assert list(folder.iterdir()) == [blocked]
+
+
+def test_a_compilation_has_a_time_limit(job, monkeypatch):
+    service, launch = job
+    monkeypatch.setattr(child, "TIME_LIMIT_SECONDS", 0.01)
+    with pytest.raises(CompileError, match=r"took over 0\.01 s"):
+        service.binary(launch)
+    assert service._child is None
 
 
 def test_a_compiler_that_keeps_dying_is_reported(job, monkeypatch):
     service, launch = job
     service.stop()
-    monkeypatch.setattr(compiler, "_START", "raise SystemExit('no space left')")
+    monkeypatch.setattr(child, "_START", "raise SystemExit('no space left')")
     with pytest.raises(CompileError, match=r"(?s)died twice.*no space left"):
         service.binary(launch)
 
@@ -120,32 +121,29 @@ def test_a_compile_error_is_short_and_names_the_line(job):
     assert service.binary(launch).code
 
 
-BINARY = cache.Binary("entry", bytes(range(256)))
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
-@pytest.mark.no_device
 @pytest.mark.parametrize(
-    "damage", [lambda b: b[:-1], lambda b: b"", lambda b: b[:99] + b"?" + b[100:]]
+    ("stream", "quiet", "lines"), [(Terminal, "", 1), (Terminal, "1", 0), (io.StringIO, "", 0)]
 )
-def test_a_damaged_entry_is_a_miss(folder, damage):
-    cache.write("name", BINARY)
-    assert cache.read("name") == BINARY
-    assert [entry.name for entry in folder.iterdir()] == ["name"]
-    (folder / "name").write_bytes(damage((folder / "name").read_bytes()))
-    assert cache.read("name") is None
-
-
-@pytest.mark.no_device
-def test_a_folder_that_others_can_write_to_is_not_trusted(folder):
-    cache.write("name", BINARY)
-    folder.chmod(0o777)
-    with pytest.warns(RuntimeWarning, match="other users can write"):
-        assert cache.read("name") is None
-
-
-@pytest.mark.no_device
-def test_a_folder_that_cannot_be_made_only_warns(folder, monkeypatch):
-    (folder / "file").touch()
-    monkeypatch.setenv("SYCLTEN_CACHE_DIR", str(folder / "file" / "cache"))
-    with pytest.warns(RuntimeWarning, match="cannot be created"):
-        cache.write("name", BINARY)
+def test_one_line_tells_a_terminal_of_a_wait(
+    job, folder, monkeypatch, caplog, stream, quiet, lines
+):
+    service, launch = job
+    monkeypatch.setattr(notice, "_last_ended", -math.inf)
+    monkeypatch.setattr(notice, "SAME_WAIT_SECONDS", 1000)
+    monkeypatch.setattr(sys, "stderr", stream())
+    monkeypatch.setenv("SYCLTEN_QUIET", quiet)
+    monkeypatch.setattr(service, "_ask", lambda launch: cache.Binary("entry", b"code"))
+    with caplog.at_level(logging.INFO, "syclten"):
+        service.binary(launch)
+        cache.shrink(folder, 0)
+        service.binary(launch)
+        service.binary(launch)  # from the cache
+    assert sys.stderr.getvalue() == f"{notice.NOTICE}\n" * lines
+    assert [message.split()[:3] for message in caplog.messages] == [
+        ["compiling", "the", service.dialect]
+    ] * 2

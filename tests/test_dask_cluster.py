@@ -75,8 +75,10 @@ def test_both_workers_fill_a_cold_cache_at_once(client, device):
     for result in client.gather(results):
         assert_matches(result, np.convolve(a, v))
 
-    (entry,) = set(folder.glob("*")) - known  # and no draft is left beside it
-    assert all(client.run(cache.read, entry.name).values())
+    entries = set(folder.glob("*")) - known  # and no draft is left beside them
+    driver_too = (device.device.backend, device.device.kind) == ("sycl", "cpu")
+    assert len(entries) == 1 + driver_too
+    assert all(all(client.run(cache.read, entry.name).values()) for entry in entries)
 
 
 def test_chunks_travel_between_workers(client, device):

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pytest
 
+from syclten._compiler.notice import NOTICE
 from tests.targets import ROOT
 
 nbclient = pytest.importorskip("nbclient")
@@ -60,6 +61,7 @@ class Kernel:
             **{name: value for name, value in os.environ.items() if name not in unwanted},
             "PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path]),
             "IPYTHONDIR": str(folder),
+            "SYCLTEN_QUIET": "1",
             **environment,
         }
         self.client, self.log = None, log
@@ -257,9 +259,9 @@ def kernel(tmp_path, hold):
         kernel.run(f"""
             import syclten
             from syclten._arrays import placement
-            from syclten._compiler import process as compiler
+            from syclten._compiler import child
 
-            compiler._START = {HOLD_COMPILES.format(hold=str(hold))!r} + compiler._START
+            child._START = {HOLD_COMPILES.format(hold=str(hold))!r} + child._START
             x = syclten.devices()[0].asarray([3, 1, 4, 1, 5])
         """)
         yield kernel
@@ -295,10 +297,22 @@ def test_a_busy_compiler_ends_with_the_kernel(kernel, hold, end):
 @pytest.mark.parametrize("end", [Kernel.restart, Kernel.kill])
 def test_an_idle_compiler_ends_with_the_kernel(kernel, end):
     kernel.run("(-syclten.lazy(x)).eval();")
-    compiler = int(kernel.run("print(placement.place({'x': x}).engine.compiler._child.pid)"))
+    compiler = int(
+        kernel.run("print(placement.place({'x': x}).engine.compiler._child.process.pid)")
+    )
     assert is_running(compiler)
     end(kernel)
     assert_ends(compiler)
+
+
+def test_a_cell_that_waits_for_the_compiler_says_so_once(kernel):
+    kernel.run("import os; del os.environ['SYCLTEN_QUIET']")
+    cell, said = "syclten.cumsum(x); syclten.cumprod(x);", []
+    for _ in range(2):
+        kernel.client.execute_interactive(cell, timeout=200, output_hook=said.append)
+    streams = [message["content"] for message in said if message["msg_type"] == "stream"]
+    assert {stream["name"] for stream in streams} == {"stderr"}
+    assert "".join(stream["text"] for stream in streams) == f"{NOTICE}\n"
 
 
 def test_a_lambda_in_a_cell_compiles_and_its_error_quotes_the_cell(kernel):

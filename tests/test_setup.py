@@ -42,7 +42,7 @@ def pin(tmp_path, monkeypatch):
 def test_until_it_has_run_the_compiler_names_the_command(pin):
     compiler = Compiler("sycl", "spir64", None, toolchain.why_no_compiler)
     with pytest.raises(CompileError, match="python -m syclten setup"):
-        compiler._start()
+        compiler._compile(None)
 
 
 def test_it_can_be_interrupted_and_repeated(pin, monkeypatch):

@@ -4,7 +4,7 @@ import platform
 
 from syclten._arrays.placement import devices
 from syclten._compiler import cache
-from syclten._compiler.process import installed_version
+from syclten._compiler.packages import installed_version
 from syclten._runtimes.cuda import discovery as cuda
 from syclten._runtimes.sycl import discovery as sycl
 from syclten._runtimes.sycl import toolchain

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from syclten._compiler.process import installed_version
+from syclten._compiler.packages import installed_version
 from syclten._core.errors import CompileError
 from syclten._runtimes.sycl import toolchain
 

@@ -1,33 +1,47 @@
 """The compiler process: it reads specs from standard input and answers with compiled kernels."""
 
+import faulthandler
 import gc
 import os
 import pickle
+import queue
 import re
 import sys
+import threading
 import traceback
-from typing import Any
+from typing import IO, Any
 
 from syclten._core.launches import Launch
 from syclten._device.factories import factory
 
 
 def serve() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
+    requests: queue.SimpleQueue[tuple[bytes, float]] = queue.SimpleQueue()
+    pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # a stray print must not reach the parent
+    threading.Thread(target=_receive, args=(pipe, requests), daemon=True).start()
     gc.set_threshold(100_000)  # numba makes objects by the million
     sys.setrecursionlimit(8000)  # and fifty frames for each device function within another
     while True:
+        launch, seconds = requests.get()
+        faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            request = pickle.load(sys.stdin.buffer)
-        except EOFError:
-            return
-        try:
-            reply: tuple[str, bytes] | str = build(pickle.loads(request))
+            reply: tuple[str, bytes] | str = build(pickle.loads(launch))
         except Exception as error:
             reply = explain(error)
+        faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, replies)
         replies.flush()
+
+
+def _receive(pipe: IO[bytes], requests: queue.SimpleQueue[Any]) -> None:
+    """A parent that is killed cannot stop this process, so it ends as soon as the pipe does."""
+    try:
+        while True:
+            requests.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
 
 
 def build(launch: Launch) -> tuple[str, bytes]:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from syclten._compiler.process import Toolchain, installed_version
+from syclten._compiler.packages import installed_version
+from syclten._compiler.process import Toolchain
 from syclten._core.buffers import Array
 from syclten._runtimes.protocol import Device
 

@@ -1,12 +1,13 @@
 """Finds SYCL devices, and says why when there are none."""
 
-import importlib.metadata
 import os
 import platform
 import sys
 from typing import Any
 
+from syclten._compiler.packages import installed_file
 from syclten._core.buffers import Array
+from syclten._core.forks import after_fork
 from syclten._runtimes.protocol import Device
 from syclten._runtimes.sycl.startup import start_dpnp
 
@@ -22,7 +23,7 @@ def _note_fork() -> None:
         FORKED_WHILE_RUNNING.add(True)
 
 
-os.register_at_fork(after_in_child=_note_fork)
+after_fork(_note_fork)
 
 
 def announce_cpu_driver() -> None:
@@ -39,11 +40,7 @@ def announce_cpu_driver() -> None:
 
 
 def cpu_driver() -> str | None:
-    try:
-        files = importlib.metadata.files("intel-opencl-rt") or []
-    except importlib.metadata.PackageNotFoundError:
-        return None
-    return next((os.path.normpath(f.locate()) for f in files if f.name == _CPU_DRIVER), None)
+    return installed_file("intel-opencl-rt", _CPU_DRIVER)
 
 
 def devices() -> list[Device]:

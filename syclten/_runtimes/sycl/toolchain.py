@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import platformdirs
 
-from syclten._compiler.process import Toolchain, installed_version
+from syclten._compiler.packages import installed_version
+from syclten._compiler.process import Toolchain
 
 PACKAGES = ("numba-dpex", "dpcpp-llvm-spirv", "numba", "llvmlite")
 
