@@ -41,6 +41,7 @@ from syclten._device.language import (
     dot,
     gather,
     is_aligned,
+    lane_numbers,
     load,
     moved,
     prefetch,
@@ -50,6 +51,7 @@ from syclten._device.language import (
     scatter,
     splat,
     store,
+    where,
     with_lane,
 )
 
@@ -112,7 +114,9 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     read = reader(spec, packet)
     read_one = reader(spec, PacketType(packet.element))
     lanes = packet.lanes
-    has_lanes = lanes > 1
+    has_lanes, numbers = lanes > 1, PacketType("u1", lanes)
+    # A CPU inserts a narrow lane by way of memory, and stalls on each. A blend takes one cycle.
+    blends = lanes > 8 and packet.element.itemsize < 4
 
     @device_func
     def read_some(source: ArrayArguments, index: Index, count: int, padding: Packet) -> Packet:
@@ -120,7 +124,12 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
             return read(source, index)
         if has_lanes:
             for lane in rolled(count):
-                padding = with_lane(padding, lane, read_one(source, moved(index, lane)))
+                value = read_one(source, moved(index, lane))
+                if blends:
+                    here = lane_numbers(numbers) == splat(numbers, lane)
+                    padding = where(here, splat(packet, value), padding)
+                else:
+                    padding = with_lane(padding, lane, value)
         return padding
 
     return read_some

@@ -164,9 +164,10 @@ def emit_await_copies(builder: ir.IRBuilder) -> None:
 
 
 def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
-    """Relaxed, of 64 bits of global memory."""
-    address = builder.ptrtoint(word, WORD)
-    return _assembly(builder, f"ld.{RELAXED}.global.u64 $0, [$1];", "=l,l", [address], WORD)
+    """Relaxed, of 32 or 64 bits of global memory."""
+    address, kind = builder.ptrtoint(word, WORD), word.type.pointee
+    instruction = f"ld.{RELAXED}.global.u{kind.width} $0, [$1];"
+    return _assembly(builder, instruction, "=l,l" if kind == WORD else "=r,l", [address], kind)
 
 
 def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:

@@ -124,8 +124,8 @@ def emit_await_copies(builder: ir.IRBuilder) -> None:
 
 
 def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
-    """Relaxed, of 64 bits of global memory."""
-    return builder.load_atomic(word, "monotonic", 8)
+    """Relaxed, of 32 or 64 bits of global memory."""
+    return builder.load_atomic(word, "monotonic", word.type.pointee.width // 8)
 
 
 def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:

@@ -2,6 +2,13 @@
 
 from syclten._device.dialect import device_func, group_barrier, kernel
 from syclten._device.language import arithmetic  # noqa: F401 (it defines the operators)
+from syclten._device.language.atomics import (
+    atomic_add,
+    atomic_load,
+    atomic_max,
+    atomic_min,
+    compare_exchange,
+)
 from syclten._device.language.indices import (
     clip,
     divide,
@@ -56,10 +63,15 @@ __all__ = [
     "Packet",
     "PacketType",
     "appended",
+    "atomic_add",
+    "atomic_load",
+    "atomic_max",
+    "atomic_min",
     "await_copies",
     "batched",
     "clip",
     "collect",
+    "compare_exchange",
     "conjugate",
     "constant",
     "convert",
