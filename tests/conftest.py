@@ -17,7 +17,7 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 DEVICES = syclten.devices()
-SCHEDULES = {"sycl": [None, "cpu", "gpu"], "cuda": [None, "gpu"]}
+SCHEDULES = {"sycl": [None, "cpu", "gpu"], "cuda": [None, "gpu"], "native": [None, "cpu"]}
 TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[device.backend]]
 
 
@@ -68,10 +68,17 @@ def device(request, monkeypatch):
 
 @pytest.fixture
 def sycl(monkeypatch):
-    """The CPU SYCL device, which also runs calls on NumPy arrays."""
+    """The SYCL CPU device."""
     monkeypatch.delenv("SYCLTEN_SCHEDULE", raising=False)
     pytest.importorskip("dpnp")
-    return Target(next(device for device in DEVICES if device.kind == "cpu"), None)
+    return Target(next(d for d in DEVICES if (d.backend, d.kind) == ("sycl", "cpu")), None)
+
+
+@pytest.fixture
+def native(monkeypatch):
+    """The native CPU, which runs calls on NumPy arrays."""
+    monkeypatch.delenv("SYCLTEN_SCHEDULE", raising=False)
+    return Target(DEVICES[-1], None)
 
 
 @pytest.fixture(params=["C", "F"])

@@ -88,7 +88,7 @@ def test_scalars_are_read_as_numpy_reads_them(device):
     assert_matches(syclten.convolve(3, device.put(A[0])), np.convolve(3, A[0]))
 
 
-def test_numpy_arrays_and_lists_give_numpy_arrays(sycl):
+def test_numpy_arrays_and_lists_give_numpy_arrays(native):
     result = syclten.convolve([1, 2, 3], (0, 1, 0.5))
     assert type(result) is np.ndarray
     assert_matches(result, np.convolve([1, 2, 3], [0, 1, 0.5]))
@@ -97,7 +97,7 @@ def test_numpy_arrays_and_lists_give_numpy_arrays(sycl):
     assert_matches(out, SAME)
 
 
-def test_awkward_numpy_memory(sycl):
+def test_awkward_numpy_memory(native):
     packed = np.zeros(A.shape, [("flag", "u1"), ("value", "f4")])
     packed["value"] = A
     read_only = A.copy()
@@ -110,7 +110,7 @@ def test_awkward_numpy_memory(sycl):
         syclten.convolve(A, V, "same", out=read_only)
 
 
-def test_an_out_that_overlaps_itself_is_refused(sycl):
+def test_an_out_that_overlaps_itself_is_refused(native):
     out = np.lib.stride_tricks.as_strided(np.zeros(60, "f4"), A.shape, (4, 4))
     with pytest.raises(ValueError, match="share memory"):
         syclten.convolve(A, V, "same", out=out)

@@ -125,7 +125,8 @@ def test_dpnp_is_given_no_borrowed_memory(sycl, monkeypatch):
     assert [memory.reference_obj for memory in given] == [None] * 4
 
 
-def test_an_input_is_let_go_once_its_kernel_has_run(sycl):
+def test_an_input_is_let_go_once_its_kernel_has_run(sycl, monkeypatch):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", "gpu")
     x = random(50)
     alive = weakref.ref(x)
     syclten.cumsum(x)
@@ -159,7 +160,7 @@ def test_the_users_own_drivers_are_kept():
 
 
 def test_no_device_is_a_clear_error():
-    hidden = {"ONEAPI_DEVICE_SELECTOR": "level_zero:gpu"}
+    hidden = {"ONEAPI_DEVICE_SELECTOR": "level_zero:gpu", "SYCLTEN_SCHEDULE": "gpu"}
     failed = run_python(script="import syclten; syclten.convolve([1], [1])", **hidden)
     assert "unset that variable" in failed.stderr.splitlines()[-1]
     assert "unset that variable" in run_python("-m", "syclten", "info", **hidden).stdout
@@ -175,10 +176,11 @@ def test_dpnp_and_cupy_arrays_do_not_mix(sycl, monkeypatch):
 def test_a_child_forked_after_dpnp_ran_gets_an_error_and_does_not_hang():
     script = """
         import os, syclten, dpnp
-        float(dpnp.ones(100_000).sum())
+        x = dpnp.ones(100_000)
+        float(x.sum())
         if os.fork() == 0:
             try:
-                syclten.convolve([1], [1])
+                syclten.convolve(x, [1])
             except RuntimeError as error:
                 print(error, flush=True)
             os._exit(0)

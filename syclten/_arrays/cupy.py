@@ -26,6 +26,7 @@ class StreamPlacement:
     """Everything goes to the arrays' own GPU and its current stream, and nothing waits."""
 
     library = cupy
+    queue = None
 
     def __init__(self, arrays: Sequence[Array]) -> None:
         indices = {array.data.device_id for array in arrays}

@@ -52,7 +52,7 @@ class QueuePlacement:
         if nbytes:
             pinned = dpctl.memory.MemoryUSMHost(nbytes, queue=self.queue)
             memoryview(pinned)[:] = snapshot.array.ravel(order="K").view(np.uint8).data
-            memory = buffer.allocation[0]
+            memory = buffer.array.get_array().usm_data
             copy = self.queue.memcpy_async
             in_order(
                 self.queue, lambda earlier: copy(memory, pinned, nbytes, earlier), (memory, pinned)

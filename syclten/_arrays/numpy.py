@@ -1,6 +1,6 @@
-"""Calls on NumPy's arrays. They do without dpnp, which would take 300 MB of each process."""
+"""Calls on NumPy's arrays, which kernels read and write where they lie."""
 
-import functools
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -9,26 +9,19 @@ import numpy as np
 from syclten._arrays.protocol import Transformer, describe_host, in_bytes, is_plain
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
-from syclten._core.errors import DeviceError
 from syclten._core.views import Shape
-from syclten._runtimes.sycl.discovery import why_no_cpu_device
-
-try:
-    import dpctl
-except ImportError as error:
-    raise DeviceError(f"there is no SYCL device: {why_no_cpu_device()}") from error
-
-from syclten._runtimes.sycl.engine import engine_for
+from syclten._runtimes.native.threads import thread_count
+from syclten._runtimes.protocol import Engine, Queue
 
 
 class HostPlacement:
-    """The CPU device works on NumPy's own memory, and the call waits for it."""
+    """With an engine whose launches are over when they return."""
 
     library = np
+    queue: Queue | None = None
 
-    def __init__(self) -> None:
-        self.queue = _cpu_queue()
-        self.engine = engine_for(self.queue)
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
 
     def describe(self, array: Array) -> Buffer:
         return describe_host(array)
@@ -46,21 +39,19 @@ class HostPlacement:
         return np.asarray(array)
 
     def for_transforms(self) -> Transformer:
-        """NumPy's data is transformed by dpnp, on the queue that runs the kernels."""
-        from syclten._arrays.dpnp import QueuePlacement
+        return self
 
-        return QueuePlacement(self.queue, "device")
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        return array.copy().view
+
+    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+        import scipy.fft
+
+        axes, function = range(-len(sizes), 0), getattr(scipy.fft, name)
+        return function(blocks, sizes, axes, norm, overwrite_x=True, workers=thread_count())
 
     def selected(self) -> AbstractContextManager[Any]:
         return nullcontext()
 
     def finish(self) -> None:
-        self.queue.wait()
-
-
-@functools.cache
-def _cpu_queue() -> dpctl.SyclQueue:
-    for device in dpctl.get_devices(device_type="cpu"):
-        if device.has_aspect_usm_system_allocations:
-            return dpctl.get_device_cached_queue(device)
-    raise DeviceError(f"NumPy arrays run on the CPU SYCL device, but {why_no_cpu_device()}")
+        pass

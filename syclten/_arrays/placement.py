@@ -9,9 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from syclten._arrays.numpy import HostPlacement
+from syclten._arrays.numpy_on_sycl import SyclHostPlacement
 from syclten._arrays.protocol import Placement
+from syclten._core.errors import DeviceError
 from syclten._runtimes.cuda import discovery as cuda
-from syclten._runtimes.protocol import Device
+from syclten._runtimes.native import discovery as native
+from syclten._runtimes.protocol import Device, forced_family
 from syclten._runtimes.sycl import discovery as sycl
 
 _HOST_TYPES = (np.ndarray, np.generic, list, tuple, bool, int, float, complex)
@@ -26,7 +30,17 @@ def place(operands: Mapping[str, Any]) -> Placement:
         return _adapter("cupy").StreamPlacement(on_cuda)
     if on_sycl:
         return _adapter("dpnp").beside(on_sycl)
-    return _adapter("numpy").HostPlacement()
+    family = forced_family()
+    return SyclHostPlacement() if family == "gpu" else _native_placement(family == "cpu")
+
+
+@functools.cache
+def _native_placement(forced: bool) -> Placement:
+    if cause := native.why_no_device():
+        raise DeviceError(f"NumPy arrays run on the native CPU runtime, but {cause}")
+    from syclten._runtimes.native.engine import NativeEngine  # which loads LLVM
+
+    return HostPlacement(NativeEngine(forced))
 
 
 def on_devices(operands: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
@@ -82,8 +96,9 @@ def devices() -> list[Device]:
     Returns
     -------
     list of records
-        Each has a ``name``, a ``backend`` (``"sycl"`` or ``"cuda"``), a ``kind`` (``"cpu"`` or
-        ``"gpu"``) and ``asarray(host_array)``, which copies an array there. GPUs come first.
+        Each has a ``name``, a ``backend`` (``"sycl"``, ``"cuda"`` or ``"native"``), a ``kind``
+        (``"cpu"`` or ``"gpu"``) and ``asarray(host_array)``, which copies an array there. GPUs
+        come first, and the native CPU, whose arrays are NumPy's, comes last.
 
     Examples
     --------
@@ -91,4 +106,5 @@ def devices() -> list[Device]:
     >>> device.asarray([1, 2, 3]).shape
     (3,)
     """
-    return sorted(cuda.devices() + sycl.devices(), key=lambda device: device.kind != "gpu")
+    found = cuda.devices() + sycl.devices() + native.devices()
+    return sorted(found, key=lambda device: device.kind != "gpu")

@@ -1,5 +1,6 @@
 """What an operation needs of an array library."""
 
+import ctypes
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
@@ -9,14 +10,17 @@ import numpy as np
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
-from syclten._runtimes.protocol import Engine
+from syclten._runtimes.protocol import Engine, Submitter
+
+_word_at, _OBJECT_HEADER_BYTES = ctypes.c_size_t.from_address, object.__basicsize__
 
 
-class Placement(Protocol):
+class Placement(Submitter, Protocol):
     """Where one call runs, and where its new arrays go."""
 
-    library: Any
-    """The module that new arrays belong to."""
+    @property
+    def library(self) -> Any:
+        """The module that new arrays belong to."""
 
     @property
     def engine(self) -> Engine: ...
@@ -56,8 +60,13 @@ class Transformer(Placement, Protocol):
 
 
 def describe_host(array: np.ndarray[Any, Any]) -> Buffer:
-    strides = tuple(stride // array.itemsize for stride in array.strides)
-    return Buffer(array, array.dtype, array.shape, strides, array.__array_interface__["data"][0])
+    strides = tuple([stride // array.itemsize for stride in array.strides])
+    return Buffer(array, array.dtype, array.shape, strides, address_of(array))
+
+
+def address_of(array: np.ndarray[Any, Any]) -> int:
+    """The first field of NumPy's C struct. `array.ctypes.data` takes ten times as long."""
+    return _word_at(id(array) + _OBJECT_HEADER_BYTES).value
 
 
 def is_plain(array: np.ndarray[Any, Any]) -> bool:

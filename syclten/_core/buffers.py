@@ -18,8 +18,8 @@ class Buffer(NamedTuple):
     strides: Shape
     address: int
     """Of the first element."""
-    allocation: Any = None
-    """What the driver knows the memory by, if not its address."""
+    allocation: tuple[object, int] | None = None
+    """The driver's handle on the memory and the address where that begins, if it needs them."""
 
     def view(self, slot: int) -> View:
         return View(slot, self.dtype, self.shape, self.strides)

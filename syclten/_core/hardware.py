@@ -21,3 +21,7 @@ class Hardware(NamedTuple):
     forced: bool = False
     """Whether SYCLTEN_SCHEDULE asks for the tuned kernels whatever the input's size."""
     has_atomic64: bool = True
+    vector_registers: int = 16
+    """Of a CPU: 32 with AVX-512 or NEON."""
+    is_native: bool = False
+    """Whether kernels are our own machine code, and the arrays and their library NumPy's."""

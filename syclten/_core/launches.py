@@ -7,7 +7,7 @@ A kernel receives the same structure; a driver receives it flattened.
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -43,9 +43,14 @@ class Scratch:
 class Pointer:
     """Global memory, `offset` bytes after the first element of the array in `slot`."""
 
-    slot: Any
-    """A number, or a `Scratch` in a plan that is not complete."""
+    slot: int | Scratch
+    """A `Scratch` only in a plan that is not complete."""
     offset: int
+
+    @property
+    def slot_number(self) -> int:
+        assert isinstance(self.slot, int)
+        return self.slot
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,10 @@ Bits = Scalar | tuple[Scalar, ...]
 """Those of a number, or of each member of a record."""
 
 
+Leaf = int | Pointer | Local | Word
+Argument: TypeAlias = "Leaf | tuple[Argument, ...]"
+
+
 class Spec(Protocol):
     """All that a kernel is specialised on. It is hashable, and its repr identifies it."""
 
@@ -96,7 +105,7 @@ class Launch(NamedTuple):
     spec: Spec
     groups: int
     items: int
-    arguments: tuple[Any, ...]
+    arguments: tuple[Argument, ...]
 
 
 class Plan(NamedTuple):
@@ -105,7 +114,7 @@ class Plan(NamedTuple):
     launches: tuple[Launch, ...]
 
 
-def flatten(argument: Any) -> Iterator[int | Pointer | Local | Word]:
+def flatten(argument: Argument) -> Iterator[Leaf]:
     if isinstance(argument, tuple):
         for member in argument:
             yield from flatten(member)

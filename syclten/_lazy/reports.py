@@ -62,7 +62,9 @@ class _Report:
                 self._add_launch(launch, names)
 
     def _add_launch(self, launch: Launch, names: list[str]) -> None:
-        slots = (leaf.slot for leaf in flatten(launch.arguments) if isinstance(leaf, Pointer))
+        slots = (
+            leaf.slot_number for leaf in flatten(launch.arguments) if isinstance(leaf, Pointer)
+        )
         used = ", ".join(dict.fromkeys(names[slot] for slot in slots))
         kernel = launch.spec.factory.split(".")[-2].replace("_", " ")
         self.launches += 1

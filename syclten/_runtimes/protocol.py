@@ -10,8 +10,25 @@ from syclten._core.buffers import Array, Buffer
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch
 
-Runnable = Callable[[Any, Sequence[Buffer], Sequence[int]], None]
-"""A loaded launch. It takes a placement, its slots' buffers and its words, and does not wait."""
+
+class Queue(Hashable, Protocol):
+    """dpctl's."""
+
+    def submit_async(self, *arguments: object) -> object: ...
+
+    def wait(self) -> None: ...
+
+
+class Submitter(Protocol):
+    """The part of a placement that a launch sees."""
+
+    @property
+    def queue(self) -> Queue | None:
+        """Where SYCL work goes. CUDA's goes to the current stream, and native work runs at once."""
+
+
+Runnable = Callable[[Submitter, Sequence[Buffer], Sequence[int]], None]
+"""A loaded launch. It takes its slots' buffers and its words, and waits only if it is native."""
 
 
 class Engine(Hashable, Protocol):
@@ -28,7 +45,7 @@ class Device:
     """A device that syclten can use."""
 
     name: str
-    backend: Literal["sycl", "cuda"]
+    backend: Literal["sycl", "cuda", "native"]
     kind: Literal["cpu", "gpu"]
     _handle: Hashable = field(repr=False)
     _upload: Callable[[Any, Any], Array] = field(repr=False, compare=False)

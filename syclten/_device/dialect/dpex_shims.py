@@ -7,17 +7,16 @@ import glob
 import sys
 import types
 from functools import cache, partialmethod
-from typing import Any
 from unittest import mock
 
 import dpctl
 import dpnp
 import numba.core.compiler
 import numpy as np
-from numba.core import postproc, transforms
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
+from syclten._device.dialect.lifetimes import skip_lifetimes
 from syclten._device.dialect.spirv_entry import generate_entry_point
 
 # dpctl.tensor moved into dpnp, and erf into dpnp.scipy.special.
@@ -70,19 +69,7 @@ SPIRVCodeLibrary._optimize_final_module = lambda library: (
 # This runs before each function is compiled, and appends the same definitions again each time.
 SPIRVTargetContext.load_additional_registries = cache(SPIRVTargetContext.load_additional_registries)
 
-
-def _without_lifetimes(processor: postproc.PostProcessor, *options: Any, **named: Any) -> None:
-    """numba finds where each variable dies nine times a function, but kernels free nothing."""
-    function = processor.func_ir
-    if function.is_generator:
-        return _post_process(processor, *options, **named)
-    function.blocks = transforms.canonicalize_cfg(function.blocks)
-    function.variable_lifetime = postproc.VariableLifetime(function.blocks)  # which is lazy
-    function.generator_info = None
-
-
-_post_process, postproc.PostProcessor.run = postproc.PostProcessor.run, _without_lifetimes
-
+skip_lifetimes()
 SPIRVTargetContext._generate_spir_kernel_wrapper = generate_entry_point
 
 __all__ = ["numba_dpex"]

@@ -1,7 +1,6 @@
 """Loads PTX kernels on an NVIDIA GPU and launches them on the current stream."""
 
 import functools
-from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,9 +11,10 @@ from syclten._compiler.process import Compiler
 from syclten._core.buffers import Buffer
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
+from syclten._core.launches import Launch, Spec
+from syclten._runtimes.arguments import argument_block
 from syclten._runtimes.cuda.discovery import toolchain, why_no_compiler
-from syclten._runtimes.protocol import Runnable
+from syclten._runtimes.protocol import Runnable, Submitter
 
 SHARED_ALIGNMENT = 16
 END, BUFFER_POINTER, BUFFER_SIZE = range(3)  # the keys of cuLaunchKernel's `extra`
@@ -41,19 +41,18 @@ class CudaEngine:
 
     def load(self, launch: Launch) -> Runnable:
         kernel, index, context = self._kernel(launch), self._device.id, self._context
-        template, gaps, shared_bytes = _template(launch)
+        template, pointers, gaps, shared_bytes = argument_block(launch, SHARED_ALIGNMENT)
         shape = launch.groups, 1, 1, launch.items, 1, 1, shared_bytes
         nbytes = 8 * len(template)
         template.extend([nbytes, BUFFER_POINTER, 0, BUFFER_SIZE, 0, END])
 
-        def run(placement: Any, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        def run(submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
             # The driver takes the arguments as one block. CuPy would convert them one by one.
             block = template[:]
-            for at, leaf in gaps:
-                if isinstance(leaf, Pointer):
-                    block[at] = buffers[leaf.slot].address + leaf.offset
-                else:
-                    block[at] = words[leaf.position]
+            for at, slot in pointers:
+                block[at] += buffers[slot].address
+            for at, position in gaps:
+                block[at] = words[position]
             start = block.buffer_info()[0]
             block[-4], block[-2] = start, start + nbytes
             stream, previous = cupy.cuda.get_current_stream(index).ptr, driver.ctxGetCurrent()
@@ -81,21 +80,6 @@ class CudaEngine:
                 driver.funcSetAttribute(kernel.ptr, most, self.hardware.local_bytes)
             self._kernels[launch.spec] = kernel
         return self._kernels[launch.spec]
-
-
-def _template(launch: Launch) -> tuple["array[int]", list[tuple[int, Pointer | Word]], int]:
-    """The arguments, the gaps that a call fills, and the bytes that local accessors share."""
-    template, gaps, shared_bytes = array("q"), [], 0
-    for leaf in flatten(launch.arguments):
-        if isinstance(leaf, Pointer | Word):
-            gaps.append((len(template), leaf))
-            template.append(0)
-        elif isinstance(leaf, Local):
-            template.append(shared_bytes)
-            shared_bytes += leaf.nbytes + -leaf.nbytes % SHARED_ALIGNMENT
-        else:
-            template.append(leaf)
-    return template, gaps, shared_bytes
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """Finds SYCL devices, and says why when there are none."""
 
+import contextlib
+import functools
 import os
 import platform
 import sys
@@ -7,8 +9,9 @@ from typing import Any
 
 from syclten._compiler.packages import installed_file
 from syclten._core.buffers import Array
+from syclten._core.errors import DeviceError
 from syclten._core.forks import after_fork
-from syclten._runtimes.protocol import Device
+from syclten._runtimes.protocol import Device, Queue
 from syclten._runtimes.sycl.startup import start_dpnp
 
 _CPU_DRIVER = "libintelocl.so"
@@ -53,6 +56,20 @@ def devices() -> list[Device]:
         for device in dpctl.get_devices()
         if (device.is_cpu or device.is_gpu) and device.backend.name in ("opencl", "level_zero")
     ]
+
+
+@functools.cache
+def host_queue() -> Queue:
+    """That of a CPU device which can work on NumPy's memory."""
+    with contextlib.suppress(ImportError):
+        import dpctl
+
+        for device in dpctl.get_devices(device_type="cpu"):
+            if device.has_aspect_usm_system_allocations:
+                return dpctl.get_device_cached_queue(device)
+    raise DeviceError(
+        f"SYCLTEN_SCHEDULE=gpu runs NumPy arrays on the SYCL CPU device, but {why_no_cpu_device()}"
+    )
 
 
 def why_no_cpu_device() -> str:

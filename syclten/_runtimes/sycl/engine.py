@@ -14,7 +14,7 @@ from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
 from syclten._core.views import ceil_div
-from syclten._runtimes.protocol import Runnable, forced_family
+from syclten._runtimes.protocol import Runnable, Submitter, forced_family
 from syclten._runtimes.sycl import programs
 from syclten._runtimes.sycl.discovery import FORKED_WHILE_RUNNING
 from syclten._runtimes.sycl.ordering import in_order
@@ -45,18 +45,19 @@ class SyclEngine:
         handles, integers, pointers, gaps = _template(launch)
         global_size, local_size = [launch.groups * launch.items], [launch.items]
 
-        def run(placement: Any, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        def run(submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
             arguments, block = handles.copy(), integers[:]
             for pointer, handle_at, offset_at in pointers:
-                buffer = buffers[pointer.slot]
+                buffer = buffers[pointer.slot_number]
                 arguments[handle_at], base = buffer.allocation or self._anchor
                 block[offset_at] = buffer.address + pointer.offset - base
             for word, at in gaps:
                 block[at] = words[word.position]
             arguments.append(dpctl.RawKernelArg(block.tobytes()))
-            submit = placement.queue.submit_async
+            queue = submitter.queue or self._queue
+            submit = queue.submit_async
             in_order(
-                placement.queue,
+                queue,
                 lambda earlier: submit(kernel, arguments, global_size, local_size, earlier),
                 keep_alive=(kernel, buffers),
             )
@@ -106,6 +107,7 @@ def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware
         has_float64=device.has_aspect_fp64,
         has_tuned_blas="Intel" in device.name,
         forced=forced is not None,
+        vector_registers=32 if device.native_vector_width_float >= 16 else 16,
     )
 
 

@@ -1,0 +1,142 @@
+"""The kernel API on plain numba, compiled to machine code for a CPU.
+
+A group is one work-item, as in every CPU schedule, so a barrier has nothing to wait for.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import extending
+from numba.core import cgutils, errors, imputils, types
+from numba.core.datamodel import models
+from numba.core.registry import cpu_target
+from numba.core.typing import templates
+from numba.core.typing.typeof import typeof_impl
+
+from syclten._device.dialect.lifetimes import skip_lifetimes
+from syclten._device.dialect.native_codegen import defer_code_generation, machine_code
+from syclten._device.dialect.native_entry import (
+    GLOBAL_MEMORY,
+    ITEM,
+    LOCAL_MEMORY,
+    ItemType,
+    entry_module,
+)
+from syclten._device.dialect.native_math import emit_math
+
+__all__ = [
+    "GLOBAL_MEMORY",
+    "LOCAL_MEMORY",
+    "VECTOR_INTRINSICS",
+    "WIDEST_ACCESS",
+    "cgutils",
+    "compile_kernel",
+    "device_func",
+    "emit_atomic_load",
+    "emit_atomic_store",
+    "emit_await_copies",
+    "emit_copy",
+    "emit_math",
+    "emit_prefetch",
+    "errors",
+    "first_byte",
+    "group_barrier",
+    "imputils",
+    "kernel",
+    "models",
+    "register_model",
+    "target_context",
+    "templates",
+    "typeof_impl",
+    "types",
+]
+
+VECTOR_INTRINSICS = True
+WIDEST_ACCESS = 8  # in bytes; a CPU gains nothing by being told of a better alignment
+
+skip_lifetimes()
+defer_code_generation()
+
+
+def device_func(function: Callable[..., Any]) -> Any:
+    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(error_model="numpy", forceinline=True, **bare)(function)
+
+
+kernel = device_func
+
+
+def target_context() -> Any:
+    return cpu_target.target_context
+
+
+def register_model(numba_type: type, model: type) -> None:
+    extending.register_model(numba_type)(model)
+
+
+@extending.intrinsic
+def _group_number(typing, item):  # type: ignore[no-untyped-def]
+    return types.int64(item), lambda context, builder, signature, values: values[0]
+
+
+@extending.overload_method(ItemType, "get_group")
+def _get_group(item):  # type: ignore[no-untyped-def]
+    return lambda item: item
+
+
+@extending.overload_method(ItemType, "get_local_id")
+def _get_local_id(item, axis):  # type: ignore[no-untyped-def]
+    return lambda item, axis: 0
+
+
+@extending.overload_method(ItemType, "get_group_id")
+def _get_group_id(group, axis):  # type: ignore[no-untyped-def]
+    return lambda group, axis: _group_number(group)
+
+
+@device_func
+def group_barrier(group: Any) -> None:
+    pass
+
+
+def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.Value:
+    return memory
+
+
+def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
+    arguments = [pointer, *map(ir.IntType(32), (0, 2, 1))]  # to read, into the L2 cache, data
+    signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0i8")
+    builder.call(prefetch, arguments)
+
+
+def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes: int) -> bool:
+    """A CPU cannot copy in the background."""
+    return False
+
+
+def emit_await_copies(builder: ir.IRBuilder) -> None:
+    """There are none to wait for."""
+
+
+def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    return builder.load_atomic(word, "monotonic", word.type.pointee.width // 8)
+
+
+def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
+    builder.store_atomic(value, word, "monotonic", 8)
+
+
+def compile_kernel(
+    function: Any, argument_types: Sequence[Any], items: int, resident: int
+) -> tuple[str, bytes]:
+    """The entry point's name and an object file."""
+    if items != 1:
+        raise ValueError(f"a native group is one work-item, not {items}")
+    signature = (ITEM, *argument_types)
+    function.compile(signature)
+    compiled = function.overloads[signature]
+    entry = entry_module(target_context(), compiled.fndesc, argument_types)
+    return "launch", machine_code(entry, compiled.library)

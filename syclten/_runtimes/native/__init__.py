@@ -1,0 +1,1 @@
+"""The CPU itself: machine code from plain numba, run on a pool of threads."""

@@ -1,0 +1,104 @@
+"""Loads kernels into this process, and runs their groups on as many threads as pay."""
+
+import math
+import os
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from time import perf_counter
+
+from syclten._compiler.process import Compiler
+from syclten._core.buffers import Buffer
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch, Spec
+from syclten._core.native_layout import ARGUMENTS, NEXT_GROUP, STOP_GROUP, THREADS
+from syclten._runtimes.arguments import argument_block
+from syclten._runtimes.native.discovery import processor, toolchain, why_no_compiler
+from syclten._runtimes.native.loader import Kernel
+from syclten._runtimes.native.pool import CACHE_LINE, LOCAL_BYTES, POOL, local_memory
+from syclten._runtimes.native.threads import thread_count
+from syclten._runtimes.protocol import Runnable, Submitter
+
+SECONDS_PER_THREAD = 20e-6  # less work than this is not worth waking a worker for
+JOB_SECONDS = 0.1  # Python sees Ctrl-C between jobs
+BYTES_PER_SECOND = 5e9  # for a guess at a launch that has never run
+SPARE_KERNELS = 64  # stay loaded, beyond those that a cached plan holds
+
+COMPILER = Compiler("native", processor().target, toolchain(), why_no_compiler)
+
+_loaded: weakref.WeakValueDictionary[Spec, Kernel] = weakref.WeakValueDictionary()
+_recent: deque[Kernel] = deque(maxlen=SPARE_KERNELS)
+
+
+class NativeEngine:
+    compiler = COMPILER
+
+    def __init__(self, forced: bool) -> None:
+        self.hardware = Hardware(
+            "cpu",
+            is_cpu=True,
+            # Not the threads in force: a plan decides how sums round, and they must not.
+            compute_units=os.cpu_count() or 1,
+            max_items=1,
+            local_bytes=LOCAL_BYTES,
+            vector_bytes=processor().vector_bytes,
+            has_float64=True,
+            has_tuned_blas=False,
+            forced=forced,
+            vector_registers=processor().vector_registers,
+            is_native=True,
+        )
+
+    def load(self, launch: Launch) -> Runnable:
+        kernel = _loaded.get(launch.spec)
+        if kernel is None:
+            kernel = _loaded[launch.spec] = Kernel(self.compiler.binary(launch))
+            _recent.append(kernel)
+        return _LoadedLaunch(kernel, launch).run
+
+
+class _LoadedLaunch:
+    """It times itself to learn how many threads it can use. They change no result."""
+
+    def __init__(self, kernel: Kernel, launch: Launch) -> None:
+        self._kernel, self._groups = kernel, launch.groups
+        self._template, self._pointers, self._words, local_bytes = argument_block(
+            launch, CACHE_LINE, first=ARGUMENTS
+        )
+        if local_bytes > LOCAL_BYTES + 4096 - CACHE_LINE:
+            raise ValueError(f"a launch asks for {local_bytes:,} bytes of local memory")
+        self._template[STOP_GROUP], self._template[THREADS] = launch.groups, 1
+        self._group_seconds: float | None = None
+        self._is_small = launch.groups <= 1
+
+    def run(self, submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        job = self._template[:]
+        for at, slot in self._pointers:
+            job[at] += buffers[slot].address
+        for at, position in self._words:
+            job[at] = words[position]
+        address = job.buffer_info()[0]
+        if self._is_small:
+            self._kernel.launch(address, local_memory.address, None)
+            return
+
+        # Each job is over when it returns, so an exception leaves no thread at work.
+        groups, pace, done = self._groups, self._group_seconds, 0
+        if pace is None:
+            nbytes = sum(math.prod(buffer.shape) * buffer.dtype.itemsize for buffer in buffers)
+            pace, most = nbytes / BYTES_PER_SECOND / groups, 1
+        else:
+            most = groups
+        while done < groups:
+            left = groups - done
+            threads = max(1, min(thread_count(), left, int(left * pace / SECONDS_PER_THREAD)))
+            POOL.provide(threads, self._kernel)
+            each = max(2, min(most, int(JOB_SECONDS / (pace + 1e-9))))
+            count = min(left, threads * each)
+            job[NEXT_GROUP], job[STOP_GROUP], job[THREADS] = done, done + count, threads
+            began = perf_counter()
+            taken = self._kernel.launch(address, local_memory.address, POOL.address)
+            pace = (perf_counter() - began) / max(1, taken)
+            done, most = done + count, 8 * each  # the first groups may be the lightest
+        self._group_seconds = pace
+        self._is_small = groups * pace < SECONDS_PER_THREAD
