@@ -5,6 +5,8 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from syclten._core.access import ArrayArguments, ArraySpec
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Pointer, Scratch
@@ -130,6 +132,13 @@ def broadcast_axes(own: Shape, shape: Shape) -> list[Axis]:
     """The axes of `shape`, as an array of the shape `own` broadcasts along them."""
     aligned = enumerate(shape, len(own) - len(shape))
     return [Axis(n, i if i >= 0 and own[i] == n else None) for i, n in aligned]
+
+
+def joint_shape(sources: Sequence[Source]) -> Shape:
+    """That to which they broadcast together."""
+    if len(sources) == 1:
+        return sources[0].shape
+    return np.broadcast_shapes(*(source.shape for source in sources))
 
 
 def broadcast(view: S, shape: Shape) -> S:

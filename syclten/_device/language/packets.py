@@ -21,6 +21,7 @@ def splat(builder: ir.IRBuilder, packet: PacketType, value: Any) -> Vector:
     """A packet with a number, or a one-lane packet, in every lane. A record's may be a tuple."""
     if packet.element.names and getattr(value, "dtype", None) != packet.element:
         kinds = _member_types(packet)
+        value = (value,) * len(kinds) if isinstance(value, ir.Constant) else value
         if not isinstance(value, tuple) or len(value) != len(kinds):
             raise TypeError(f"expected a tuple of {len(kinds)} numbers, as the function's result")
         return record(builder, *map(functools.partial(splat, builder), kinds, value))
