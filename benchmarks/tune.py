@@ -14,13 +14,13 @@ from unittest import mock
 from benchmarks import machines, searches
 from benchmarks.timing import check, sample
 from syclten._arrays.placement import place
-from syclten._call import call
+from syclten._call import launching
 from syclten._compiler.process import Compiler
 
 
 @contextlib.contextmanager
 def using(search, candidate):
-    call._load.cache_clear()
+    launching.load.cache_clear()
     with mock.patch.object(search.module, search.table, search.as_table(candidate)):
         yield
 

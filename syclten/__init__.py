@@ -2,38 +2,55 @@
 
 from syclten import ndimage, signal
 from syclten._arrays.placement import devices
-from syclten._dask.entry import accepts_dask as _accepts_dask
-from syclten._lazy.tensor import LazyTensor, lazy
 from syclten._ops.contract import api as _contraction
 from syclten._ops.correlate import api as _convolution
-from syclten._ops.patches.api import extract_patches, fold_patches
+from syclten._ops.patches import api as _patches
 from syclten._ops.reduce import api as _reductions
+from syclten._ops.reduce import moments as _moments
+from syclten._ops.reduce import positions as _positions
 from syclten._ops.scan import api as _scans
+from syclten._public import public as _public
 from syclten._runtimes.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
+from syclten._tensor import LazyTensor, lazy
 
-contract = _accepts_dask(_contraction.contract)
-matmul = _accepts_dask(_contraction.matmul)
-tensordot = _accepts_dask(_contraction.tensordot)
+contract = _public(_contraction.contract)
+matmul = _public(_contraction.matmul)
+tensordot = _public(_contraction.tensordot)
 
-convolve = _accepts_dask(_convolution.convolve)
-correlate = _accepts_dask(_convolution.correlate)
+convolve = _public(_convolution.convolve)
+correlate = _public(_convolution.correlate)
 
-max = _accepts_dask(_reductions.max)
-mean = _accepts_dask(_reductions.mean)
-min = _accepts_dask(_reductions.min)
-prod = _accepts_dask(_reductions.prod)
-reduce = _accepts_dask(_reductions.reduce)
-sum = _accepts_dask(_reductions.sum)
+extract_patches = _public(_patches.extract_patches)
+fold_patches = _public(_patches.fold_patches)
 
-cumprod = _accepts_dask(_scans.cumprod)
-cumsum = _accepts_dask(_scans.cumsum)
-cumulative_prod = _accepts_dask(_scans.cumulative_prod)
-cumulative_sum = _accepts_dask(_scans.cumulative_sum)
-linear_recurrence = _accepts_dask(_scans.linear_recurrence)
-scan = _accepts_dask(_scans.scan)
+all = _public(_reductions.all)
+any = _public(_reductions.any)
+max = _public(_reductions.max)
+min = _public(_reductions.min)
+prod = _public(_reductions.prod)
+reduce = _public(_reductions.reduce)
+sum = _public(_reductions.sum)
+
+mean = _public(_moments.mean)
+std = _public(_moments.std)
+var = _public(_moments.var)
+
+argmax = _public(_positions.argmax)
+argmin = _public(_positions.argmin)
+
+cumprod = _public(_scans.cumprod)
+cumsum = _public(_scans.cumsum)
+cumulative_prod = _public(_scans.cumulative_prod)
+cumulative_sum = _public(_scans.cumulative_sum)
+linear_recurrence = _public(_scans.linear_recurrence)
+scan = _public(_scans.scan)
 
 __all__ = [
     "LazyTensor",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
     "contract",
     "convolve",
     "correlate",
@@ -55,8 +72,10 @@ __all__ = [
     "reduce",
     "scan",
     "signal",
+    "std",
     "sum",
     "tensordot",
+    "var",
 ]
 __version__ = "0.1.0"
 

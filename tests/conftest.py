@@ -89,17 +89,14 @@ def order(request):
 @pytest.fixture
 def launches(monkeypatch):
     """The launches that are planned during a test, which no earlier plan can stand in for."""
-    from syclten._call import call
+    from syclten._call import launching
 
-    planned, load = [], call._load.__wrapped__
+    planned, number_slots = [], launching.with_scratch_slots
 
-    def recording(engine, planner, *rest):
-        def plan(*arguments):
-            made = planner(*arguments)
-            planned.extend(made.launches)
-            return made
+    def recording(plan, first_slot):
+        planned.extend(plan.launches)
+        return number_slots(plan, first_slot)
 
-        return load(engine, plan, *rest)
-
-    monkeypatch.setattr(call, "_load", recording)
+    monkeypatch.setattr(launching, "load", launching.load.__wrapped__)
+    monkeypatch.setattr(launching, "with_scratch_slots", recording)
     return planned

@@ -40,7 +40,7 @@ def assert_computes(result, expected, device=None, tolerance=None):
     stored = result.persist()
     blocks = [stored.dask[key] for key in flatten(stored.__dask_keys__())]
     for block, shape in zip(blocks, itertools.product(*result.chunks), strict=True):
-        assert isinstance(block, kind if shape or device else (np.ndarray, np.generic))
+        assert isinstance(block, kind if shape or kind is not np.ndarray else (kind, np.generic))
         assert (block.shape, block.dtype) == (shape, expected.dtype)
     assert_matches(stored.compute(), expected, tolerance)
 

@@ -104,7 +104,7 @@ def test_bad_arguments_raise_as_they_do_for_whole_arrays(device, call):
         (lambda x: syclten.cumsum(x, out=np.empty(8, "f4")), TypeError, "out cannot be"),
         (lambda x: syclten.cumsum(np.ones(8), out=x), TypeError, "out cannot be"),
         (lambda x: ndimage.sobel(x, output=np.empty(8, "f4")), TypeError, "output cannot be"),
-        (lambda x: ndimage.sobel(x, output=x), TypeError, "output must be"),
+        (lambda x: ndimage.sobel(x, output=x), TypeError, "output cannot be"),
         (lambda x: ndimage.convolve(x, x), TypeError, "weights cannot be a Dask"),
         (lambda x: syclten.lazy(x), TypeError, "map_blocks"),
         (lambda x: syclten.extract_patches(x, (2,)), TypeError, "map_blocks"),

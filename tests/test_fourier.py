@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import syclten
-from syclten._call.call import begin
-from syclten._ops.correlate.fourier import stages as fourier
+from syclten._call.eager import begin
+from syclten._ops.correlate import operation as fourier
+from syclten._ops.correlate.fourier import stages
 from syclten._ops.correlate.fourier import tuning as schedules
 from syclten._ops.correlate.fourier.tuning import AxisWork, cuts_for, fast_length
 from tests.convolution_reference import reference
@@ -28,13 +29,13 @@ def check(target, name, a, v, mode, order="C", **options):
 @pytest.fixture
 def transforms(monkeypatch):
     """The layouts of the convolutions that went through the FFT during a test."""
-    layouts, store = [], fourier._Transforms.store
+    layouts, scattering = [], stages.Scattering
 
-    def recording(self, results):
-        layouts.append(self.layout)
-        return store(self, results)
+    def recording(layout, result):
+        layouts.append(layout)
+        return scattering(layout, result)
 
-    monkeypatch.setattr(fourier._Transforms, "store", recording)
+    monkeypatch.setattr(stages, "Scattering", recording)
     return layouts
 
 

@@ -201,7 +201,7 @@ def test_an_operation_on_both_sides_of_a_custom_step_runs_once(device, launches)
     scanned = lazy(device.put(x)).cumsum()
     tensor = (-scanned).custom(lambda a, out: device.xp.abs(a, out=out), shape=60) + scanned
     assert_matches(tensor.eval(), abs(x.cumsum()) + x.cumsum())
-    assert [launch.spec.factory for launch in launches].count("scan.scan") == 1
+    assert sum(launch.spec.factory.endswith("scan.scan") for launch in launches) == 1
 
 
 def test_a_changing_number_needs_no_new_kernel(device, launches):

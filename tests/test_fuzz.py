@@ -147,6 +147,18 @@ class Case:
             **options,
         )
 
+    def statistic(self):
+        name, x = (
+            self.pick(["argmax", "argmin", "var", "std", "any", "all"]),
+            self.values(self.shape()),
+        )
+        options = {"axis": self.pick([None, *range(x.ndim)]), "keepdims": self.draw(st.booleans())}
+        expected = getattr(np, name)(x.astype("f4") if x.dtype == "f2" else x, **options)
+        rounds = x.dtype == "f2" and name in ("var", "std")
+        self.check(
+            getattr(syclten, name), expected.astype("f2") if rounds else expected, x, **options
+        )
+
     def product(self):
         shared, options = (
             self.shape((0, 1, 2), empty=True, most=300),
@@ -230,6 +242,7 @@ class Case:
 KINDS = [
     *(Case.convolution, Case.scan, Case.cumulative, Case.recurrence, Case.reduction, Case.product),
     *(Case.shortest_paths, Case.patches, Case.expression, Case.signal, Case.ndimage),
+    Case.statistic,
 ]
 
 

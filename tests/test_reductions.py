@@ -96,8 +96,8 @@ def test_a_full_reduction_is_a_scalar_only_on_the_host(sycl):
     assert syclten.sum(sycl.put(np.ones(3, "f4"))).shape == ()
 
 
-def test_numpys_other_keywords_are_refused(device):
+def test_bad_arguments_are_refused(device):
     with pytest.raises(TypeError, match="initial"):
-        syclten.sum(device.put([1]), initial=1)
+        syclten.sum(device.put([1]), initial="one")
     with pytest.raises(ValueError, match="twice"):
         syclten.sum(device.put([1]), (0, -1))

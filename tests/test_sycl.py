@@ -190,6 +190,7 @@ def test_a_child_forked_after_dpnp_ran_gets_an_error_and_does_not_hang():
 
 
 @pytest.mark.parametrize("schedule", ["cpu", "gpu"])
+@pytest.mark.filterwarnings("ignore:op is not associative")
 def test_python_floats_bring_no_float64_into_a_users_function(
     sycl, launches, monkeypatch, schedule
 ):

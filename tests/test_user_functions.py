@@ -61,6 +61,7 @@ FUNCTIONS = {
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.filterwarnings("ignore:op is not associative")
 def test_arithmetic_is_numpys(device, name):
     dtype, function = FUNCTIONS[name]
     a, b = random(64, dtype), random(64, dtype, seed=1)
@@ -119,6 +120,7 @@ def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
         "math.factorial(a)",
     ],
 )
+@pytest.mark.filterwarnings("ignore:op is not associative")
 def test_an_error_points_at_the_line_of_a_notebooks_cell(device, monkeypatch, body):
     source, names = f"def op(a, b):\n    a += 1\n    return {body}\n", {"math": math, "np": np}
     monkeypatch.setitem(linecache.cache, "<cell 3>", (0, None, source.splitlines(True), "<cell 3>"))

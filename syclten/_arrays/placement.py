@@ -76,7 +76,7 @@ def _check_host_operand(operand: Any, name: str, nested: bool = False) -> None:
                 _check_host_operand(member, name, nested=True)
     elif not is_on_host(operand):
         kind = f"{type(operand).__module__.partition('.')[0]}.{type(operand).__qualname__}"
-        if kind == "dask.Array":
+        if kind in ("dask.Array", "syclten.Chunked"):
             raise TypeError(f"{name} cannot be a Dask array here; use map_blocks, or compute()")
         if nested:
             raise TypeError(f"{name} is a list, and may hold numbers or NumPy arrays, not {kind}")

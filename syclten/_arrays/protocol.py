@@ -39,6 +39,9 @@ class Placement(Submitter, Protocol):
 
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
+    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for a C-ordered array's present values, but for no later work."""
+
     def for_transforms(self) -> "Transformer":
         """Where this call's FFT keeps its blocks."""
 
@@ -51,9 +54,6 @@ class Placement(Submitter, Protocol):
 
 class Transformer(Placement, Protocol):
     """A placement whose library has an FFT on the device."""
-
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for a C-ordered array's present values, but for no later work."""
 
     def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
         """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""

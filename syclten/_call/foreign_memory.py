@@ -4,10 +4,9 @@ It lets go of one in a SYCL host task, which waits for the GIL. Its other functi
 while they wait for such tasks, so that threads hang.
 """
 
-from syclten._call.call import EagerCall
+from syclten._call.eager import EagerCall
 from syclten._core.buffers import Array
-from syclten._core.views import memory_order
-from syclten._ops.copy.planning import plan_copy
+from syclten._ops.copy.operation import Copy
 
 
 def has_foreign_memory(array: Array | None) -> bool:
@@ -19,5 +18,4 @@ def in_own_memory(array: Array) -> Array:
     """The array itself, or else a copy by our own kernel."""
     if not has_foreign_memory(array):
         return array
-    call = EagerCall(None, array=array)
-    return call.run(plan_copy, None, array.shape, array.dtype, memory_order(call.inputs[0]))
+    return EagerCall(None, {"array": array}).run(Copy(array.dtype))

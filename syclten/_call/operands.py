@@ -1,12 +1,15 @@
 """Operands from the host: lists become arrays, and Python numbers take the dtype beside them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from syclten._arrays.placement import is_on_host
 from syclten._core.dtypes import DType, check_supported
+
+Operand = Annotated[Any, "operand"]
+"""Marks a public function's parameter as bulk data, which may be lazy or a Dask array."""
 
 
 def host_array(operand: Any, name: str) -> np.ndarray[Any, Any]:

@@ -1,1 +1,1 @@
-"""Calls on Dask arrays, as graphs whose tasks run our kernels. Only `entry` needs no Dask."""
+"""Calls on Dask arrays: a graph for each access pattern, whose tasks run our kernels."""

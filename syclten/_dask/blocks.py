@@ -1,6 +1,8 @@
 """What the graphs of all operations are made from."""
 
-from collections.abc import Hashable
+import functools
+import operator
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -8,10 +10,10 @@ import dask
 import dask.array as da
 
 from syclten._arrays.placement import is_on_host
-from syclten._call.call import EagerCall, Planner
+from syclten._call.eager import EagerCall
 from syclten._core.buffers import Array
-from syclten._core.dtypes import DType
-from syclten._core.views import Shape, memory_order
+from syclten._core.operations import Operation
+from syclten._core.views import Shape, View
 
 Blocks = Any
 """A Dask array."""
@@ -22,13 +24,18 @@ class Job(NamedTuple):
 
     operands: tuple[Any, ...]
     """At least one is a Dask array, and none has an empty block unless it is empty itself."""
+    inputs: tuple[View, ...]
     shape: Shape
-    meta: Array
-    """An empty array with the dtype of the result, on the device of its blocks."""
+    """Of each result."""
+    metas: tuple[Array, ...]
+    """For each result, an empty array of its dtype, on the device of its blocks."""
 
-    @property
-    def dtype(self) -> DType:
-        return self.meta.dtype
+    def results(self, blocks: Blocks) -> list[Blocks]:
+        """From blocks that `run` gave, which are tuples if there are several."""
+        if len(self.metas) == 1:
+            return [blocks]
+        pairs = enumerate(self.metas)
+        return [blocks.map_blocks(operator.itemgetter(i), meta=meta) for i, meta in pairs]
 
 
 def as_blocks(operand: Any) -> Blocks:
@@ -51,21 +58,26 @@ def along(x: Any, axis: int, index: Any) -> Any:
     return x[key]
 
 
-def with_length(shape: Shape, axes: Shape, length: int) -> Shape:
-    return tuple(length if axis in axes else n for axis, n in enumerate(shape))
+def indexed(operands: Sequence[Any], indices: Shape) -> list[Any]:
+    """As `blockwise` takes operands that broadcast along these indices."""
+    arrays = map(as_blocks, operands)
+    return [part for x in arrays for part in (x, indices[len(indices) - x.ndim :])]
 
 
-def begin_task(*operands: Array) -> EagerCall:
-    named = {f"chunk of operand {i}": x for i, x in enumerate(operands)}
-    return EagerCall(None, False, None, **named)
+def begin_task(*blocks: Array) -> EagerCall:
+    return EagerCall(None, {f"chunk of operand {i}": x for i, x in enumerate(blocks)})
 
 
-def run(planner: Planner, settings: Hashable, shape: Shape, dtype: DType, *blocks: Array) -> Array:
-    """A new block, in the memory order of the largest that has its rank."""
+def run(operation: Operation, *blocks: Array, scalars: bool = False) -> Any:
+    """A task: a new block, or a tuple of them."""
     call = begin_task(*blocks)
-    alike = [view for view in call.inputs if len(view.shape) == len(shape)]
-    order = memory_order(max(alike, key=lambda view: view.size)) if alike else range(len(shape))
-    return call.run(planner, settings, shape, dtype, tuple(order))
+    call.yields_scalars = scalars
+    results = call.run_all(operation)
+    return results[0] if len(results) == 1 else results
+
+
+def task(operation: Operation) -> Callable[..., Any]:
+    return functools.partial(run, operation)
 
 
 def unchanged(block: Array, **options: Any) -> Array:

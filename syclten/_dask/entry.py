@@ -1,50 +1,67 @@
-"""Notices Dask arrays among a call's arguments, and imports Dask only then."""
+"""The one entrance for Dask arrays. It imports Dask only once it has met one."""
 
-import functools
+import inspect
 import sys
 from collections.abc import Callable
-from typing import Any, ParamSpec
+from typing import Any
 
-from syclten._call.call import Call
+import numpy as np
+
+from syclten._call.call import Call, Deferred, Outs
+from syclten._call.operands import Operand
 from syclten._core.buffers import Array
-from syclten._ops.correlate.fourier import stages as fourier
-
-P = ParamSpec("P")
 
 
-def accepts_dask(function: Callable[P, Array]) -> Callable[P, Array]:
-    """The function as `syclten` offers it."""
+class Chunked(Deferred):
+    """A Dask array within a public function, which checks it as it would any other."""
 
-    @functools.wraps(function)
-    def public(*args: P.args, **kwargs: P.kwargs) -> Array:
-        if "dask.array" in sys.modules:
-            chunked = _array_type()
-            for argument in args + tuple(kwargs.values()) if kwargs else args:
-                if isinstance(argument, chunked):
-                    from syclten._dask.calls import call_on_chunks
+    def __init__(self, array: Any) -> None:
+        if np.isnan(array.shape).any():
+            raise ValueError(
+                f"a Dask array has unknown chunk sizes, in shape {array.shape}; "
+                "call its compute_chunk_sizes() first"
+            )
+        self.array, self.shape, self.dtype, self.ndim = array, array.shape, array.dtype, array.ndim
 
-                    return call_on_chunks(function, args, kwargs)
-        return function(*args, **kwargs)
+    @staticmethod
+    def _begin(out: Array | Outs | None, weak: bool, operands: dict[str, Any]) -> Call:
+        from syclten._dask.calls import ChunkedCall
 
-    public.__module__ = "syclten"  # where pickle finds it
-    return public
-
-
-def deferred(operand: Any) -> Any:
-    """A Dask array as an operand that takes over calls on it. Anything else stays as it is."""
-    if isinstance(operand, _array_type()):
-        from syclten._dask.calls import Chunked
-
-        return Chunked(operand)
-    return operand
+        if out is not None:
+            raise _no_output("out")
+        return ChunkedCall(weak, operands)
 
 
-def convolve_by(method: str, call: Call, work: fourier.Convolution) -> Array:
-    """On Dask arrays, the method is left for each block to apply."""
-    on_chunks = getattr(call, "convolve", None)
-    return on_chunks(method, work) if on_chunks else fourier.convolve_by(method, call, work)
+def holds_dask(argument: Any) -> bool:
+    """Whether it is a Dask array, or a tuple with one."""
+    chunked = getattr(sys.modules.get("dask.array"), "Array", None)  # unless imported, it has none
+    members = argument if type(argument) is tuple else [argument]
+    return chunked is not None and any(isinstance(member, chunked) for member in members)
 
 
-def _array_type() -> Any:
-    # If Dask has not been imported, no argument can be its array.
-    return getattr(sys.modules.get("dask.array"), "Array", ())
+def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Array:
+    signature = inspect.signature(function)
+    bound = signature.bind(*args, **kwargs)
+    for name, argument in bound.arguments.items():
+        members = argument if type(argument) is tuple else [argument]
+        if name in ("out", "output") and any(hasattr(x, "flags") or holds_dask(x) for x in members):
+            if not isinstance(argument, np.dtype | type):
+                raise _no_output(name)
+        elif any(isinstance(member, Deferred) for member in members):
+            raise TypeError(
+                "a Dask array and a LazyTensor cannot be mixed; "
+                "call eval(), or build the expression for each chunk in map_blocks"
+            )
+        elif holds_dask(argument):
+            if signature.parameters[name].annotation is not Operand:
+                raise TypeError(f"{name} cannot be a Dask array; call its compute() first")
+            wrapped = tuple(Chunked(x) if holds_dask(x) else x for x in members)
+            bound.arguments[name] = wrapped if type(argument) is tuple else wrapped[0]
+    return function(*bound.args, **bound.kwargs)
+
+
+def _no_output(name: str) -> TypeError:
+    return TypeError(
+        f"{name} cannot be an array in a call on Dask arrays; "
+        "save the result with its store() or to_zarr()"
+    )

@@ -10,18 +10,9 @@ from typing import NamedTuple
 
 from dask.array.overlap import ensure_minimum_chunksize, overlap
 
-from syclten._core.views import ceil_div
+from syclten._core.patterns import Halo
+from syclten._core.views import Shape, ceil_div
 from syclten._dask.blocks import Blocks, along
-
-
-class Reach(NamedTuple):
-    """Along one axis, output `i` reads from `i * stride - before` to `i * stride + after`."""
-
-    before: int
-    after: int
-    outputs: int
-    stride: int = 1
-    wraps: bool = False
 
 
 class Part(NamedTuple):
@@ -38,59 +29,60 @@ Parts = tuple[tuple[Part, ...], ...]
 """For each axis, those of its blocks."""
 
 
-def with_halos(x: Blocks, reaches: Mapping[int, Reach]) -> tuple[Blocks, Parts]:
-    """The blocks that have any output, each with its halo."""
-    reaches = {axis: reaches.get(axis, Reach(0, 0, n)) for axis, n in enumerate(x.shape)}
-    x = x.rechunk({axis: _long_enough(x.chunks[axis], reaches[axis]) for axis in reaches})
+def with_halos(x: Blocks, halos: Mapping[int, Halo], shape: Shape) -> tuple[Blocks, Parts]:
+    """The blocks that have any part of a result of `shape`, each with its halo."""
+    reaches = {axis: halos.get(axis, Halo(0, 0)) for axis in range(x.ndim)}
+    depth = [
+        _depth(*along_axis) for along_axis in zip(reaches.values(), x.shape, shape, strict=True)
+    ]
+    x = x.rechunk(tuple(map(_long_enough, x.chunks, depth)))
 
     depths: dict[int, int | tuple[int, int]] = {}
-    boundaries, windows = {}, []
+    boundaries, parts = {}, []
     for axis, reach in reaches.items():
         sizes = x.chunks[axis]
         halo = (reach.before, reach.after) if len(sizes) > 1 else (0, 0)
         periodic = reach.wraps and any(halo)
         if periodic:
-            halo = (_depth(reach, x.shape[axis]),) * 2
+            halo = depth[axis], depth[axis]
         depths[axis] = halo[0] if halo[0] == halo[1] else halo
         boundaries[axis] = "periodic" if periodic else "none"
-        windows.append(_windows(sizes, reach, halo[0], periodic))
+        parts.append(_parts(sizes, reach.stride, shape[axis], halo[0], periodic))
     if any(depths.values()):
         x = overlap(x, depths, boundaries, allow_rechunk=False)
 
-    for axis, its_windows in enumerate(windows):
-        useful = [i for i, window in enumerate(its_windows) if window.outputs]
-        if len(useful) < len(its_windows):
-            x, windows[axis] = along(x.blocks, axis, useful), tuple(its_windows[i] for i in useful)
-    return x, tuple(windows)
+    for axis, its_parts in enumerate(parts):
+        useful = [i for i, part in enumerate(its_parts) if part.outputs]
+        if len(useful) < len(its_parts):
+            x, parts[axis] = along(x.blocks, axis, useful), tuple(its_parts[i] for i in useful)
+    return x, tuple(parts)
 
 
-def output_chunks(windows: Parts) -> tuple[tuple[int, ...], ...]:
-    return tuple(tuple(window.outputs for window in its_windows) for its_windows in windows)
-
-
-def _depth(reach: Reach, length: int) -> int:
+def _depth(reach: Halo, length: int, outputs: int) -> int:
     """The farthest that any output reads past its block."""
-    overhang = (reach.outputs - 1) * reach.stride + reach.after - (length - 1)
+    overhang = (outputs - 1) * reach.stride + reach.after - (length - 1)
     return max(reach.before, reach.after, overhang)
 
 
-def _long_enough(sizes: tuple[int, ...], reach: Reach) -> tuple[int, ...]:
+def _long_enough(sizes: tuple[int, ...], depth: int) -> tuple[int, ...]:
     """A halo comes from the next block alone, and a mirror needs one element beyond its depth."""
-    shortest = _depth(reach, sum(sizes)) + 1
+    shortest = depth + 1
     return ensure_minimum_chunksize(shortest, sizes) if shortest < sum(sizes) else (sum(sizes),)
 
 
-def _windows(sizes: tuple[int, ...], reach: Reach, halo: int, periodic: bool) -> tuple[Part, ...]:
+def _parts(
+    sizes: tuple[int, ...], stride: int, outputs: int, halo: int, periodic: bool
+) -> tuple[Part, ...]:
     """Each block takes the outputs that are anchored in it, and the last also those past it."""
     starts = list(itertools.accumulate(sizes[:-1], initial=0))
     edges = [
-        *(min(ceil_div(start, reach.stride), reach.outputs) for start in starts),
-        reach.outputs,
+        *(min(ceil_div(start, stride), outputs) for start in starts),
+        outputs,
     ]
     wrapped = {0: halo, len(sizes) - 1: -halo} if periodic else {}
     return tuple(
         Part(
-            edges[i] * reach.stride - start + (halo if i or periodic else 0),
+            edges[i] * stride - start + (halo if i or periodic else 0),
             edges[i + 1] - edges[i],
             wrapped.get(i, 0),
         )

@@ -1,77 +1,112 @@
-"""Reductions: each block by a kernel, and then their totals up Dask's tree."""
+"""Reductions, of one input or of the products of two: each block's totals go up Dask's tree."""
 
 import functools
-import math
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from dask.core import flatten
 
 from syclten._core.buffers import Array
-from syclten._core.hardware import Hardware
-from syclten._core.launches import Plan
-from syclten._core.views import Axis, Shape, Source, own_axes
-from syclten._dask.blocks import Blocks, Job, begin_task, run, unchanged, with_length
-from syclten._ops.lines.planning import LinePlanner
-from syclten._ops.reduce.api import Reduction, plan_reduction
+from syclten._core.operations import Operation
+from syclten._core.patterns import Block, Reducing
+from syclten._core.views import Axis, Shape
+from syclten._dask.blocks import Blocks, Job, as_blocks, run, safe_rechunking, unchanged
 
 
-def reduce(job: Job, settings: Reduction) -> Blocks:
-    (x,), axes = job.operands, settings.axes
-    count = math.prod(x.shape[axis] for axis in axes)
-    meta = job.meta.astype(settings.algebra.dtype)
-    # To keep the elements in C order, an axis is finished before the one before it is begun.
-    for stage in [axes] if settings.algebra.commutes else [(axis,) for axis in reversed(axes)]:
-        chunks = [(1,) * len(sizes) if i in stage else sizes for i, sizes in enumerate(x.chunks)]
-        reduce_block = functools.partial(_reduce, settings, axis=stage)
-        totals = x.map_blocks(reduce_block, chunks=chunks, meta=meta)
-        x = combine(totals, settings._replace(axes=stage))
-    return finish(job, x, settings, count)
+def graph(job: Job, operation: Reducing) -> list[Blocks]:
+    arrays = [as_blocks(operand) for operand in job.operands]
+    inputs, kept, _ = operation.alignment([x.shape for x in arrays])
+    joint = tuple(range(len(inputs[0])))
+    reduced = tuple(axis for axis in joint if axis not in kept)
+    indices = [_indices(x, axes) for x, axes in zip(arrays, inputs, strict=True)]
+
+    turns = [reduced]
+    if not operation.commutes and len(reduced) > 1:
+        if any(x.ndim == len(joint) for x in arrays):  # or the first totals would outgrow them all
+            turns = [(axis,) for axis in reversed(reduced)]
+        else:
+            arrays = [_in_c_order(x, own, reduced) for x, own in zip(arrays, indices, strict=True)]
+    totals = _block_totals(job, operation, arrays, indices, len(joint), turns[0])
+    for axes in turns:
+        totals = _merged(totals, operation.merge(axes), axes)
+
+    dropped = () if len(joint) == len(job.shape) else reduced
+    conclude = functools.partial(_conclude, operation.conclusion(), dropped)
+    left = [axis for axis in joint if axis not in dropped]
+    return job.results(
+        da.blockwise(conclude, left, totals, joint, concatenate=False, meta=job.metas[0])
+    )
 
 
-def combine(totals: Blocks, settings: Reduction) -> Blocks:
-    """From totals of length 1 in each block along the axes, to one block of length 1."""
-    if all(totals.numblocks[axis] == 1 for axis in settings.axes):
+def _indices(x: Blocks, axes: Sequence[Axis]) -> Shape:
+    """The joint axis of each of its own. One that is broadcast may stand for any that is spare."""
+    found = {axis.source: index for index, axis in enumerate(axes)}
+    spare = (index for index, axis in enumerate(axes) if axis.source is None)
+    return tuple(found[own] if own in found else next(spare) for own in range(x.ndim))
+
+
+def _in_c_order(x: Blocks, indices: Shape, reduced: Shape) -> Blocks:
+    """Blocks hold consecutive elements only if no reduced axis but the first is cut."""
+    chunks = {axis: -1 for axis, index in enumerate(indices) if index in reduced[1:]}
+    if all(x.numblocks[axis] == 1 for axis in chunks):
+        return x
+    with safe_rechunking(x):
+        first = {axis: "auto" for axis, index in enumerate(indices) if index == reduced[0]}
+        return x.rechunk({**first, **chunks})
+
+
+def _block_totals(
+    job: Job,
+    operation: Reducing,
+    arrays: list[Blocks],
+    indices: list[Shape],
+    rank: int,
+    axes: Shape,
+) -> Blocks:
+    found, arrays = da.unify_chunks(*itertools.chain(*zip(arrays, indices, strict=True)))
+    chunks = [found[axis] for axis in range(rank)]
+    # A task learns where its block lies from one row for each axis: its start and its length.
+    places = [
+        da.from_array(np.fromiter(zip(np.cumsum(sizes) - sizes, sizes, strict=True), "i8,i8"), 1)
+        for sizes in chunks
+    ]
+    arguments = zip([*places, *arrays], [*((axis,) for axis in range(rank)), *indices], strict=True)
+    return da.blockwise(
+        functools.partial(_total, operation, tuple(map(sum, chunks)), axes),
+        range(rank),
+        *itertools.chain(*arguments),
+        align_arrays=False,
+        adjust_chunks={axis: 1 if axis in axes else sizes for axis, sizes in enumerate(chunks)},
+        meta=job.metas[0],
+    )
+
+
+def _total(operation: Reducing, whole: Shape, axes: Shape, *arguments: Array) -> Array:
+    places, blocks = [place.item() for place in arguments[: len(whole)]], arguments[len(whole) :]
+    block = Block(tuple(start for start, _ in places), tuple(n for _, n in places), whole)
+    key = (*(None if axis in axes else slice(None) for axis in range(len(whole))), ...)
+    return run(operation.of_block(block, axes), *blocks)[key]
+
+
+def _merged(totals: Blocks, merge: Operation, axes: Shape) -> Blocks:
+    """Down to one block of length 1 along the axes."""
+    if all(totals.shape[axis] == 1 for axis in axes):
         return totals
-    fold = functools.partial(_reduce, settings)
+    task = functools.partial(_merge, merge)
+    are_merged = all(set(totals.chunks[axis]) == {1} for axis in axes)
     options = {"keepdims": True, "dtype": totals.dtype, "meta": totals._meta, "name": "reduce"}
-    return da.reduction(totals, unchanged, fold, settings.axes, **options)
+    return da.reduction(totals, unchanged if are_merged else task, task, axes, **options)
 
 
-def finish(job: Job, totals: Blocks, settings: Reduction, count: int = 1) -> Blocks:
-    """The result in its own shape and dtype, and divided by `count` if it is a mean."""
-    dropped = () if totals.ndim == len(job.shape) else settings.axes
-    task = functools.partial(_finish, settings, dropped, count)
-    kept = [axis for axis in range(totals.ndim) if axis not in dropped]
-    return da.blockwise(task, kept, totals, range(totals.ndim), concatenate=False, meta=job.meta)
+def _merge(merge: Operation, totals: Array, **options: Any) -> Array:
+    return run(merge, totals)
 
 
-def _reduce(settings: Reduction, block: Array, axis: Shape, **options: Any) -> Array:
-    """Totals keep the working precision until the end."""
-    dtype = settings.algebra.dtype
-    settings = settings._replace(axes=axis, result=dtype, quotient=None)
-    return run(plan_reduction, settings, with_length(block.shape, axis, 1), dtype, block)
-
-
-def _finish(settings: Reduction, dropped: Shape, count: int, nested: Any) -> Array:
-    (block,) = flatten([nested])
-    call = begin_task(block)
-    call.yields_scalars = True
-    shape = tuple(n for axis, n in enumerate(block.shape) if axis not in dropped)
-    if settings.quotient is None and call.inputs[0].dtype == settings.result:
-        return block[tuple(0 if axis in dropped else slice(None) for axis in range(block.ndim))]
-    order = tuple(range(len(shape)))
-    return call.run(_plan_finish, (settings, dropped, count), shape, settings.result, order)
-
-
-def _plan_finish(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, how: tuple[Reduction, Shape, int]
-) -> Plan:
-    (totals,), (settings, dropped, count) = inputs, how
-    kept = [axis for axis in own_axes(totals) if axis.source not in dropped]
-    totals, target = totals.remap([*kept, Axis(1)]), target.remap([*own_axes(target), Axis(1)])
-    planner = LinePlanner(hardware, settings.algebra, settings.identity)
-    mean = None if settings.quotient is None else (settings.quotient, count)
-    planner.reduce([totals], target, len(kept), settings.result, mean)
-    return planner.plan()
+def _conclude(conclusion: Operation | None, dropped: Shape, nested: Any) -> Any:
+    (totals,) = flatten([nested])
+    if conclusion is None:
+        return totals[tuple(0 if axis in dropped else slice(None) for axis in range(totals.ndim))]
+    return run(conclusion, totals, scalars=True)

@@ -12,7 +12,7 @@ from syclten._call.operands import common_dtype, is_weak
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, Operator
 from syclten._core.views import broadcast, memory_order
-from syclten._lazy.nodes import Elementwise, Node, common_anchor
+from syclten._lazy.nodes import Function, Node, common_anchor
 from syclten._lazy.operands import leaf, number
 from syclten._ops import arguments
 from syclten._ops.operators import read_dtype, read_function, ufunc_name
@@ -106,4 +106,4 @@ def _node(
         shapes = {f"operand {i}": node.shape for i, node in enumerate(nodes)}
         shape = arguments.broadcast_together(**shapes)
         order = memory_order(broadcast(largest.layout, shape))
-    return Node(label, Elementwise(function, tuple(takes)), nodes, shape, dtype, order, anchor)
+    return Node(label, Function(function, tuple(takes)), nodes, shape, dtype, order, anchor)

@@ -1,55 +1,56 @@
-"""Evaluates an expression: in one plan, or in several where a custom step needs real arrays."""
+"""Evaluates an expression: in one plan, or in several where a step needs real arrays."""
 
 from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from syclten._call.call import Casting, EagerCall
+from syclten._call.call import Casting, Outs
+from syclten._call.eager import EagerCall
 from syclten._core.buffers import Array
 from syclten._core.launches import Word
-from syclten._lazy.fusion import Instruction, Program, plan_program
-from syclten._lazy.nodes import Custom, Input, Node, Number, Operation, in_order
-from syclten._lazy.operations import inspected
+from syclten._core.operations import Result
+from syclten._lazy.fusion import Fused, Instruction, Program
+from syclten._lazy.nodes import Applied, Input, Node, Number, Outside, in_order
 
 
-class Stage(NamedTuple):
+class Segment(NamedTuple):
     """What one call computes."""
 
     node: Node
     inputs: list[Node]
-    """Arrays, and the results of earlier stages."""
+    """Arrays, and the results of earlier segments."""
     program: Program
-    """Empty for a custom step."""
+    """Empty for a step outside any plan."""
     words: list[int]
     """The bits of its numbers, which are no part of the plan."""
 
 
-def stages(root: Node) -> list[Stage]:
+def segments(root: Node) -> list[Segment]:
     nodes = in_order(root)
-    if Custom not in {type(node.action) for node in nodes}:
-        return [_stage(nodes, stored=())]
+    if Outside not in {type(node.action) for node in nodes}:
+        return [_segment(nodes, stored=())]
     ends = {root}
     needed_by: dict[Node, set[Node]] = defaultdict(set)
     for node in reversed(nodes):
-        if isinstance(node.action, Custom):
+        if isinstance(node.action, Outside):
             ends |= {node, *(x for x in node.operands if not isinstance(x.action, Input))}
-        elif isinstance(node.action, Operation) and len(needed_by[node]) > 1:
+        elif isinstance(node.action, Applied) and len(needed_by[node]) > 1:
             ends.add(node)
         for operand in node.operands:
             needed_by[operand] |= {node} if node in ends else needed_by[node]
-    found: list[Stage] = []
+    found: list[Segment] = []
     done: set[Node] = set()
     for node in nodes:
         if node in ends:
-            found.append(_stage(in_order(node, done), done))
+            found.append(_segment(in_order(node, done), done))
             done.add(node)
     return found
 
 
-def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
+def _segment(nodes: list[Node], stored: Container[Node]) -> Segment:
     end = nodes[-1]
-    if isinstance(end.action, Custom):
-        return Stage(end, list(end.operands), (), [])
+    if isinstance(end.action, Outside):
+        return Segment(end, list(end.operands), (), [])
     inputs: list[Node] = []
     instructions: list[Instruction] = []
     words: list[int] = []
@@ -67,48 +68,56 @@ def _stage(nodes: list[Node], stored: Container[Node]) -> Stage:
             action = Word(len(words) - 2)
         else:
             operands = tuple([numbers[operand] for operand in node.operands])
-            if kind is Operation and node.operands[-1].anchor is None:
-                action = Operation(action.planner, inspected(action.settings, node.operands))
         numbers[node] = len(instructions)
         instructions.append(Instruction(action, operands, node.shape, node.dtype, node.order))
-    return Stage(end, inputs, tuple(instructions), words)
+    return Segment(end, inputs, tuple(instructions), words)
 
 
 def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> Array:
-    *earlier, last = planned = stages(root)
+    *earlier, last = planned = segments(root)
     anchor = out if root.anchor is None else root.anchor
     results: dict[Node, Array] = {}
     if earlier:
         if out is not None:  # before any of the user's code runs
-            EagerCall(out, beside=anchor).check_out(root.shape, root.dtype, casting)
-        last_use = {node: stage.node for stage in planned for node in stage.inputs}
-        for stage in earlier:
-            results[stage.node] = _run(stage, _call(stage, results, None, anchor), "same_kind")
-            for node in stage.inputs:
-                if last_use[node] is stage.node:
+            EagerCall(out, {}, anchor).check_outs(
+                [Result(root.shape, root.dtype, root.order)], casting
+            )
+        last_use = {node: segment.node for segment in planned for node in segment.inputs}
+        for segment in earlier:
+            results[segment.node] = _run(
+                segment, _call(segment, results, None, anchor), "same_kind"
+            )
+            for node in segment.inputs:
+                if last_use[node] is segment.node:
                     results.pop(node, None)
-    # A lone stage has the anchor among its inputs.
+    # A lone segment has the anchor among its inputs.
     call = _call(last, results, out, anchor if earlier else None)
     call.yields_scalars = True
     return _run(last, call, casting)
 
 
 def _call(
-    stage: Stage, results: dict[Node, Array], out: Array | None, anchor: Array | None
+    segment: Segment, results: dict[Node, Array], out: Array | None, anchor: Array | None
 ) -> EagerCall:
     arrays = {
-        f"input {i}": results[x] if x in results else _array(x) for i, x in enumerate(stage.inputs)
+        f"input {i}": results[x] if x in results else _array(x)
+        for i, x in enumerate(segment.inputs)
     }
-    return EagerCall(out, beside=anchor, **arrays)
+    return EagerCall(out, arrays, anchor)
 
 
-def _run(stage: Stage, call: EagerCall, casting: Casting) -> Array:
-    node, _, program, call.words = stage
-    if isinstance(node.action, Custom):
-        return node.action.run(call)
-    return call.run(
-        plan_program, program, node.shape, call.narrowed(node.dtype), node.order, casting
-    )
+def _run(segment: Segment, call: EagerCall, casting: Casting) -> Array:
+    node, _, program, call.words = segment
+    if isinstance(node.action, Outside):
+        return _run_outside(node.action, call)
+    return call.run(Fused(program, call.narrowed(node.dtype)), casting)
+
+
+def _run_outside(action: Outside, call: EagerCall) -> Array:
+    count = len(action.operation.results(call.inputs))
+    if count > 1 and call.out is not None:
+        call.out = Outs(call.out if i == action.result else None for i in range(count))
+    return call.run_all(action.operation)[action.result]
 
 
 def _array(node: Node) -> Array:

@@ -6,21 +6,22 @@ be done as it stores, it writes there instead, and the temporary is never made.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from syclten._call.call import Planner
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Word
+from syclten._core.operations import HostValues, Planned, Result
 from syclten._core.padding import Margin, padded
 from syclten._core.planning import PlanBuilder
 from syclten._core.sources import Constant, Mapped, converted, mapped, stored
 from syclten._core.views import Shape, Source, View, broadcast_axes
 from syclten._lazy import costs
+from syclten._lazy.alignment import Aligned, aligned
 from syclten._lazy.inversion import inverted
-from syclten._lazy.nodes import Action, Elementwise, Operation, Pad, Remap, Reshape
-from syclten._lazy.operations import Aligned, aligned
-from syclten._lazy.split_axes import SplitSource, common_groups, reshaped, split
+from syclten._lazy.nodes import Action, Applied, Function, Pad, Remap, Reshape
+from syclten._lazy.split_axes import SplitSource, common_splits, reshaped, split
 from syclten._ops.copy.planning import plan_copy
 
 
@@ -37,17 +38,43 @@ class Instruction(NamedTuple):
 Program = tuple[Instruction, ...]
 
 
-def plan_program(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, program: Program
-) -> Plan:
-    assert isinstance(target, View)
-    return _Fuser(hardware, inputs, program).write_result(target)
+@dataclass(frozen=True)
+class Fused(Planned):
+    """A whole expression as one operation."""
+
+    program: Program
+    dtype: DType
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        return (Result(self.program[-1].shape, self.dtype, self.program[-1].order),)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        (target,) = outputs
+        assert isinstance(target, View)
+        return _Fuser(hardware, inputs, self.program).write_result(target)
+
+    def knowing(self, values: HostValues) -> "Fused":
+        """Each operation learns from those of its operands that are inputs."""
+
+        def informed(instruction: Instruction) -> Instruction:
+            action = instruction.action
+            if type(action) is not Applied:
+                return instruction
+            slots = [self.program[i].action for i in instruction.operands]
+            known = action.operation.knowing(
+                lambda i: values(slot) if type(slot := slots[i]) is int else None
+            )
+            if known is action.operation:
+                return instruction
+            return instruction._replace(action=action._replace(operation=known))
+
+        return Fused(tuple(map(informed, self.program)), self.dtype)
 
 
 class _Waiting(NamedTuple):
-    planner: Planner
     operation: Aligned
-    temporary: View
+    temporaries: tuple[View, ...]
+    """One for each of its results."""
 
 
 class _Fuser(PlanBuilder):
@@ -57,7 +84,9 @@ class _Fuser(PlanBuilder):
         self.values: dict[int, SplitSource] = {}
         """Of the instructions that are still needed."""
         self.waiting: dict[object, _Waiting] = {}
-        """By the slot of its temporary."""
+        """By the slot of each of its temporaries."""
+        self.siblings: dict[tuple[Applied, tuple[int, ...]], View] = {}
+        """The results that came with another, until their own instructions come."""
 
     def write_result(self, target: View) -> Plan:
         last_use = {
@@ -78,7 +107,7 @@ class _Fuser(PlanBuilder):
 
     def _evaluate(self, instruction: Instruction) -> SplitSource:
         """Stores operands, the heaviest first, until the instruction can be fused with them."""
-        if isinstance(instruction.action, Operation | Elementwise | Pad):
+        if isinstance(instruction.action, Applied | Function | Pad):
             for i in instruction.operands:
                 if self._is_better_materialised(self.values[i].source, instruction):
                     self._materialise(i)
@@ -96,11 +125,11 @@ class _Fuser(PlanBuilder):
             )
 
     def _is_better_materialised(self, source: Source, reader: Instruction) -> bool:
-        if isinstance(reader.action, Elementwise):
+        if isinstance(reader.action, Function):
             return costs.is_worth_storing_to_broadcast(source, reader.shape)
         # Only by storing a slice of a waiting result is the rest of it never computed.
         return any(
-            view.size < self.waiting[view.slot].temporary.size
+            view.size < self.waiting[view.slot].temporaries[0].size
             for view in self._fusible(source, but=source)
         )
 
@@ -119,24 +148,37 @@ class _Fuser(PlanBuilder):
                 return reshaped(operands[0].source, instruction.shape)
             case Pad() as pad:
                 return _padded(operands[0], pad)
-            case Elementwise(function, takes):
+            case Function(function, takes):
                 spread = [
                     x.remap(broadcast_axes(x.shape, instruction.shape)) or x for x in operands
                 ]
-                if (groups := common_groups(spread)) is None:
+                if (splits := common_splits(spread)) is None:
                     return None
-                sources = map(converted, (value.refined(groups) for value in spread), takes)
-                return SplitSource(mapped(function, dtype, *sources), groups)
-            case Operation(planner, settings):
-                if (operation := aligned(settings, operands, instruction.shape)) is None:
-                    return None
-                for operand in operands:
-                    self._fill_temporaries(operand.source.views)
-                temporary = self.scratch(instruction.shape, instruction.order, dtype)
-                if temporary.size:
-                    self.waiting[temporary.slot] = _Waiting(planner, operation, temporary)
-                return SplitSource.of(temporary)
+                sources = map(converted, (value.refined(splits) for value in spread), takes)
+                return SplitSource(mapped(function, dtype, *sources), splits)
+            case Applied() as applied:
+                temporary = self.siblings.pop((applied, instruction.operands), None)
+                temporary = temporary or self._begin(applied, instruction.operands, operands)
+                return SplitSource.of(temporary) if temporary else None
         raise AssertionError(f"{instruction.action} cannot be planned")
+
+    def _begin(
+        self, applied: Applied, numbers: tuple[int, ...], operands: list[SplitSource]
+    ) -> View | None:
+        """The temporary that an operation is to fill, unless it cannot take these operands."""
+        if (operation := aligned(applied.operation, operands)) is None:
+            return None
+        for operand in operands:
+            self._fill_temporaries(operand.source.views)
+        temporaries = tuple(
+            self.scratch(shape, order, dtype) for shape, dtype, order in applied.siblings
+        )
+        for i, temporary in enumerate(temporaries):
+            if temporary.size:
+                self.waiting[temporary.slot] = _Waiting(operation, temporaries)
+            if i != applied.result:
+                self.siblings[applied._replace(result=i), numbers] = temporary
+        return temporaries[applied.result]
 
     def _materialise(self, number: int, in_c_order: bool = False) -> None:
         value, order = self.values.pop(number), self.program[number].order
@@ -148,21 +190,21 @@ class _Fuser(PlanBuilder):
     def _write(self, value: SplitSource, array: View) -> None:
         if not array.size:
             return
-        source, array = value.source, split(array, value.groups)
+        source, array = value.source, split(array, value.splits)
         for view in sorted(self._fusible(source), key=lambda view: -view.size):
-            planner, operation, temporary = self.waiting[view.slot]
+            operation, (temporary,) = self.waiting[view.slot]
             target = stored(array, source, view) if isinstance(source, Mapped) else array
             parts, turned = inverted(view, temporary, target) or ((), None)
             if turned and (narrow := operation.narrowed(parts, temporary.shape)):
                 del self.waiting[view.slot]
                 self._fill_temporaries(source.views)
-                self.include(planner(self.hardware, *narrow.arguments(turned)))
+                self.include(narrow.plan(self.hardware, [turned]))
                 return
         self._fill_temporaries(source.views)
-        self.include(plan_copy(self.hardware, [source], array, None))
+        self.include(plan_copy(self.hardware, source, array))
 
     def _fusible(self, source: Source, but: Source | None = None) -> list[View]:
-        """The views of waiting results that `source` alone reads, once and element by element."""
+        """Views of sole waiting results that only `source` reads, once and element by element."""
         if not self.waiting or costs.weight(source) > costs.HEAVIEST_AT_STORE:
             return []
         readers = [
@@ -173,14 +215,18 @@ class _Fuser(PlanBuilder):
         return [
             view
             for view in (source.inputs if isinstance(source, Mapped) else [source])
-            if isinstance(view, View) and view.slot in self.waiting and slots.count(view.slot) == 1
+            if isinstance(view, View)
+            and view.slot in self.waiting
+            and slots.count(view.slot) == 1
+            and len(self.waiting[view.slot].temporaries) == 1
         ]
 
     def _fill_temporaries(self, views: Sequence[View]) -> None:
         for view in views:
-            if waiting := self.waiting.pop(view.slot, None):
-                planner, operation, temporary = waiting
-                self.include(planner(self.hardware, *operation.arguments(temporary)))
+            if waiting := self.waiting.get(view.slot):
+                for temporary in waiting.temporaries:
+                    del self.waiting[temporary.slot]
+                self.include(waiting.operation.plan(self.hardware, waiting.temporaries))
 
 
 def _is_materialised(value: SplitSource) -> bool:
@@ -188,14 +234,14 @@ def _is_materialised(value: SplitSource) -> bool:
 
 
 def _padded(value: SplitSource, pad: Pad) -> SplitSource | None:
-    margins, groups = [], []
-    for group, margin in zip(value.groups, pad.margins, strict=True):
+    margins, splits = [], []
+    for group, margin in zip(value.splits, pad.margins, strict=True):
         added = margin.before + margin.after
         if added and len(group) > 1:
             return None
         margins += [margin, *[Margin(0, 0)] * (len(group) - 1)]
-        groups.append((group[0] + added, *group[1:]))
-    return SplitSource(padded(value.source, margins, pad.boundary), tuple(groups))
+        splits.append((group[0] + added, *group[1:]))
+    return SplitSource(padded(value.source, margins, pad.boundary), tuple(splits))
 
 
 def _readers(program: Program) -> list[int]:
@@ -204,7 +250,7 @@ def _readers(program: Program) -> list[int]:
     formulas[-1].add((len(program), 0))
     for number, instruction in reversed(list(enumerate(program))):
         for position, i in enumerate(instruction.operands):
-            within = isinstance(instruction.action, Elementwise)
+            within = isinstance(instruction.action, Function)
             formulas[i].update(
                 list(formulas[number])[: costs.MANY] if within else [(number, position)]
             )

@@ -1,4 +1,4 @@
-"""Builds the nodes that only move elements: slices, transposes, reshapes, padding and patches."""
+"""Builds the nodes that only move elements: slices, transposes, reshapes and padding."""
 
 import functools
 import math
@@ -10,11 +10,12 @@ import numpy as np
 
 from syclten._core.boundaries import BOUNDARIES, CONSTANT
 from syclten._core.launches import Scalar
+from syclten._core.operations import Result
 from syclten._core.padding import Margin
+from syclten._core.patterns import Rearranging
 from syclten._core.views import Axis, Shape, View, memory_order
 from syclten._lazy.nodes import Node, Pad, Remap, Reshape
 from syclten._ops import arguments
-from syclten._ops.patches.api import PatchLayout
 
 
 def index(node: Node, key: Any) -> Node:
@@ -121,18 +122,15 @@ def _padded(node: Node, mode: str, margins: tuple[Margin, ...]) -> Node:
     return node.then(f"pad {mode}", Pad(margins, BOUNDARIES[mode]), shape, node.order)
 
 
-def patches(node: Node, layout: PatchLayout) -> Node:
-    margins, windows, shape, order = _patch_steps(layout)
-    node = _remapped(_padded(node, "constant", margins), "windows", windows)
-    return node.then("patches", Reshape(), shape, order)
+def rearranged(node: Node, operation: Rearranging, result: Result) -> Node:
+    margins, view = _steps_of(operation)
+    node = _remapped(_padded(node, "constant", margins), "windows", view)
+    return node.then(operation.name, Reshape(), result.shape, result.order)
 
 
 @functools.lru_cache(maxsize=1024)
-def _patch_steps(layout: PatchLayout) -> tuple[tuple[Margin, ...], list[Axis], Shape, Shape]:
-    rank, margins = len(layout.patch), tuple(Margin(*widths) for widths in layout.padding)
-    grid, patch = layout.windows[:rank], layout.windows[rank:]
-    windows = grid + patch if layout.order == "C" else patch + grid[::-1]
-    return margins, windows, layout.stack_shape, layout.order_of(rank + 1)
+def _steps_of(operation: Rearranging) -> tuple[tuple[Margin, ...], tuple[Axis, ...]]:
+    return operation.margins, operation.view
 
 
 def _remapped(node: Node, label: str, axes: Sequence[Axis], start: Shape = ()) -> Node:

@@ -1,16 +1,17 @@
 """An expression as plain data. Every walk over it is a loop, as a chain may be very long."""
 
 import functools
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from syclten._arrays.placement import place
 from syclten._arrays.protocol import Placement
-from syclten._call.call import Call, Planner
+from syclten._call.stages import Staged
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.launches import Scalar
+from syclten._core.operations import Planned, Result
 from syclten._core.operators import Operator
 from syclten._core.padding import Margin
 from syclten._core.views import Axis, Shape, View, dense_strides
@@ -25,7 +26,7 @@ class Number(NamedTuple):
     value: Scalar
 
 
-class Elementwise(NamedTuple):
+class Function(NamedTuple):
     function: Operator
     takes: tuple[DType, ...]
 
@@ -44,21 +45,23 @@ class Pad(NamedTuple):
     boundary: int
 
 
-class Operation(NamedTuple):
-    """What an eager call would hand to `Call.run`."""
+class Applied(NamedTuple):
+    """One result of an operation. Its siblings have the same operation and operands."""
 
-    planner: Planner
-    settings: Hashable
-
-
-@dataclass(eq=False, slots=True)
-class Custom:
-    """Runs outside any plan, on operands that are stored."""
-
-    run: Callable[[Call], Array]
+    operation: Planned
+    result: int
+    siblings: tuple[Result, ...]
+    """All the results, itself included."""
 
 
-Action = Input | Number | Elementwise | Remap | Reshape | Pad | Operation | Custom
+class Outside(NamedTuple):
+    """The same for an operation that runs outside any plan, on operands that are stored."""
+
+    operation: Staged
+    result: int
+
+
+Action = Input | Number | Function | Remap | Reshape | Pad | Applied | Outside
 
 
 @dataclass(eq=False, slots=True)

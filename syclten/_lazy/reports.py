@@ -1,11 +1,12 @@
 """An expression as text: its tree, and the work that evaluating it would do."""
 
 from syclten._arrays.protocol import is_plain
+from syclten._core.buffers import Array
 from syclten._core.launches import Launch, Pointer, flatten
 from syclten._core.planning import with_scratch_slots
 from syclten._core.views import View
-from syclten._lazy.evaluation import Stage, stages
-from syclten._lazy.fusion import plan_program
+from syclten._lazy.evaluation import Segment, segments
+from syclten._lazy.fusion import Fused
 from syclten._lazy.nodes import Input, Node
 
 LONGEST_TREE = 40
@@ -24,8 +25,8 @@ def tree(root: Node) -> str:
 
 def explain(root: Node) -> str:
     report = _Report(root)
-    for stage in stages(root):
-        report.add(stage)
+    for segment in segments(root):
+        report.add(segment)
     counts = [
         _count(report.launches, "launch", "launches"),
         _count(len(report.sizes), "temporary", "temporaries"),
@@ -41,8 +42,8 @@ class _Report:
         self.sizes: list[int] = []
         self.results, self.arrays = {root: "the result"}, dict[int, str]()
 
-    def add(self, stage: Stage) -> None:
-        node, inputs, program, _ = stage
+    def add(self, segment: Segment) -> None:
+        node, inputs, program, _ = segment
         if node not in self.results:
             self.results[node] = self._temporary(node.layout.size * node.dtype.itemsize)
         names = [*map(self._name, inputs), self.results[node]]
@@ -50,12 +51,9 @@ class _Report:
             self.lines.append(f"call {node.label}: {', '.join(names[:-1])} -> {names[-1]}")
         elif node.layout.size:
             views = [self._view(x)._replace(slot=slot) for slot, x in enumerate(inputs)]
-            plan = plan_program(
-                self.placement.engine.hardware,
-                views,
-                node.layout._replace(slot=len(views)),
-                program,
-            )
+            target, hardware = node.layout._replace(slot=len(views)), self.placement.engine.hardware
+            fused = Fused(program, node.dtype).knowing(lambda slot: _on_host(inputs[slot]))
+            plan = fused.plan(hardware, views, [target])
             launches, sizes = with_scratch_slots(plan, len(names))
             names += map(self._temporary, sizes)
             for launch in launches:
@@ -90,3 +88,7 @@ class _Report:
 
 def _count(n: int, one: str, several: str) -> str:
     return f"{n} {one if n == 1 else several}"
+
+
+def _on_host(node: Node) -> Array | None:
+    return node.action.array if isinstance(node.action, Input) and node.anchor is None else None

@@ -88,6 +88,8 @@ def one_axis(axis: Any, ndim: int) -> int:
 
 
 def broadcast_together(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    if len(shapes) == 1:
+        return next(iter(shapes.values()))
     try:
         return np.broadcast_shapes(*shapes.values())
     except ValueError:

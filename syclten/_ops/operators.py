@@ -2,7 +2,10 @@
 
 import functools
 import inspect
+import math
+import operator
 import types
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,27 +16,80 @@ from syclten._core.operators import NAMED, Operator, identity_of
 from syclten._core.user_functions import UserFunction, capture
 from syclten._ops import arguments
 
+_VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 
-def read_operator(op: Any, name: str) -> Operator:
+
+# Unlike the other named operators, these drop the sign of a lone element.
+NAMES = (*NAMED, "hypot", "gcd")
+
+# Python's own functions of two numbers. Without an identity, each stands for a named operator.
+_BUILT_IN: dict[Any, tuple[str, Callable[[Any, Any], Any]]] = {
+    max: ("maximum", lambda a, b: max(a, b)),
+    min: ("minimum", lambda a, b: min(a, b)),
+    operator.add: ("add", lambda a, b: a + b),
+    operator.mul: ("multiply", lambda a, b: a * b),
+    operator.and_: ("bitwise_and", lambda a, b: a & b),
+    operator.or_: ("bitwise_or", lambda a, b: a | b),
+    operator.xor: ("bitwise_xor", lambda a, b: a ^ b),
+    math.gcd: ("gcd", lambda a, b: math.gcd(a, b)),
+    math.hypot: ("hypot", lambda a, b: math.hypot(a, b)),
+    np.gcd: ("gcd", lambda a, b: np.gcd(a, b)),
+    np.hypot: ("hypot", lambda a, b: np.hypot(a, b)),
+}
+
+
+def read_operator(op: Any, name: str, identity: Any = None) -> Operator:
+    if isinstance(op, functools.partial) and not op.args and not op.keywords:
+        op = op.func
+    if isinstance(op, types.BuiltinFunctionType | np.ufunc) and op in _BUILT_IN:
+        op = _BUILT_IN[op][identity is not None]
     spelled = op if isinstance(op, str) else ufunc_name(op)
-    if spelled in NAMED:
+    if spelled in NAMES:
         return spelled
     if spelled is not None:
-        raise ValueError(f"{name} must be a function or one of {', '.join(NAMED)}, not {spelled!r}")
-    return read_function(op, 2, name)
+        raise ValueError(f"{name} must be a function or one of {', '.join(NAMES)}, not {spelled!r}")
+    return read_function(_applied(op, name) if isinstance(op, functools.partial) else op, 2, name)
 
 
 def read_function(function: Any, arity: int, name: str) -> UserFunction:
+    _check_is_plain(function, name)
+    code, defaults = function.__code__, len(function.__defaults__ or ())
+    if (
+        code.co_flags & _VARIADIC
+        or code.co_kwonlyargcount
+        or not 0 <= code.co_argcount - arity <= defaults
+    ):
+        raise _wrong_parameters(function, arity, name)
+    return capture(function)
+
+
+def _applied(partial: "functools.partial[Any]", name: str) -> Callable[[Any, Any], Any]:
+    """A plain function of two scalars, which hands all the other arguments on by position."""
+    function, leading = _check_is_plain(partial.func, name), partial.args
+    code = function.__code__
+    try:
+        bound = inspect.signature(function).bind(*leading, 0, 0, **partial.keywords)
+    except TypeError:
+        raise _wrong_parameters(partial, 2, name) from None
+    if code.co_flags & _VARIADIC:
+        raise _wrong_parameters(function, 2, name)
+    bound.apply_defaults()
+    trailing = tuple(bound.arguments.values())[len(leading) + 2 :]
+    code = code.replace(co_argcount=len(bound.arguments), co_kwonlyargcount=0)
+    whole = types.FunctionType(code, function.__globals__, closure=function.__closure__)
+    return lambda a, b: whole(*(leading + (a, b) + trailing))  # noqa: RUF005 (a kernel has no lists)
+
+
+def _check_is_plain(function: Any, name: str) -> types.FunctionType:
     if not isinstance(function, types.FunctionType):
         raise TypeError(f"{name} must be a ufunc or a plain Python function, not {function!r}")
-    code, defaults = function.__code__, len(function.__defaults__ or ())
-    variadic = code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
-    if variadic or code.co_kwonlyargcount or not 0 <= code.co_argcount - arity <= defaults:
-        scalars = {1: "one scalar", 2: "two scalars"}.get(arity, f"{arity} scalars")
-        raise TypeError(
-            f"{name} must take {scalars}, by position, not {inspect.signature(function)}"
-        )
-    return capture(function)
+    return function
+
+
+def _wrong_parameters(function: Any, arity: int, name: str) -> TypeError:
+    scalars = {1: "one scalar", 2: "two scalars"}.get(arity, f"{arity} scalars")
+    shown = function if isinstance(function, functools.partial) else inspect.signature(function)
+    return TypeError(f"{name} must take {scalars}, by position, not {shown}")
 
 
 def ufunc_name(op: Any) -> str | None:
@@ -53,11 +109,11 @@ def read_dtype(dtype: Any) -> Any:
     return dtype
 
 
-def accumulated(operator: Operator, source: DType, requested: DType | None) -> DType:
+def accumulated(op: Operator, source: DType, requested: DType | None) -> DType:
     """The dtype that the operator's `accumulate` gives."""
-    if not isinstance(operator, str):
+    if not isinstance(op, str):
         return source if requested is None else requested
-    return _accumulated(operator, source, None if requested is None else requested.str)
+    return _accumulated(op, source, None if requested is None else requested.str)
 
 
 def numpy_dtype(name: str, source: DType, dtype: Any, out: Any) -> DType:
@@ -77,12 +133,12 @@ def _accumulated(name: str, source: DType, requested: str | None) -> DType:
         raise TypeError(f"{name} is not defined for {np.dtype(requested or source)}") from error
 
 
-def read_identity(operator: Operator, identity: Any, dtype: DType, shown: bool = True) -> Scalar:
+def read_identity(op: Operator, identity: Any, dtype: DType, shown: bool = True) -> Scalar:
     """Unless it is `shown` in the result, a sum's identity is -0.0, which keeps a zero's sign."""
-    if isinstance(operator, str):
+    if isinstance(op, str):
         if identity is not None:
-            raise ValueError(f"identity goes with a function; {operator!r} has its own")
-        return _named_identity(operator, dtype, shown)
+            raise ValueError(f"identity goes with a function; {op!r} has its own")
+        return _named_identity(op, dtype, shown)
     if identity is None:
         raise ValueError("a function needs identity=, the value that it leaves others unchanged by")
     return Scalar.of(arguments.scalar(identity, dtype, "identity"), working(dtype))

@@ -2,8 +2,7 @@
 
 import numbers
 import operator
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,12 @@ from syclten._call.operands import host_array
 from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, check_supported
+from syclten._core.errors import warn
 from syclten._core.views import Shape
 from syclten._ops import arguments
+
+Modes = str | Sequence[str]
+Floats = float | Sequence[float]
 
 # SciPy and numpy.pad mean different things by "reflect".
 MODES = {
@@ -51,7 +54,7 @@ def with_footprint(input: Any, size: Any, footprint: Any) -> list[Array]:
             raise RuntimeError("give either a size or a footprint")
         return [*arrays(input=input), None]
     if size is not None:
-        warnings.warn("size is ignored, as there is a footprint", stacklevel=3)
+        warn("size is ignored, as there is a footprint")
     return arrays(input=input, footprint=footprint)
 
 
@@ -88,7 +91,7 @@ def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) ->
     if is_complex and dtype.kind != "c":
         if not (promotes and isinstance(output, type | np.dtype)):
             raise RuntimeError(f"output must have complex dtype for complex data, not {dtype}")
-        warnings.warn(f"output={dtype} is promoted to complex, as the data is", stacklevel=4)
+        warn(f"output={dtype} is promoted to complex, as the data is")
         return np.promote_types(dtype, np.complex64)
     return native(dtype)
 

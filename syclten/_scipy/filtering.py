@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from syclten._arrays.placement import is_on_host
-from syclten._call.call import begin
+from syclten._call.eager import begin
 from syclten._core.buffers import Array
-from syclten._core.views import memory_order
-from syclten._ops.correlate.passes import plan_passes
+from syclten._ops.correlate.filters import Filtering
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_arithmetic import Data
 from syclten._scipy.filter_passes import settle
@@ -49,7 +48,7 @@ def apply(
     if not call.hardware.has_float64:  # known only now; the call has narrowed the taps itself
         data = data._replace(input=source.dtype, output=call.narrowed(dtype), has_float64=False)
         passes, _ = settle(filter, data, cval)
-    return call.run(plan_passes, passes, source.shape, data.output, memory_order(source))
+    return call.run(Filtering(passes))
 
 
 def _read_cval(cval: Any, data: Data) -> complex:

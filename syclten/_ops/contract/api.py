@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from syclten._call.call import Call, begin
+from syclten._call.call import Call
+from syclten._call.eager import begin
+from syclten._call.operands import Operand
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.operators import Operator
 from syclten._core.views import Axis, Shape, broadcast_axes
 from syclten._ops import arguments
+from syclten._ops.associativity import check_associative
 from syclten._ops.contract import blas
-from syclten._ops.contract.planning import Product, plan_product
+from syclten._ops.contract.operation import Contraction
+from syclten._ops.contract.planning import Product
 from syclten._ops.contract.specs import Semiring
 from syclten._ops.operators import read_identity, read_operator
 
@@ -23,7 +27,7 @@ Joint = tuple[tuple[Axis, ...], tuple[Axis, ...], Shape]
 """Each operand along the result's axes and then the contracted ones; and the result's shape."""
 
 
-def matmul(a: Any, b: Any, /, out: Array | None = None, *, method: str = "auto") -> Array:
+def matmul(a: Operand, b: Operand, /, out: Array | None = None, *, method: str = "auto") -> Array:
     """The matrix product, as `numpy.matmul`.
 
     Parameters
@@ -46,11 +50,11 @@ def matmul(a: Any, b: Any, /, out: Array | None = None, *, method: str = "auto")
     array([12, 34])
     """
     call = begin(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
-    return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), None, method)
+    return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), True, method)
 
 
 def tensordot(
-    a: Any, b: Any, axes: Any = 2, *, method: str = "auto", out: Array | None = None
+    a: Operand, b: Operand, axes: Any = 2, *, method: str = "auto", out: Array | None = None
 ) -> Array:
     """Sum products over the given axes, as `numpy.tensordot`.
 
@@ -81,8 +85,8 @@ def tensordot(
 
 
 def contract(
-    a: Any,
-    b: Any,
+    a: Operand,
+    b: Operand,
     pairs: Sequence[tuple[int, int]],
     *,
     add: Any = "add",
@@ -128,35 +132,37 @@ def contract(
     if len(both) < len(checked):
         raise ValueError(f"pairs must be a sequence of (axis of a, axis of b), not {pairs!r}")
     of_a, of_b = (tuple(pair[side] for pair in both) for side in (0, 1))
-    operators = read_operator(add, "add"), read_operator(multiply, "multiply")
-    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "pairs", method, *operators, identity)
+    return _contract_pairs(
+        begin(out, a=a, b=b), of_a, of_b, "pairs", method, add, multiply, identity
+    )
 
 
 def _contract_pairs(
     call: Call, of_a: Shape, of_b: Shape, name: str, method: str, *operators: Any
 ) -> Array:
     joint = _paired(call.inputs[0].shape, call.inputs[1].shape, of_a, of_b, name)
-    return _contract(call, joint, (of_a, of_b), method, *operators)
+    return _contract(call, joint, False, method, *operators)
 
 
 def _contract(
     call: Call,
     joint: Joint,
-    axes: tuple[Shape, Shape] | None,
+    is_matmul: bool,
     method: str,
-    add: Operator = "add",
-    multiply: Operator = "multiply",
+    add: Any = "add",
+    multiply: Any = "multiply",
     identity: Any = None,
 ) -> Array:
-    """`axes` are tensordot's, or None for matmul."""
     method, (left, right, shape) = arguments.choice(method, METHODS, "method"), joint
     a, b = call.inputs
-    semiring, dtype = _typed(add, multiply, a.dtype, b.dtype, call.hardware.has_float64)
-    product = Product(left, right, semiring, read_identity(add, identity, dtype), dtype)
-    call.yields_scalars = axes is None
-    if method == "blas" or (method == "auto" and blas.is_faster(call, product, shape)):
-        return blas.multiply(call, product, shape, axes)
-    return call.run(plan_product, product, shape, dtype, tuple(range(len(shape))))
+    operators = read_operator(add, "add", identity), read_operator(multiply, "multiply")
+    semiring, dtype = _typed(*operators, a.dtype, b.dtype, call.hardware.has_float64)
+    product = Product(left, right, semiring, read_identity(semiring.add, identity, dtype), dtype)
+    check_associative(add, semiring.add, dtype, "add")
+    if method == "blas" and (cause := blas.obstacle(product)):
+        raise ValueError(f"method='blas' cannot serve: {cause}")
+    call.yields_scalars = is_matmul
+    return call.run(Contraction(product, len(shape), method, is_matmul))
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Plans a contraction: as tiles, or as a reduction of products when one side is short."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,12 +8,12 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Scalar
+from syclten._core.sources import converted, mapped
 from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
 from syclten._ops.contract import tuning
 from syclten._ops.contract.specs import ContractionSpec, Extents, Panel, Semiring
 from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.tuning import MAX_LANES
 
 Group = list[Axis]
 
@@ -64,9 +65,8 @@ def plan_product(
     if reduces:
         kept, line = [*groups.batch, *groups.m, *groups.n], Axis(k, groups.k[-1].source)
         sources = [view.remap([*kept, line]) for view in (left, right)]
-        planner.reduce(
-            sources, target.remap([*kept, Axis(1)]), len(kept), product.result, product=semiring
-        )
+        target, term = target.remap([*kept, Axis(1)]), functools.partial(_term, semiring)
+        planner.reduce(sources, target, len(kept), product.result, element_of=term)
     else:
         _plan_tiles(
             planner, (left, right, target), _with_plain_sides(groups), semiring, product.result
@@ -100,11 +100,13 @@ def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _G
     _, m, n, k = groups.sizes
     if len(groups.k) > 1 or not tuning.suits_reduction(m, n):
         return False
-    if hardware.family == "gpu" or k < tuning.LONG_SIDE or max(m, n) >= MAX_LANES:
-        return True
-    # With so few results, each gathers its own terms from an operand that is strided along k.
     strided = sum(abs(view.remap(groups.k).strides[0]) > 1 for view in (left, right))
-    return m * n * strided <= tuning.MOST_GATHERS
+    return not tuning.gathers_too_much(hardware, m, n, k, strided)
+
+
+def _term(semiring: Semiring, left: Source, right: Source) -> Source:
+    factors = [converted(source, semiring.operands) for source in (left, right)]
+    return mapped(semiring.multiply, semiring.operands, *factors[:: -1 if semiring.swapped else 1])
 
 
 def _with_plain_sides(groups: _Groups) -> _Groups:
@@ -144,7 +146,7 @@ def _plan_tiles(
         view = view.remap([*groups.batch, *slow, *fast])
         packed = view.spec().contiguous and holds_packets(fast)
         last, short = len(view.shape) - 1, max(m, n, k) < 2**31
-        is_narrow = hardware.family == "cpu" and 1 < view.shape[last] < blocking.lanes
+        is_narrow = tuning.runs_on_past_rows(hardware) and 1 < view.shape[last] < blocking.lanes
         adjoin = is_narrow and len(slow) == len(fast) == 1 and view.can_merge(last - 1, last)
         return Panel(view.spec(), fast is groups.k, packed, short, adjoin), view
 

@@ -18,6 +18,7 @@ GPU_BLOCKINGS = [
 LONG_SIDE = 256  # which leaves little of its tiles empty
 # In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
 MOST_GATHERS = 8
+FEW_RESULTS = 16
 
 
 def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
@@ -98,3 +99,29 @@ def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k
 def suits_reduction(m: int, n: int) -> bool:
     """With a side this short a tile would be mostly empty, and saves few loads."""
     return min(m, n) <= 2 or m * n <= 16
+
+
+def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsize: int) -> bool:
+    """Whether the array library should be the faster. `terms` counts those of the whole batch."""
+    few_results = m * n <= 64
+    # A short product of ours is over before a call through the library has begun.
+    if hardware.is_cpu:
+        is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results
+        return terms >= 2**19 and (hardware.has_tuned_blas or (few_results and not is_long))
+    # cuBLAS loses on thin products.
+    bytes_read = terms * itemsize
+    return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)
+
+
+def gathers_too_much(hardware: Hardware, m: int, n: int, k: int, strided: int) -> bool:
+    """Whether a reduction of products would lose to tiles, for `strided` operands along k.
+
+    With very few results, each of a CPU's gathers its own terms from such an operand.
+    """
+    is_few = hardware.family == "cpu" and k >= LONG_SIDE and max(m, n) < FEW_RESULTS
+    return is_few and m * n * strided > MOST_GATHERS
+
+
+def runs_on_past_rows(hardware: Hardware) -> bool:
+    """Whether rows narrower than a packet are staged by whole packets all the same."""
+    return hardware.family == "cpu"

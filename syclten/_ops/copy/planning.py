@@ -1,7 +1,6 @@
 """Plans a copy from any source to any layout."""
 
 import math
-from collections.abc import Sequence
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Plan
@@ -11,10 +10,10 @@ from syclten._ops.copy.specs import CopySpec
 from syclten._ops.copy.tuning import blocks_for, moves_for
 
 
-def plan_copy(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: None) -> Plan:
-    axes = merged(memory_order(target), [target, *inputs])
+def plan_copy(hardware: Hardware, source: Source, target: Source) -> Plan:
+    axes = merged(memory_order(target), [target, source])
     axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
-    source, target, rank = inputs[0].remap(axes), target.remap(axes), len(axes)
+    source, target, rank = source.remap(axes), target.remap(axes), len(axes)
     moves = moves_for(hardware, source.dtype, target.shape[-1], len(source.views))
     blocks, run = blocks_for(moves, target.shape, source.dtype.itemsize)
     if launch := patch_launch(hardware, source, target, run):

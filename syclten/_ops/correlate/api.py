@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from syclten._call.call import begin
+from syclten._call.eager import begin
+from syclten._call.operands import Operand
 from syclten._core.boundaries import BOUNDARIES, CONSTANT
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, narrowed, working
@@ -13,15 +14,15 @@ from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, ceil_div, memory_order
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.correlate.fourier.stages import METHODS, Convolution, convolve_by
+from syclten._ops.correlate.operation import METHODS, Convolution
 from syclten._ops.correlate.planning import Correlation, Slide
 
 MODES = {"valid": "valid", "same": "same", "full": "full"}
 
 
 def convolve(
-    a: Any,
-    v: Any,
+    a: Operand,
+    v: Operand,
     mode: str = "full",
     *,
     axes: Ints | None = None,
@@ -80,8 +81,8 @@ def convolve(
 
 
 def correlate(
-    a: Any,
-    v: Any,
+    a: Operand,
+    v: Operand,
     mode: str = "valid",
     *,
     axes: Ints | None = None,
@@ -125,6 +126,7 @@ class _Options(NamedTuple):
     boundary: int
     stride: int | Shape
     dilation: int | Shape
+    method: str
 
 
 def _filter(
@@ -151,18 +153,15 @@ def _filter(
         arguments.choice(boundary, BOUNDARIES, "boundary"),
         arguments.integers(stride, "stride"),
         arguments.integers(dilation, "dilation"),
+        arguments.choice(method, METHODS, "method"),
     )
-    method = arguments.choice(method, METHODS, "method")
     call = begin(out, a=a, v=v)
     dtype = _result_type(call.inputs[0].dtype, call.inputs[1].dtype, call.hardware.has_float64)
     fill = None
     if type(fill_value) is not int or fill_value != 0:
         value = arguments.scalar(fill_value, dtype, "fill_value")
         fill = Scalar.of(value, working(dtype)) if value != 0 else None
-    # A filter on the device cannot be inspected without waiting.
-    weights = call.hosts.get("v")
-    finite = options.mode != "valid" and weights is not None and np.isfinite(weights).all()
-    return convolve_by(method, call, _settle(*call.inputs, dtype, options, fill, bool(finite)))
+    return call.run(_settle(*call.inputs, dtype, options, fill))
 
 
 @functools.cache
@@ -171,9 +170,7 @@ def _result_type(a: DType, v: DType, has_float64: bool) -> DType:
 
 
 @functools.lru_cache(maxsize=1024)
-def _settle(
-    a: View, v: View, dtype: DType, options: _Options, fill: Scalar | None, finite: bool
-) -> Convolution:
+def _settle(a: View, v: View, dtype: DType, options: _Options, fill: Scalar | None) -> Convolution:
     a_shape, v_shape = a.shape, v.shape
     if options.axes != () and not (a_shape and v_shape):
         if not options.flip:
@@ -215,9 +212,10 @@ def _settle(
         conjugate=not options.flip and v.dtype.kind == "c",
         fill=fill or Scalar(0, 0),
         leaves_out=leaves_out,
-        finite=finite,
+        finite=False,
     )
-    return Convolution(correlation, tuple(shape), memory_order(a) or tuple(range(rank)))
+    order = memory_order(a) or tuple(range(rank))
+    return Convolution(correlation, tuple(shape), order, options.method)
 
 
 def _part_of_full(mode: str, length: int, reach: int, flip: bool) -> tuple[int, int]:

@@ -204,7 +204,7 @@ class _Slab(NamedTuple):
         value = finish(divided(result, last.divisor, self.passes.handed_on, self.hardware))
         if sink := sink_for(value, result, target):
             return sink, Plan(())
-        return result, plan_copy(self.hardware, [value], target, None)
+        return result, plan_copy(self.hardware, value, target)
 
     def _planar(self, source: Source, one: Pass) -> Source:
         """If the pass runs along the channels of pixels, a copy with a plane for each.
@@ -230,7 +230,7 @@ class _Slab(NamedTuple):
         return self.builder.scratch(self.shape, memory_order(self.source), dtype)
 
     def _copy(self, source: Source, target: Source) -> None:
-        self.builder.include(plan_copy(self.hardware, [source], target, None))
+        self.builder.include(plan_copy(self.hardware, source, target))
 
 
 def _joined(first: Pass, second: Pass) -> Pass:

@@ -6,7 +6,7 @@ On a GPU, the last two steps are mostly one launch, and a line past the cache ta
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,10 @@ import numpy as np
 from syclten._core.access import SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch, Local, Pointer, Scalar
+from syclten._core.launches import Bits, Launch, Local, Pointer, Scalar
 from syclten._core.planning import PlanBuilder
-from syclten._core.sources import Constant, converted, mapped, zipped
+from syclten._core.sources import Constant, zipped
 from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
-from syclten._ops.contract.specs import Semiring
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines import tuning
 from syclten._ops.lines.short_scan import short_scan_launch, suits_short_scan
@@ -39,7 +38,7 @@ WORD = np.dtype(np.int64)
 class LinePlanner(PlanBuilder):
     """Gathers the launches of one plan. Sources are the values, or tags and then values."""
 
-    def __init__(self, hardware: Hardware, algebra: Algebra, identity: Scalar) -> None:
+    def __init__(self, hardware: Hardware, algebra: Algebra, identity: Bits) -> None:
         super().__init__()
         self.hardware, self.algebra, self.identity = hardware, algebra, identity
 
@@ -84,28 +83,21 @@ class LinePlanner(PlanBuilder):
         target: Source,
         axis: int,
         result: DType,
-        mean: tuple[DType, int] | None = None,
-        product: Semiring | None = None,
+        element_of: Callable[..., Source] | None = None,
         may_cut: bool = True,
     ) -> None:
-        """`target` has length 1 along `axis`. A mean needs its dtype and its count.
-
-        With `product`, the elements are the products of two sources.
-        """
+        """`target` has length 1 along `axis`. `element_of` may make one source of several."""
         sweep, (*sources, target) = self._arrange(
             [*sources, target], axis, len(sources), scans=False
         )
-        source = self._elements(sources, product)
+        source = element_of(*sources) if element_of else self._elements(sources)
         lines, groups = tuning.share_out(self.hardware, sweep, source.shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:
             totals = self._totals(sweep, lines, groups, source)
-            self.reduce(
-                [totals], target, len(totals.shape) + sweep.axis, result, mean, may_cut=False
-            )
+            self.reduce([totals], target, len(totals.shape) + sweep.axis, result, may_cut=False)
             return
-        quotient, count = mean or (None, 1)
-        spec = ReductionSpec(*self._specs(sweep, source, target, result), quotient)
-        self._launch(spec, lines, groups, source, target, (count,))
+        spec = ReductionSpec(*self._specs(sweep, source, target, result))
+        self._launch(spec, lines, groups, source, target)
 
     def _scan_in_one_pass(
         self,
@@ -123,7 +115,7 @@ class LinePlanner(PlanBuilder):
         words = pieces // lines.grid[-2] * nodes * self.algebra.words
         memory = self.scratch((words + 1 + pieces,), (0,), WORD)
         zeros = Constant(WORD, Scalar(0, 0), memory.shape)
-        self.include(plan_copy(self.hardware, [zeros], memory, None))
+        self.include(plan_copy(self.hardware, zeros, memory))
 
         totals, abandoned = Pointer(memory.slot, 0), Pointer(memory.slot, words * WORD.itemsize)
         seed_spec = seeds.spec(in_packets=False) if seeds else None
@@ -133,22 +125,15 @@ class LinePlanner(PlanBuilder):
             more = (seeds.arguments() if seeds else 0, int(exclusive), ledger)
             self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
 
-    def _elements(self, sources: Sequence[Source], product: Semiring | None = None) -> Source:
-        if product:
-            factors = [converted(source, product.operands) for source in sources]
-            return mapped(
-                product.multiply, product.operands, *factors[:: -1 if product.swapped else 1]
-            )
-        if len(sources) == 1:
-            return sources[0]
-        return zipped(sources, self.algebra.element)
+    def _elements(self, sources: Sequence[Source]) -> Source:
+        return sources[0] if len(sources) == 1 else zipped(sources, self.algebra.element)
 
     def _totals(self, sweep: Sweep, lines: Lines, groups: int, source: Source) -> View:
         shape = list(lines.shape)
         shape[sweep.axis] = lines.grid[sweep.axis]
         totals = self.scratch(tuple(shape), tuple(range(len(shape))), self.algebra.element)
-        spec = ReductionSpec(*self._specs(sweep, source, totals, totals.dtype), None)
-        self._launch(spec, lines, groups, source, totals, (1,))
+        spec = ReductionSpec(*self._specs(sweep, source, totals, totals.dtype))
+        self._launch(spec, lines, groups, source, totals)
         return totals
 
     def _arrange(
@@ -188,7 +173,7 @@ class LinePlanner(PlanBuilder):
         groups: int,
         source: Source,
         target: Source,
-        more: tuple[Any, ...],
+        more: tuple[Any, ...] = (),
     ) -> None:
         tree_bytes = spec.sweep.items * self.algebra.element.itemsize
         exchanges = not isinstance(spec, ReductionSpec) or not self.algebra.commutes

@@ -6,7 +6,7 @@ Views are as a sweep across lines has them: the line, and then the axis that cou
 import math
 
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index, Launch, Scalar
+from syclten._core.launches import Bits, Index, Launch
 from syclten._core.views import Source, View, ceil_div, own_axes
 from syclten._ops.lines.specs import Algebra, Rows, ShortScanSpec, Sweep
 from syclten._ops.lines.tuning import CPU_GROUP_ELEMENTS
@@ -30,7 +30,7 @@ def short_scan_launch(
     source: Source,
     target: Source,
     algebra: Algebra,
-    identity: Scalar,
+    identity: Bits,
     result: DType,
     exclusive: bool,
 ) -> Launch:

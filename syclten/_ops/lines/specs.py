@@ -9,18 +9,31 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from syclten._core.access import SourceSpec, TargetSpec
-from syclten._core.dtypes import DType, record_dtype
+from syclten._core.access import ArraySpec, SourceSpec, TargetSpec
+from syclten._core.dtypes import DType, members_of, record_dtype
 from syclten._core.launches import Index, Local, Pointer
 from syclten._core.operators import Operator
+
+
+class Summary(NamedTuple):
+    """An operator on records that commutes, which a family writes in the kernel language.
+
+    It sums up a whole tile of raw values at once, which is far cheaper than one by one.
+    """
+
+    factory: str
+    """(algebra, lanes, count) -> `Summariser`, by its dotted name within `syclten._ops`."""
+    values: DType
+    """Of the raw values, in the width that should fill a packet."""
 
 
 @dataclass(frozen=True)
 class Algebra:
     """What elements are, and how they combine."""
 
-    operator: Operator
+    operator: Operator | Summary
     dtype: DType
+    """Of a value: a number, or a record of them."""
     kind: Literal["plain", "segmented", "affine"] = "plain"
     reverse: bool = False
     """Whether the arrays have been flipped, so that an earlier element is the right operand."""
@@ -32,13 +45,30 @@ class Algebra:
         return record_dtype(self.dtype if self.kind == "affine" else np.dtype("u1"), self.dtype)
 
     @property
+    def widest(self) -> DType:
+        """The number that decides how many lanes a packet has."""
+        if isinstance(self.operator, Summary):
+            return self.operator.values
+        return max(members_of(self.dtype), key=lambda member: member.itemsize)
+
+    @property
     def words(self) -> int:
-        """The most words that an element takes on its way between work-groups: see `Ledger`."""
-        return max(1 if self.kind == "plain" else 2, self.element.itemsize // 4)
+        """The words that an element takes on its way between work-groups: see `Ledger`."""
+        numbers = (number for part in members_of(self.element) for number in members_of(part))
+        return sum(max(1, number.itemsize // 4) for number in numbers)
 
     @property
     def commutes(self) -> bool:
-        return self.kind == "plain" and isinstance(self.operator, str)
+        return self.kind == "plain" and isinstance(self.operator, str | Summary)
+
+    def is_tagged(self, result: DType) -> bool:
+        """Whether results of this dtype keep their tags, as the totals of pieces do."""
+        return self.kind != "plain" and result == self.element
+
+
+def is_totals(algebra: Algebra, source: SourceSpec) -> bool:
+    """Whether a source holds elements from a pass before, and not the user's raw values."""
+    return isinstance(source, ArraySpec) and source.dtype == algebra.element
 
 
 @dataclass(frozen=True)
@@ -130,9 +160,6 @@ class ChainedScanSpec(LineSpec):
 @dataclass(frozen=True)
 class ReductionSpec(LineSpec):
     factory: ClassVar[str] = "lines.kernels.reduction.reduction"
-
-    quotient: DType | None
-    """For a mean, the dtype in which to divide."""
 
 
 class Rows(NamedTuple):

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index
+from syclten._core.user_functions import UserFunction
 from syclten._core.views import Shape, Source, View, ceil_div
-from syclten._ops.lines.specs import Algebra, Lines, Sweep
-from syclten._ops.tuning import cpu_lanes, group_size, power_above
+from syclten._ops.lines.specs import Algebra, Lines, Summary, Sweep, is_totals
+from syclten._ops.tuning import cpu_lanes, group_size, power_above, power_below
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
@@ -17,6 +18,7 @@ GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
 GPU_SHORT_SCANS = {3: Sweep(items=128, count=3, resident=8), 40: Sweep(128, count=5, resident=8)}
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
+GPU_SUMMARY = Sweep(items=128, count=15, resident=6)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
 GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
@@ -25,6 +27,7 @@ GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond 
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
+CPU_SUMMARY_COUNTS = 16, 8  # along a line and across lines: tiles are dear to combine
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
 
 
@@ -38,6 +41,9 @@ def sweep_for(
 ) -> Sweep:
     """For lines of `length`, which have `width` others beside them in memory."""
     size, arrays = algebra.element.itemsize, sum(len(source.views) for source in sources)
+    summarises = isinstance(algebra.operator, Summary) and not is_totals(
+        algebra, sources[0].spec(False)
+    )
     if hardware.family == "gpu":
         short = next((sweep for most, sweep in GPU_SHORT_SCANS.items() if length <= most), None)
         if short and scans and width == 1 and size <= 8:
@@ -46,22 +52,28 @@ def sweep_for(
             sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
         else:
             sweep = GPU_REDUCTION
+        if summarises:
+            sweep, size = GPU_SUMMARY, algebra.widest.itemsize
         return _adapted(sweep, hardware, size, arrays)
 
-    lanes, prefetch = cpu_lanes(hardware, algebra.dtype), hardware.is_cpu
+    lanes, prefetch = cpu_lanes(hardware, algebra.widest), hardware.is_cpu
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
+    count, down = CPU_SUMMARY_COUNTS if summarises else (count, min(count, 4))
     if 2 * width >= lanes:
-        strip = CPU_STRIP_BYTES // (lanes * size)
-        return Sweep(1, min(count, 4), lanes, strip=strip, prefetch=prefetch)
+        strip = max(1, CPU_STRIP_BYTES // (lanes * size))
+        return Sweep(1, down, lanes, strip=strip, prefetch=prefetch)
     if length < 2 * lanes:
         return Sweep(1, 1, lanes)  # gathered from a few short rows, which follow on in memory
     # A scan within a packet applies the operator several times to each element.
-    costly = not isinstance(algebra.operator, str) or (scans and algebra.operator == "logaddexp")
+    costly = isinstance(algebra.operator, UserFunction) or (
+        scans and algebra.operator == "logaddexp"
+    )
     if (
         not scans
         and algebra.operator != "logaddexp"
         and arrays == 1
         and isinstance(sources[0], View)
+        and isinstance(algebra.operator, str)
     ):
         lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
@@ -70,7 +82,10 @@ def sweep_for(
 def _adapted(sweep: Sweep, hardware: Hardware, size: int, arrays: int) -> Sweep:
     """The same registers for elements of another size, or for those made from several arrays."""
     count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
-    return replace(sweep, items=group_size(hardware, sweep.items), count=count)
+    # A large record takes more than a work-item's share of both, even alone.
+    items = min(sweep.items, power_below(hardware.local_bytes // (3 * size)))
+    resident = max(1, sweep.resident * 32 // max(32, size))
+    return replace(sweep, items=group_size(hardware, items), count=count, resident=resident)
 
 
 def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep, Lines] | None:

@@ -1,27 +1,21 @@
 """`extract_patches` and its adjoint, `fold_patches`."""
 
 import functools
-import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from syclten._call.call import begin
+from syclten._call.eager import begin
+from syclten._call.operands import Operand
 from syclten._core.buffers import Array
-from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Launch, Plan
-from syclten._core.padding import Margin, padded
-from syclten._core.views import Axis, Shape, Source, ceil_div, dense_strides
+from syclten._core.views import Shape
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
-from syclten._ops.copy.planning import plan_copy
-from syclten._ops.patches.specs import Cover, FoldSpec
-from syclten._ops.tuning import group_size
+from syclten._ops.patches.operation import Folding, Patches, PatchLayout
 
 ORDERS = {"C": "C", "F": "F"}
 
 
 def extract_patches(
-    x: Any,
+    x: Operand,
     patch_shape: Ints,
     *,
     stride: Ints = 1,
@@ -57,12 +51,11 @@ def extract_patches(
     call = begin(out, x=x)
     (source,), patch = call.inputs, arguments.integer_tuple(patch_shape, "patch_shape")
     layout = _layout(source.shape, patch, *_options(stride, dilation, padding, order))
-    shape = layout.stack_shape
-    return call.run(plan_extraction, layout, shape, source.dtype, layout.order_of(len(shape)))
+    return call.run(Patches(layout))
 
 
 def fold_patches(
-    patches: Any,
+    patches: Operand,
     shape: Ints,
     *,
     stride: Ints = 1,
@@ -100,42 +93,7 @@ def fold_patches(
         raise ValueError(
             f"patches has shape {source.shape}, but {shape} gives {layout.stack_shape}"
         )
-    return call.run(_plan_folding, layout, shape, source.dtype, layout.order_of(len(shape)))
-
-
-class PatchLayout(NamedTuple):
-    patch: Shape
-    grid: Shape
-    stride: Shape
-    dilation: Shape
-    padding: tuple[tuple[int, int], ...]
-    order: str
-
-    @property
-    def stack_shape(self) -> Shape:
-        count = math.prod(self.grid)
-        return (count, *self.patch) if self.order == "C" else (*self.patch, count)
-
-    @property
-    def windows(self) -> list[Axis]:
-        """Of the padded array: the axes of the grid, and then those of a patch."""
-        axes = range(len(self.patch))
-        return [
-            *map(Axis, self.grid, axes, self.stride),
-            *map(Axis, self.patch, axes, self.dilation),
-        ]
-
-    def order_of(self, rank: int) -> Shape:
-        return tuple(range(rank))[:: 1 if self.order == "C" else -1]
-
-    def unstacked(self, stack: Source) -> Source:
-        """A stack of patches, along the axes of the grid and then those of a patch."""
-        rank, first = len(self.patch), int(self.order == "C")
-        steps = dense_strides(self.grid, self.order_of(rank))
-        grid = [
-            Axis(n, 0 if first else rank, step) for n, step in zip(self.grid, steps, strict=True)
-        ]
-        return stack.remap([*grid, *(Axis(n, axis) for axis, n in enumerate(self.patch, first))])
+    return call.run(Folding(layout, shape))
 
 
 def _options(stride: Any, dilation: Any, padding: Any, order: Any) -> tuple[Any, ...]:
@@ -168,37 +126,3 @@ def _layout(
     strides = tuple(step if n > 1 else 1 for step, n in zip(strides, grid, strict=True))
     dilations = tuple(step if n > 1 else 1 for step, n in zip(dilations, patch, strict=True))
     return PatchLayout(patch, tuple(grid), strides, dilations, widths, order)
-
-
-def plan_extraction(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: PatchLayout
-) -> Plan:
-    source = padded(inputs[0], [Margin(*widths) for widths in layout.padding]).remap(layout.windows)
-    return plan_copy(hardware, [source], layout.unstacked(target), None)
-
-
-def _plan_folding(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, layout: PatchLayout
-) -> Plan:
-    rank, source = len(layout.patch), layout.unstacked(inputs[0])
-    if not rank:
-        return plan_copy(hardware, [source], target, None)
-    axes = layout.order_of(rank)
-    before = [width[0] for width in layout.padding]
-    fields = (target.shape, layout.grid, layout.patch, layout.stride, layout.dilation, before)
-    cover = Cover(*(Index(field[axis] for axis in axes) for field in fields))
-    source = source.remap(
-        [Axis(source.shape[axis], axis) for axis in (*axes, *(rank + i for i in axes))]
-    )
-    target = target.remap([Axis(target.shape[axis], axis) for axis in axes])
-    items, turns = group_size(hardware), 4096 if hardware.family == "cpu" else 1
-    spec = FoldSpec(
-        source.spec(in_packets=False), target.spec(in_packets=False), rank, items, turns
-    )
-    launch = Launch(
-        spec,
-        ceil_div(target.size, items * turns),
-        items,
-        (source.arguments(), target.arguments(), cover),
-    )
-    return Plan((launch,))

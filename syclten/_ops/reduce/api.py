@@ -1,80 +1,84 @@
-"""Reductions: with any operator, and under NumPy's names."""
+"""`reduce`, and NumPy's names for it."""
 
-import functools
-import math
-import warnings
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from syclten._call.call import Call, begin
+from syclten._call.operands import Operand
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, working
-from syclten._core.hardware import Hardware
-from syclten._core.launches import Plan, Scalar
+from syclten._core.launches import Bits, Scalar
 from syclten._core.operators import Operator
-from syclten._core.sources import converted, mapped
-from syclten._core.views import Axis, Shape, Source, View, memory_order, merged, own_axes
-from syclten._ops import arguments
-from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.operators import (
-    accumulated,
-    numpy_dtype,
-    read_dtype,
-    read_identity,
-    read_operator,
-)
-
-Axes = int | Sequence[int] | None
-
-FEW_ARRAYS = 8  # that one load can read
+from syclten._ops.monoids import named_members, read_bits, read_monoid, read_outs
+from syclten._ops.operators import numpy_dtype, read_identity
+from syclten._ops.reduce.arguments import Axes, Request, request
+from syclten._ops.reduce.statistics import Combination
 
 
 def reduce(
-    x: Any,
+    x: Operand,
     op: Any = "add",
     *,
     axis: Axes = None,
     identity: Any = None,
     dtype: Any = None,
     keepdims: bool = False,
-    out: Array | None = None,
+    out: Array | tuple[Array | None, ...] | None = None,
+    initial: Any = None,
+    where: Operand = True,
 ) -> Array:
     """Combine elements with an associative operator.
 
     Parameters
     ----------
     x, op, identity, dtype
-        As in `scan`. A function takes the elements of several axes in C order.
+        As in `scan`, tuples included. A function takes the elements of several axes in C order.
     axis : int or tuple of ints, optional
         The axes to reduce; by default, all.
     keepdims : bool
         Keep the reduced axes, with length 1.
-    out : array, optional
+    out : array, or tuple of them, optional
         Any writable view of the result's shape.
+    initial : scalar, or tuple of them, optional
+        A value that precedes the elements of each result.
+    where : array_like of bool
+        Which elements take part. It broadcasts to `x`.
 
     Returns
     -------
-    array
+    array, or tuple of them
         A full reduction gives a 0-d device array, or a NumPy scalar.
 
     Examples
     --------
     >>> syclten.reduce([[1, 2], [4, 8]], "bitwise_or", axis=1)
     array([ 3, 12])
-    >>> import math
-    >>> syclten.reduce([12, 18, 30], lambda a, b: math.gcd(a, b), identity=0)
+    >>> syclten.reduce([12, 18, 7], np.gcd, where=[True, True, False])
     np.int64(6)
+    >>> def widest(a, b):
+    ...     return min(a[0], b[0]), max(a[1], b[1])
+    >>> x = np.array([3.0, 1.0, 4.0])
+    >>> syclten.reduce((x, x), widest, identity=(np.inf, -np.inf))
+    (np.float64(1.0), np.float64(4.0))
     """
-    operator, call = read_operator(op, "op"), begin(out, x=x)
-    result = call.narrowed(accumulated(operator, call.inputs[0].dtype, read_dtype(dtype)))
-    return _reduce(call, operator, identity, axis, result, keepdims, "same_kind")
+    arrays = named_members(x, identity)
+    work = request(arrays, axis, read_outs(out, identity), keepdims, where)
+    operator, result, neutral = read_monoid(
+        work.call, work.call.inputs[: len(arrays)], op, identity, dtype
+    )
+    first = None if initial is None else read_bits(initial, result, "initial")
+    return work.run(_combination(work, operator, result, neutral, first), "same_kind")
 
 
 def sum(
-    a: Any, axis: Axes = None, dtype: Any = None, out: Array | None = None, keepdims: bool = False
+    a: Operand,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Operand = True,
 ) -> Array:
     """The sum, as `numpy.sum`.
 
@@ -82,12 +86,20 @@ def sum(
     --------
     >>> syclten.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
+    >>> syclten.sum([1, 2, 3], initial=10, where=[True, False, True])
+    np.int64(14)
     """
-    return _as_numpy("add", a, axis, dtype, out, keepdims)
+    return _as_numpy("add", request({"a": a}, axis, out, keepdims, where), dtype, initial)
 
 
 def prod(
-    a: Any, axis: Axes = None, dtype: Any = None, out: Array | None = None, keepdims: bool = False
+    a: Operand,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Operand = True,
 ) -> Array:
     """The product, as `numpy.prod`.
 
@@ -96,10 +108,17 @@ def prod(
     >>> syclten.prod([[1, 2], [3, 4]])
     np.int64(24)
     """
-    return _as_numpy("multiply", a, axis, dtype, out, keepdims)
+    return _as_numpy("multiply", request({"a": a}, axis, out, keepdims, where), dtype, initial)
 
 
-def min(a: Any, axis: Axes = None, out: Array | None = None, keepdims: bool = False) -> Array:
+def min(
+    a: Operand,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Operand = True,
+) -> Array:
     """The smallest element, or NaN if there is one, as `numpy.min`.
 
     Examples
@@ -107,10 +126,17 @@ def min(a: Any, axis: Axes = None, out: Array | None = None, keepdims: bool = Fa
     >>> syclten.min([[1, 2], [3, 0]], axis=1)
     array([1, 0])
     """
-    return _as_numpy("minimum", a, axis, None, out, keepdims)
+    return _as_numpy("minimum", request({"a": a}, axis, out, keepdims, where), None, initial)
 
 
-def max(a: Any, axis: Axes = None, out: Array | None = None, keepdims: bool = False) -> Array:
+def max(
+    a: Operand,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Operand = True,
+) -> Array:
     """The largest element, or NaN if there is one, as `numpy.max`.
 
     Examples
@@ -119,111 +145,71 @@ def max(a: Any, axis: Axes = None, out: Array | None = None, keepdims: bool = Fa
     array([[2],
            [3]])
     """
-    return _as_numpy("maximum", a, axis, None, out, keepdims)
+    return _as_numpy("maximum", request({"a": a}, axis, out, keepdims, where), None, initial)
 
 
-def mean(
-    a: Any, axis: Axes = None, dtype: Any = None, out: Array | None = None, keepdims: bool = False
+def any(
+    a: Operand,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: Operand = True,
 ) -> Array:
-    """The average, as `numpy.mean`.
+    """Whether any element is true, as `numpy.any`.
 
     Examples
     --------
-    >>> syclten.mean([[1, 2], [3, 4]], axis=0)
-    array([2., 3.])
+    >>> syclten.any([[0, 0], [0, 7]], axis=1)
+    array([False,  True])
     """
-    call = begin(out, a=a)
-    if dtype is None and call.inputs[0].dtype.kind in "biu":
-        dtype = np.float64
-    result = call.narrowed(numpy_dtype("add", call.inputs[0].dtype, dtype, out))
-    quotient = working(result) if result.kind in "fc" else call.narrowed(np.dtype(np.float64))
-    return _reduce(call, "add", None, axis, result, keepdims, "unsafe", quotient)
+    return _as_numpy("logical_or", request({"a": a}, axis, out, keepdims, where), bool, None)
 
 
-class Reduction(NamedTuple):
-    algebra: Algebra
-    identity: Scalar
-    result: DType
-    axes: Shape
-    quotient: DType | None
-
-
-def _as_numpy(
-    name: str, a: Any, axis: Axes, dtype: Any, out: Array | None, keepdims: bool
+def all(
+    a: Operand,
+    axis: Axes = None,
+    out: Array | None = None,
+    keepdims: bool = False,
+    *,
+    where: Operand = True,
 ) -> Array:
-    call = begin(out, a=a)
-    result = call.narrowed(numpy_dtype(name, call.inputs[0].dtype, dtype, out))
-    return _reduce(call, name, None, axis, result, keepdims, "unsafe")
+    """Whether every element is true, as `numpy.all`.
+
+    Examples
+    --------
+    >>> syclten.all([[1, 0], [2, 7]], axis=1)
+    array([False,  True])
+    """
+    return _as_numpy("logical_and", request({"a": a}, axis, out, keepdims, where), bool, None)
 
 
-def _reduce(
-    call: Call,
-    operator: Operator,
-    identity: Any,
-    axis: Axes,
-    result: DType,
-    keepdims: bool,
-    casting: Any,
-    quotient: DType | None = None,
-) -> Array:
-    given = None if axis is None else arguments.integers(axis, "axis")
-    axes, shape, order = _settle(call.inputs[0], given, bool(keepdims))
-    if any(call.inputs[0].shape[axis] == 0 for axis in axes):
-        if isinstance(operator, str) and getattr(np, operator).identity is None:
+def _as_numpy(name: str, work: Request, dtype: Any, initial: Any) -> Array:
+    result = work.call.narrowed(numpy_dtype(name, work.values.dtype, dtype, work.call.out))
+    first = None if initial is None else Scalar.of(_cast(initial, result), working(result))
+    return work.run(_combination(work, name, result, read_identity(name, None, result), first))
+
+
+def _cast(initial: Any, dtype: DType) -> Any:
+    """As freely as NumPy casts it."""
+    if not isinstance(initial, int | float | complex | np.generic | np.ndarray) or np.ndim(initial):
+        raise TypeError(f"initial must be a number, not {initial!r}")
+    try:
+        return np.array(initial, dtype)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise type(error)(
+            f"initial={initial!r} does not suit the result's {dtype}: {error}"
+        ) from None
+
+
+def _combination(
+    work: Request, operator: Operator, dtype: DType, identity: Bits, initial: Bits | None
+) -> Combination:
+    if initial is None and isinstance(operator, str) and getattr(np, operator).identity is None:
+        if work.is_masked:
+            raise ValueError(
+                f"where= may leave nothing to take the {operator} of; give initial= too"
+            )
+        if not work.size:
             raise ValueError(f"an empty axis has no {operator}")
-        if quotient is not None:
-            warnings.warn("Mean of empty slice.", RuntimeWarning, stacklevel=4)
-    neutral = read_identity(operator, identity, result)
-    settings = Reduction(Algebra(operator, working(result)), neutral, result, axes, quotient)
-    call.yields_scalars = True
-    return call.run(plan_reduction, settings, shape, result, order, casting=casting)
-
-
-@functools.lru_cache(maxsize=1024)
-def _settle(source: View, axis: int | Shape | None, keepdims: bool) -> tuple[Shape, Shape, Shape]:
-    """The axes to reduce, and the result's shape and memory order."""
-    every = range(len(source.shape))
-    if axis is None or (not source.shape and axis in (0, -1)):  # NumPy lets a scalar have one axis
-        axes = tuple(every)
-    else:
-        axes = tuple(sorted(arguments.normalized_axes(axis, len(every), "axis")))
-    kept = [i for i in every if keepdims or i not in axes]
-    shape = tuple(1 if i in axes else source.shape[i] for i in kept)
-    return axes, shape, tuple(kept.index(i) for i in memory_order(source) if i in kept)
-
-
-def plan_reduction(
-    hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Reduction
-) -> Plan:
-    """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""
-    (source,), algebra, axes = inputs, settings.algebra, settings.axes
-    planner = LinePlanner(hardware, algebra, settings.identity)
-    kept = [Axis(n, i) for i, n in enumerate(source.shape) if i not in axes]
-    if len(target.shape) == len(source.shape):
-        target = target.remap(kept)
-    count = math.prod(source.shape[axis] for axis in axes)
-    order = [axis for axis in memory_order(source) if axis in axes] if algebra.commutes else axes
-    runs = (merged(order, [source]) if count else []) or [Axis(count)]
-    if algebra.commutes:
-        runs.sort(key=lambda run: run.extent)
-
-    source = source.remap([*kept, *runs])
-    if algebra.commutes and len(runs) > 1 and runs[0].extent * len(source.views) <= FEW_ARRAYS:
-        source = _combined_along(source, len(kept), algebra)
-    for last in range(len(source.shape) - 1, len(kept), -1):
-        rest = own_axes(source)[:last]
-        partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
-        planner.reduce([source], partial, last, partial.dtype)
-        source = partial.remap(rest)
-    target = target.remap([*own_axes(target), Axis(1)])
-    mean = None if settings.quotient is None else (settings.quotient, count)
-    planner.reduce([source], target, len(kept), settings.result, mean)
-    return planner.plan()
-
-
-def _combined_along(source: Source, axis: int, algebra: Algebra) -> Source:
-    """A short axis, such as a pooling window's, is reduced by the loads and needs no pass."""
-    rest = [other for other in own_axes(source) if other.source != axis]
-    slices = (source.remap(rest, [0] * axis + [i]) for i in range(source.shape[axis]))
-    combine = functools.partial(mapped, algebra.operator, algebra.dtype)
-    return functools.reduce(combine, [converted(part, algebra.dtype) for part in slices])
+    return Combination(Algebra(operator, working(dtype)), identity, dtype, initial)

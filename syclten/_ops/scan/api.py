@@ -1,61 +1,47 @@
 """Scans: with any operator, in segments, as a recurrence, and under NumPy's names."""
 
-import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from syclten._call.call import Call, begin
+from syclten._call.call import Call
+from syclten._call.eager import begin
+from syclten._call.operands import Operand
 from syclten._core.buffers import Array
-from syclten._core.dtypes import DType, working
-from syclten._core.hardware import Hardware
-from syclten._core.launches import Plan, Scalar
-from syclten._core.sources import Constant
-from syclten._core.views import (
-    Axis,
-    Shape,
-    Source,
-    View,
-    broadcast,
-    dense_strides,
-    memory_order,
-    merged,
-)
+from syclten._core.dtypes import working
 from syclten._ops import arguments
-from syclten._ops.copy.planning import plan_copy
-from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
+from syclten._ops.monoids import named_members, read_monoid, read_outs
 from syclten._ops.operators import (
-    accumulated,
     numpy_dtype,
-    read_dtype,
     read_identity,
-    read_operator,
 )
+from syclten._ops.scan.operation import Scan
 
 
 def scan(
-    x: Any,
+    x: Operand,
     op: Any = "add",
     *,
     axis: int = -1,
     exclusive: bool = False,
     reverse: bool = False,
-    segments: Any = None,
+    segments: Operand = None,
     identity: Any = None,
     dtype: Any = None,
-    out: Array | None = None,
+    out: Array | tuple[Array | None, ...] | None = None,
 ) -> Array:
     """The running result of an associative operator along an axis.
 
     Parameters
     ----------
-    x : array_like
-        The input.
+    x : array_like, or tuple of them
+        The input. If `identity` is a tuple too, these are several arrays that broadcast together.
     op : str, ufunc or function
         ``add``, ``multiply``, ``minimum``, ``maximum``, ``fmin``, ``fmax``, ``logaddexp``,
         ``logical_and/or/xor`` or ``bitwise_and/or/xor``; or a plain Python function of two scalars.
+        For several arrays, it takes two tuples and returns one.
         It need not commute: it is applied as ``op(earlier, later)``, in index order.
     axis : int
         The axis to scan.
@@ -65,16 +51,16 @@ def scan(
         Result ``i`` combines ``x[i:]``.
     segments : array_like of bool, optional
         True at the lowest index of each segment; it broadcasts to `x`. No value crosses an edge.
-    identity : scalar
+    identity : scalar, or tuple of them
         The neutral value of a function. Named operators have their own.
-    dtype : dtype, optional
+    dtype : dtype, or tuple of them, optional
         To compute in. By default that of the ufunc's ``accumulate``, or `x`'s for a function.
-    out : array, optional
+    out : array, or tuple of them, optional
         Any writable view of `x`'s shape. It may be `x`.
 
     Returns
     -------
-    array
+    array, or tuple of them
         In `x`'s shape and memory order, or `out`.
 
     Examples
@@ -85,30 +71,39 @@ def scan(
     array([0, 1, 0, 3])
     >>> syclten.scan([7, 0, 0, 2, 0], lambda a, b: b if b else a, identity=0)
     array([7, 7, 7, 2, 2])
+
+    The running maximum, and where it was found:
+
+    >>> def higher(a, b):
+    ...     return b if b[0] > a[0] else a
+    >>> syclten.scan(([3, 1, 4, 1], [0, 1, 2, 3]), higher, identity=(0, 0))
+    (array([3, 3, 4, 4]), array([0, 0, 2, 2]))
     """
-    operator, exclusive, reverse = read_operator(op, "op"), bool(exclusive), bool(reverse)
-    call = begin(out, x=x) if segments is None else begin(out, segments=segments, x=x)
-    source = call.inputs[-1]
-    axis = arguments.one_axis(axis, len(source.shape))
+    exclusive, reverse = bool(exclusive), bool(reverse)
+    arrays, tags = named_members(x, identity), {} if segments is None else {"segments": segments}
+    call = begin(read_outs(out, identity), **tags, **arrays)
+    sources = call.inputs[len(tags) :]
+    shape = arguments.broadcast_together(
+        **dict(zip(arrays, (x.shape for x in sources), strict=True))
+    )
+    axis = arguments.one_axis(axis, len(shape))
     if segments is not None:
         if call.inputs[0].dtype.kind != "b" and call.inputs[0].size:
             raise TypeError(f"segments must be booleans, not {call.inputs[0].dtype}")
-        arguments.check_broadcasts(call.inputs[0].shape, source.shape, "segments")
-    result = call.narrowed(accumulated(operator, source.dtype, read_dtype(dtype)))
+        arguments.check_broadcasts(call.inputs[0].shape, shape, "segments")
+    operator, result, neutral = read_monoid(call, sources, op, identity, dtype, shown=exclusive)
     algebra = Algebra(operator, working(result), "plain" if segments is None else "segmented")
-    if reverse and not algebra.commutes:
-        algebra = Algebra(operator, algebra.dtype, algebra.kind, reverse=True)
-    neutral = read_identity(operator, identity, result, shown=exclusive)
-    settings = Scan(algebra, neutral, result, axis, exclusive, reverse)
-    return call.run(plan_scan, settings, source.shape, result, memory_order(source), in_place=True)
+    algebra = replace(algebra, reverse=True) if reverse and not algebra.commutes else algebra
+    results = call.run_all(Scan(algebra, neutral, result, exclusive, axis=axis, reverse=reverse))
+    return results if result.names else results[0]
 
 
 def linear_recurrence(
-    a: Any,
-    b: Any,
+    a: Operand,
+    b: Operand,
     *,
     axis: int = -1,
-    initial: Any = 0,
+    initial: Operand = 0,
     reverse: bool = False,
     out: Array | None = None,
 ) -> Array:
@@ -137,21 +132,20 @@ def linear_recurrence(
     >>> syclten.linear_recurrence(0.5, [1.0, 1.0, 1.0], initial=4)
     array([3.  , 2.5 , 2.25])
     """
-    call = begin(out, weak=True, a=a, b=b, initial=initial)
+    call = begin(out, True, a=a, b=b, initial=initial)
     factors, terms, start = call.inputs
     shape = arguments.broadcast_together(a=factors.shape, b=terms.shape)
     axis = arguments.one_axis(axis, len(shape))
     arguments.check_broadcasts(start.shape, shape[:axis] + shape[axis + 1 :], "initial")
     result = call.narrowed(np.result_type(*(view.dtype for view in call.inputs)))
     algebra = Algebra("add", working(result), "affine")
-    settings = Scan(
-        algebra, read_identity("add", None, result), result, axis, reverse=bool(reverse)
-    )
-    order = memory_order(broadcast(terms if terms.size >= factors.size else factors, shape))
-    return call.run(plan_scan, settings, shape, result, order, in_place=True)
+    identity = read_identity("add", None, result)
+    return call.run(Scan(algebra, identity, result, axis=axis, reverse=bool(reverse)))
 
 
-def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
+def cumsum(
+    a: Operand, axis: int | None = None, dtype: Any = None, out: Array | None = None
+) -> Array:
     """The running sum, as `numpy.cumsum`. Floats are summed in blocks, and do not drift.
 
     Examples
@@ -162,7 +156,9 @@ def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None
     return _cumulative("add", begin(out, a=a), axis, dtype)
 
 
-def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Array | None = None) -> Array:
+def cumprod(
+    a: Operand, axis: int | None = None, dtype: Any = None, out: Array | None = None
+) -> Array:
     """The running product, as `numpy.cumprod`.
 
     Examples
@@ -175,7 +171,7 @@ def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Array | Non
 
 
 def cumulative_sum(
-    x: Any,
+    x: Operand,
     /,
     *,
     axis: int | None = None,
@@ -195,7 +191,7 @@ def cumulative_sum(
 
 
 def cumulative_prod(
-    x: Any,
+    x: Operand,
     /,
     *,
     axis: int | None = None,
@@ -214,17 +210,6 @@ def cumulative_prod(
     return _cumulative("multiply", call, _required(axis, call), dtype, bool(include_initial))
 
 
-class Scan(NamedTuple):
-    algebra: Algebra
-    identity: Scalar
-    result: DType
-    axis: int | None
-    """None to scan the flattened input."""
-    exclusive: bool = False
-    reverse: bool = False
-    include_initial: bool = False
-
-
 def _required(axis: int | None, call: Call) -> int | None:
     if axis is None and len(call.inputs[0].shape) > 1:
         raise ValueError("axis is required for an array of more than one dimension")
@@ -237,60 +222,12 @@ def _cumulative(
     (source,) = call.inputs
     if axis is not None:
         axis = arguments.one_axis(axis, max(1, len(source.shape)))
-    order: Shape
-    if axis is None or not source.shape:
-        axis, shape, order = None, [source.size], (0,)
-    else:
-        shape, order = list(source.shape), memory_order(source)
-    shape[axis or 0] += include_initial
     result = call.narrowed(numpy_dtype(name, source.dtype, dtype, call.out))
-    identity = read_identity(name, None, result, shown=include_initial)
-    settings = Scan(
-        Algebra(name, working(result)), identity, result, axis, include_initial=include_initial
+    algebra, identity = (
+        Algebra(name, working(result)),
+        read_identity(name, None, result, include_initial),
     )
+    axis = axis if source.shape else None
     return call.run(
-        plan_scan, settings, tuple(shape), result, order, casting="unsafe", in_place=True
+        Scan(algebra, identity, result, axis=axis, include_initial=include_initial), "unsafe"
     )
-
-
-def plan_scan(hardware: Hardware, inputs: Sequence[Source], target: Source, settings: Scan) -> Plan:
-    planner = LinePlanner(hardware, settings.algebra, settings.identity)
-    axis, sources, seeds = settings.axis or 0, list(inputs), None
-    if settings.include_initial:
-        first = sliced(target, axis, 0, 1)
-        nothing = Constant(settings.algebra.dtype, settings.identity, first.shape)
-        planner.reduce([nothing], first, axis, settings.result)
-        target = sliced(target, axis, 1, target.shape[axis] - 1)
-        if not target.size:
-            return planner.plan()
-    if settings.axis is None:
-        sources = [_flattened(planner, sources[0], target, settings.result)]
-    if settings.algebra.kind == "affine":
-        rest = target.shape[:axis] + target.shape[axis + 1 :]
-        axes = [Axis(n, i) for i, n in enumerate(rest)]
-        seeds = broadcast(sources.pop(), rest).remap([*axes[:axis], Axis(1), *axes[axis:]])
-    views = [broadcast(view, target.shape) for view in (*sources, target)]
-    if settings.reverse:
-        length = target.shape[axis]
-        views = [sliced(view, axis, length - 1, length, step=-1) for view in views]
-    planner.scan(views[:-1], views[-1], axis, settings.result, settings.exclusive, seeds)
-    return planner.plan()
-
-
-def sliced(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
-    axes = [Axis(length, i, step) if i == axis else Axis(n, i) for i, n in enumerate(view.shape)]
-    return view.remap(axes, [0] * axis + [start])
-
-
-def _flattened(planner: LinePlanner, source: Source, target: Source, result: DType) -> Source:
-    """The source as one line in C order. If no view is that, it is first copied to the target."""
-    c_order: Shape = tuple(range(len(source.shape)))
-    runs = merged(c_order, [source])
-    if len(runs) <= 1:
-        return source.remap(runs or [Axis(1)])
-    if target.dtype != result or not isinstance(target, View):
-        target = planner.scratch((math.prod(source.shape),), (0,), result)
-    steps = dense_strides(source.shape, c_order)
-    shaped = target.remap([Axis(n, 0, step) for n, step in zip(source.shape, steps, strict=True)])
-    planner.include(plan_copy(planner.hardware, [source], shaped, None))
-    return target

@@ -1,7 +1,9 @@
 """Whether data suits the FFT, which spreads each value's rounding error over a whole block."""
 
+import functools
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
-from syclten._core.views import Axis, View
-from syclten._ops.contract.specs import Semiring
+from syclten._core.operations import Planned, Result
+from syclten._core.sources import mapped
+from syclten._core.views import Axis, Source, View
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.correlate.fourier.blocks import Layout
 from syclten._ops.lines.planning import LinePlanner
@@ -18,7 +21,6 @@ from syclten._ops.lines.specs import Algebra
 
 # With this many stretches one launch fills a device, and the host finds the largest of their peaks.
 STRETCHES, SAMPLES = 768, 256
-MAGNITUDES_SHAPE = (2, STRETCHES + SAMPLES)
 
 
 class Magnitudes(NamedTuple):
@@ -34,24 +36,29 @@ class Magnitudes(NamedTuple):
         return cls(peak, float(sample[count // 4 - count]) if count else math.inf)
 
 
-def plan_magnitudes(
-    hardware: Hardware, inputs: Sequence[View], target: View, settings: None
-) -> Plan:
+@dataclass(frozen=True)
+class Measuring(Planned):
     """For each dense input, a row: the largest square in each stretch of it, and then a sample."""
-    real = target.dtype
-    planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
-    squares = Semiring("maximum", "multiply", real, real)
-    for row, blocks in enumerate(inputs):
-        count = blocks.size * blocks.dtype.itemsize // real.itemsize
-        floats = View(blocks.slot, real, (count,), (1,))
-        step = count // STRETCHES  # they overlap, so that the last reaches the end
-        cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
-        peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
-        planner.reduce([cut, cut], peaks, 1, real, product=squares, may_cut=False)
-        sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
-        slots = target.remap([Axis(SAMPLES, 1)], (row, STRETCHES))
-        planner.include(plan_copy(hardware, [sample], slots, None))
-    return planner.plan()
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        real = np.finfo(inputs[0].dtype).dtype
+        return (Result.in_c_order((len(inputs), STRETCHES + SAMPLES), real),)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        (target,), real = outputs, outputs[0].dtype
+        planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
+        for row, blocks in enumerate(inputs):
+            count = blocks.size * blocks.dtype.itemsize // real.itemsize
+            floats = View(blocks.views[0].slot, real, (count,), (1,))
+            step = count // STRETCHES  # they overlap, so that the last reaches the end
+            cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
+            peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
+            squared = functools.partial(mapped, "multiply", real)
+            planner.reduce([cut, cut], peaks, 1, real, element_of=squared, may_cut=False)
+            sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
+            slots = target.remap([Axis(SAMPLES, 1)], (row, STRETCHES))
+            planner.include(plan_copy(hardware, sample, slots))
+        return planner.plan()
 
 
 def _sampling_step(count: int) -> int:

@@ -157,3 +157,17 @@ def fourier_cost(
 def direct_cost(hardware: Hardware, cycles: float) -> float:
     costs = COSTS[hardware.family]
     return costs.direct_call + cycles * costs.cycle
+
+
+def pairs_blocks(hardware: Hardware) -> bool:
+    return COSTS[hardware.family].pairs
+
+
+def transforms_while_judging(hardware: Hardware) -> bool:
+    """A GPU would idle while the host judges the data, so it starts on the transforms meanwhile."""
+    return hardware.family == "gpu"
+
+
+def library_multiplies(hardware: Hardware) -> bool:
+    """On a CPU, dpnp is several times slower than our kernel as soon as it has to broadcast."""
+    return hardware.family == "gpu"

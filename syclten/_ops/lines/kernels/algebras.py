@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syclten._core.launches import Scalar
+from syclten._device.factories import factory
 from syclten._device.language import (
     Kernel,
     Packet,
@@ -19,7 +20,7 @@ from syclten._device.language import (
     where,
 )
 from syclten._device.operators import packet_operator
-from syclten._ops.lines.specs import Algebra
+from syclten._ops.lines.specs import Algebra, Summary
 
 # A segment's flags: whether an edge lies before or within a span of elements, and just after it.
 CUT, ENDS = 1, 2
@@ -41,6 +42,22 @@ class Monoid(NamedTuple):
     """(earlier, later) -> whether a segment's edge lies between their values."""
 
 
+class Summariser(NamedTuple):
+    """The device functions of a `Summary`."""
+
+    combine: Kernel
+    """(element, element) -> element."""
+    summarise: Kernel
+    """(raw values, whether each is present) -> their element. Both are registers, in the order of
+    the line. A lane's first value is present, and those that are not come last."""
+
+
+@cache
+def summariser(algebra: Algebra, lanes: int, count: int) -> Summariser:
+    assert isinstance(algebra.operator, Summary)
+    return factory(algebra.operator.factory)(algebra, lanes, count)
+
+
 @cache
 def monoid(algebra: Algebra, lanes: int) -> Monoid:
     packet = PacketType(algebra.dtype, lanes)
@@ -58,13 +75,17 @@ def _never_cut(lanes: int) -> Kernel:
 
 
 def _plain(algebra: Algebra, packet: PacketType) -> Monoid:
-    combine = packet_operator(algebra.operator, packet, algebra.reverse)
+    if isinstance(algebra.operator, Summary):
+        combine = summariser(algebra, packet.lanes, 1).combine
+    else:
+        combine = packet_operator(algebra.operator, packet, algebra.reverse)
     neutral = device_func(lambda identity: constant(packet, identity))
     return Monoid(neutral, _same, _same, combine, _same, _never_cut(packet.lanes))
 
 
 def _segmented(algebra: Algebra, packet: PacketType) -> Monoid:
     """The flag of a segment's first element marks a cut; or its end, when going backwards."""
+    assert not isinstance(algebra.operator, Summary)
     apply = packet_operator(algebra.operator, packet, algebra.reverse)
     flags, mark = PacketType(np.uint8, packet.lanes), ENDS if algebra.reverse else CUT
     start_from = device_func(lambda value: record(splat(flags, 0), value))

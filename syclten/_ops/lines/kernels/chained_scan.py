@@ -105,7 +105,7 @@ def _back_looker(spec: ChainedScanSpec) -> Kernel:
 def chained_scan(spec: ChainedScanSpec) -> Kernel:
     sweep, algebra, count, items = spec.sweep, spec.algebra, spec.sweep.count, spec.sweep.items
     element = PacketType(algebra.element)
-    shown = element if spec.result.fields else PacketType(algebra.dtype)
+    shown = element if algebra.is_tagged(spec.result) else PacketType(algebra.dtype)
     neutral_of, _, _, combine, _, _ = monoid(algebra, 1)
     load_tile = tile_loader(sweep, algebra, spec.source)
     store_tile = tile_storer(sweep, spec.target, spec.result)

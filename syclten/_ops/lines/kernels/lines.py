@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from syclten._core.access import ArrayArguments, ArraySpec, SourceSpec, TargetSpec
+from syclten._core.access import ArrayArguments, SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
 from syclten._device.access import prefetcher, ragged_reader, reader, writer
 from syclten._device.language import (
@@ -20,7 +20,7 @@ from syclten._device.language import (
     volume,
 )
 from syclten._ops.lines.kernels.algebras import monoid
-from syclten._ops.lines.specs import Algebra, Lines, Sweep
+from syclten._ops.lines.specs import Algebra, Lines, Sweep, is_totals
 
 # The processor's own prefetcher stops at the end of each page.
 PREFETCH_BYTES = 32768
@@ -57,17 +57,18 @@ def advancer(sweep: Sweep) -> Kernel:
 
 
 @cache
-def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec) -> Kernel:
-    """Fills `values` with packets `parts` apart, so that work-items read side by side."""
-    packet = PacketType(algebra.element, sweep.lanes)
+def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec, raw: bool = False) -> Kernel:
+    """Fills `values` with packets `parts` apart, so that work-items read side by side.
+
+    They are elements, unless they stay `raw`.
+    """
+    packet = PacketType(spec.dtype if raw else algebra.element, sweep.lanes)
     read, read_some, advance = reader(spec, packet), ragged_reader(spec, packet), advancer(sweep)
     admit = monoid(algebra, sweep.lanes).admit
-    from_user = algebra.kind != "plain" and not isinstance(
-        spec, ArraySpec
-    )  # not from a pass before
+    from_user = algebra.kind != "plain" and not is_totals(algebra, spec)
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
     ask_for, prefetches = prefetcher(spec), sweep.prefetch
-    ahead = PREFETCH_BYTES // algebra.dtype.itemsize if along or lanes == 1 else count
+    ahead = PREFETCH_BYTES // algebra.widest.itemsize if along or lanes == 1 else count
 
     @device_func
     def load_tile(

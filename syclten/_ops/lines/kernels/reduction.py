@@ -8,20 +8,25 @@ from syclten._core.access import ArrayArguments
 from syclten._core.launches import Scalar
 from syclten._device.access import writer
 from syclten._device.language import (
+    Index,
     Item,
     Kernel,
     Memory,
+    Packet,
     PacketType,
-    convert,
+    clip,
+    device_func,
     divide,
     kernel,
+    lane_numbers,
     registers,
     replace,
     rolled,
     splat,
     unrolled,
+    where,
 )
-from syclten._ops.lines.kernels.algebras import carrier, monoid
+from syclten._ops.lines.kernels.algebras import carrier, monoid, summariser
 from syclten._ops.lines.kernels.block_scan import (
     exchanger,
     lane_scanner,
@@ -30,7 +35,32 @@ from syclten._ops.lines.kernels.block_scan import (
     team_reducer,
 )
 from syclten._ops.lines.kernels.lines import advancer, piece_finder, tile_loader
-from syclten._ops.lines.specs import Lines, ReductionSpec
+from syclten._ops.lines.specs import Lines, ReductionSpec, Summary, is_totals
+
+
+def _tile_summariser(spec: ReductionSpec) -> Kernel:
+    sweep, count, lanes, along = spec.sweep, spec.sweep.count, spec.sweep.lanes, spec.sweep.along
+    raw, flags, lane = (PacketType(dtype, lanes) for dtype in (spec.source.dtype, bool, "i2"))
+    load_tile, depth = tile_loader(sweep, spec.algebra, spec.source, raw=True), sweep.depth
+    summarise = summariser(spec.algebra, lanes, count).summarise
+
+    @device_func
+    def summarise_tile(
+        source: ArrayArguments, first: Index, length: int, width: int, parts: int, neutral: Packet
+    ) -> Packet:
+        values, present = registers(raw, count), registers(flags, count)
+        load_tile(values, source, first, length, width, parts, splat(raw, 0))
+        if width >= lanes and length >= (count - 1) * parts * depth + depth:
+            for k in unrolled(count):
+                present[k] = splat(flags, 1)  # which the compiler folds into the summary
+            return summarise(values, present)
+        for k in unrolled(count):
+            left = length - k * parts * depth
+            there = clip(left if along or left <= 0 else width, 0, lanes)
+            present[k] = lane_numbers(lane) < splat(lane, there)
+        return where(present[0], summarise(values, present), neutral)
+
+    return summarise_tile
 
 
 def reduction(spec: ReductionSpec) -> Kernel:
@@ -49,7 +79,8 @@ def reduction(spec: ReductionSpec) -> Kernel:
     reduce_team = team_reducer(algebra)
     write = writer(spec.target, spec.result, 1 if along else lanes)
     backwards = commutes and has_teams
-    averages, quotient = spec.quotient is not None, PacketType(spec.quotient or bool)
+    summarises = isinstance(algebra.operator, Summary) and not is_totals(algebra, spec.source)
+    summarise_tile = summarises and _tile_summariser(spec)
 
     @kernel
     def reduce_pieces(
@@ -60,7 +91,6 @@ def reduction(spec: ReductionSpec) -> Kernel:
         identity: Scalar,
         tile: Memory,
         tree: Memory,
-        divisor: int,
     ) -> None:
         worker, neutral = item.get_local_id(0), neutral_of(identity)
         part, parts = (part_of(worker, lines), lines.parts) if has_teams else (0, 1)
@@ -82,12 +112,16 @@ def reduction(spec: ReductionSpec) -> Kernel:
                 done = last - swept if backwards else swept
                 for p in rolled(packets):
                     first, left = advance(start, done + part, p * lanes), length - done - part
-                    load_tile(values, source, first, left, width - p * lanes, parts, neutral)
-                    if commutes:
+                    across = width - p * lanes
+                    if summarises:
+                        total = summarise_tile(source, first, left, across, parts, neutral)
+                    elif commutes:
+                        load_tile(values, source, first, left, across, parts, neutral)
                         total = values[0]
                         for k in unrolled(count - 1):
                             total = combine(total, values[k + 1])
                     else:
+                        load_tile(values, source, first, left, across, parts, neutral)
                         if has_teams:
                             to_runs(item, values, lines, part, tile)
                         total = scan_privately(values, values, neutral)
@@ -103,10 +137,6 @@ def reduction(spec: ReductionSpec) -> Kernel:
                     total = reduce_team(item, total, lines, part, tree)
                 result = total[lanes - 1] if along else total
                 at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
-                present = 0 if part else width - p * lanes
-                if averages:
-                    write(target, at, convert(quotient, result) / splat(quotient, divisor), present)
-                else:
-                    write(target, at, result, present)
+                write(target, at, result, 0 if part else width - p * lanes)
 
     return reduce_pieces

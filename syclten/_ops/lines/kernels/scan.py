@@ -87,7 +87,7 @@ def finisher(spec: LineSpec) -> Kernel:
     """Turns a work-item's own `sums` into results, given the `base` that precedes them."""
     count, lanes, along = spec.sweep.count, spec.sweep.lanes, spec.sweep.along
     _, _, _, combine, value_of, is_cut = monoid(spec.algebra, lanes)
-    keeps_tags = spec.result.fields is not None
+    keeps_tags = spec.algebra.is_tagged(spec.result)
 
     @device_func
     def finish(
@@ -111,7 +111,7 @@ def scan(spec: ScanSpec) -> Kernel:
     lanes = sweep.lanes
     depth = sweep.depth
     axis = sweep.axis
-    strip, has_teams, keeps_tags = sweep.strip, sweep.items > 1, spec.result.fields is not None
+    strip, has_teams, keeps_tags = sweep.strip, sweep.items > 1, algebra.is_tagged(spec.result)
     element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
     shown = element if keeps_tags else value
     neutral_of, _, _, combine, value_of, _ = monoid(algebra, lanes)

@@ -1,18 +1,22 @@
 """`lazy` and `LazyTensor`."""
 
 import contextlib
+import functools
 import inspect
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar, cast
 
-from syclten._call.call import Call, Deferred, begin
+from syclten._call.call import Call, Deferred, Outs
+from syclten._call.eager import begin
 from syclten._call.operands import common_dtype
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
+from syclten._core.operations import Result
 from syclten._core.views import Shape
 from syclten._lazy import elementwise, indexing, reports
 from syclten._lazy.calls import LazyCall
+from syclten._lazy.custom import Custom
 from syclten._lazy.evaluation import evaluate
 from syclten._lazy.nodes import Node
 from syclten._lazy.operands import leaf
@@ -23,7 +27,10 @@ from syclten._ops.correlate import api as convolution
 from syclten._ops.operators import read_dtype, ufunc_name
 from syclten._ops.patches import api as patches
 from syclten._ops.reduce import api as reductions
+from syclten._ops.reduce import moments, positions
 from syclten._ops.scan import api as scans
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def lazy(x: Any) -> "LazyTensor":
@@ -65,6 +72,19 @@ def _both_ways(name: str) -> tuple[Callable[..., "LazyTensor"], Callable[..., "L
     return _operator(name), _operator(name, reflected=True)
 
 
+def _method(function: F) -> F:
+    """A public function as a method, whose help does not speak of arrays."""
+
+    @functools.wraps(function)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return function(*args, **kwargs)
+
+    first = next(iter(inspect.signature(function).parameters))
+    method.__doc__ = f"`syclten.{function.__name__}`, with this tensor as `{first}`. It stays lazy."
+    method.__module__, method.__qualname__ = __name__, f"LazyTensor.{function.__name__}"
+    return cast(F, method)
+
+
 class LazyTensor(Deferred):
     """An array that is yet to be computed. `lazy` makes one.
 
@@ -87,7 +107,7 @@ class LazyTensor(Deferred):
         self._node = node
 
     @staticmethod
-    def _begin(out: Array | None, weak: bool, operands: dict[str, Any]) -> Call:
+    def _begin(out: Array | Outs | None, weak: bool, operands: dict[str, Any]) -> Call:
         nodes = {name: _unwrapped(operand) for name, operand in operands.items()}
         return LazyCall(out, weak, nodes, LazyTensor)
 
@@ -212,11 +232,18 @@ class LazyTensor(Deferred):
 
     # Operations
 
-    convolve, correlate = convolution.convolve, convolution.correlate
-    scan, cumsum, cumprod = scans.scan, scans.cumsum, scans.cumprod
-    reduce, sum, prod = reductions.reduce, reductions.sum, reductions.prod
-    mean, min, max = reductions.mean, reductions.min, reductions.max
-    contract, extract_patches = contraction.contract, patches.extract_patches
+    convolve, correlate = _method(convolution.convolve), _method(convolution.correlate)
+    scan, cumsum, cumprod = _method(scans.scan), _method(scans.cumsum), _method(scans.cumprod)
+    reduce, sum, prod = (
+        _method(reductions.reduce),
+        _method(reductions.sum),
+        _method(reductions.prod),
+    )
+    min, max = _method(reductions.min), _method(reductions.max)
+    any, all = _method(reductions.any), _method(reductions.all)
+    mean, var, std = _method(moments.mean), _method(moments.var), _method(moments.std)
+    argmin, argmax = _method(positions.argmin), _method(positions.argmax)
+    contract, extract_patches = _method(contraction.contract), _method(patches.extract_patches)
 
     def __matmul__(self, other: Any) -> "LazyTensor":
         return contraction.matmul(self, other)
@@ -255,7 +282,8 @@ class LazyTensor(Deferred):
             raise ValueError(f"shape cannot be negative: {shape}")
         call = begin(None, True, x=self, **{f"others[{i}]": x for i, x in enumerate(others)})
         common = common_dtype(call.inputs)
-        return call.fill(fn, shape, call.narrowed(common if dtype is None else read_dtype(dtype)))
+        dtype = call.narrowed(common if dtype is None else read_dtype(dtype))
+        return call.run(Custom(fn, Result.in_c_order(shape, dtype)))
 
     # There are no values yet.
 

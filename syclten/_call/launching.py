@@ -1,0 +1,68 @@
+"""Runs a planned operation on buffers, from a cache of loaded plans."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from syclten._arrays.protocol import Placement
+from syclten._core.buffers import Buffer
+from syclten._core.operations import Planned, Result
+from syclten._core.planning import with_scratch_slots
+from syclten._core.views import View, dense_strides
+from syclten._runtimes.protocol import Engine, Runnable
+
+BYTE = np.dtype(np.uint8)
+MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
+
+
+class Loaded(NamedTuple):
+    """A plan whose kernels are all on the device, so that no failure can come after a write."""
+
+    runnables: list[Runnable]
+    scratch_bytes: list[int]
+
+    def run(self, placement: Placement, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        """`buffers` are the inputs, and then the outputs."""
+        if self.scratch_bytes:
+            scratch = (allocate(placement, Result((n,), BYTE, (0,))) for n in self.scratch_bytes)
+            buffers = [*buffers, *scratch]
+        for runnable in self.runnables:
+            runnable(placement, buffers, words)
+
+
+def allocate(placement: Placement, result: Result) -> Buffer:
+    shape, dtype, order = result
+    if math.prod(shape) * dtype.itemsize > MAX_BYTES:
+        raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
+    return placement.allocate(shape, dtype, dense_strides(shape, order))
+
+
+def views_of(buffers: Sequence[Buffer], first_slot: int = 0) -> tuple[View, ...]:
+    return tuple([buffer.view(slot) for slot, buffer in enumerate(buffers, first_slot)])
+
+
+def launch(
+    placement: Placement,
+    operation: Planned,
+    inputs: Sequence[Buffer],
+    outputs: Sequence[Buffer],
+    words: Sequence[int] = (),
+) -> Loaded:
+    """It does not wait. `words` are what the plan's `Word`s stand for."""
+    loaded = load(placement.engine, operation, views_of(inputs), views_of(outputs, len(inputs)))
+    loaded.run(placement, [*inputs, *outputs], words)
+    return loaded
+
+
+@functools.lru_cache(maxsize=1024)
+def load(
+    engine: Engine, operation: Planned, inputs: tuple[View, ...], outputs: tuple[View, ...]
+) -> Loaded:
+    if not any(output.size for output in outputs):
+        return Loaded([], [])
+    plan = operation.plan(engine.hardware, inputs, outputs)
+    launches, scratch_bytes = with_scratch_slots(plan, first_slot=len(inputs) + len(outputs))
+    return Loaded([engine.load(launch) for launch in launches], scratch_bytes)

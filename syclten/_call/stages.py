@@ -1,0 +1,62 @@
+"""Operations that run in stages: they read values back, or call on the array library, between."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclten._arrays.protocol import Placement
+from syclten._call.launching import allocate, launch, views_of
+from syclten._core.buffers import Array, Buffer
+from syclten._core.dtypes import DType
+from syclten._core.operations import Operation, Planned, Result
+from syclten._ops.copy.operation import Copy
+
+
+class Stages(NamedTuple):
+    """What a staged operation works with."""
+
+    placement: Placement
+    temporaries: Placement
+    """Where `compute` puts its results."""
+    inputs: Sequence[Buffer]
+    results: Sequence[Result]
+    offered: Sequence[Buffer | None]
+    """For each result, the user's `out`, if it has that dtype and overlaps no input."""
+
+    def compute(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
+        """An operation's results, as temporaries. It does not wait."""
+        results = operation.results(views_of(inputs))
+        outputs = [allocate(self.temporaries, result) for result in results]
+        launch(self.placement, operation, inputs, outputs)
+        return outputs
+
+    def read_back(self, temporary: Buffer) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for a C-ordered temporary's present values, but no later work."""
+        return self.temporaries.download_later(temporary.array)
+
+    def outputs(self) -> list[Buffer]:
+        """A place for each result."""
+        pairs = zip(self.offered, self.results, strict=True)
+        return [offered or allocate(self.placement, result) for offered, result in pairs]
+
+    def finish(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
+        """Fill the `outputs` by one last operation."""
+        outputs = self.outputs()
+        launch(self.placement, operation, inputs, outputs)
+        return outputs
+
+    def for_library(self, buffer: Buffer, dtype: DType) -> Array:
+        """An array that the library may read at once. Libraries mishandle broadcast ones."""
+        its_own = isinstance(buffer.array, self.placement.library.ndarray)
+        if not its_own or buffer.dtype != dtype or buffer.view(0).is_broadcast:
+            (buffer,) = self.compute(Copy(dtype), buffer)
+            self.placement.finish()
+        return buffer.array
+
+
+class Staged(Operation):
+    @abstractmethod
+    def run(self, stages: Stages) -> Sequence[Buffer]:
+        """The results: in the places that `stages` offers, or in any other new arrays."""

@@ -1,0 +1,133 @@
+"""The operations that move an FFT convolution's blocks."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Plan, Scalar
+from syclten._core.operations import Planned, Result
+from syclten._core.sources import Constant
+from syclten._core.views import Axis, Shape, Source, View, ceil_div
+from syclten._ops.copy.planning import plan_copy
+from syclten._ops.correlate.fourier.blocks import Factor, Layout, ResultAxis
+from syclten._ops.correlate.fourier.tuning import Cut
+
+
+@dataclass(frozen=True)
+class Gathering(Planned):
+    """Both operands -> the blocks of one."""
+
+    factor: Factor
+    dtype: DType
+    pair_axis: int | None = None
+    """Along which neighbours become the real and the imaginary part of one block."""
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        shape = (n // 2 if i == self.pair_axis else n for i, n in enumerate(self.factor.shape))
+        return (Result.in_c_order(tuple(shape), self.dtype),)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        blocks, pair_axis, (target,) = (
+            self.factor.of(inputs[self.factor.slot]),
+            self.pair_axis,
+            outputs,
+        )
+        if pair_axis is None:
+            return plan_copy(hardware, blocks, target)
+        axes = [Axis(n, i, 2 if i == pair_axis else 1) for i, n in enumerate(target.shape)]
+        starts = [[part * (i == pair_axis) for i in range(len(axes))] for part in (0, 1)]
+        parts = zip(starts, _parts_of(target), strict=True)
+        return _plan_copies(hardware, [(blocks.remap(axes, start), part) for start, part in parts])
+
+
+@dataclass(frozen=True)
+class Spreading(Planned):
+    """A filter -> the same with zeros between its taps."""
+
+    steps: Shape
+    dtype: DType
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        pairs = zip(inputs[0].shape, self.steps, strict=True)
+        return (Result.in_c_order(tuple((n - 1) * step + 1 for n, step in pairs), self.dtype),)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        (filter,), (spread,) = inputs, outputs
+        taps = spread.remap(list(map(Axis, filter.shape, itertools.count(), self.steps)))
+        zeros = Constant(self.dtype, Scalar(0, 0), spread.shape)
+        return _plan_copies(hardware, [(zeros, spread), (filter, taps)])
+
+
+@dataclass(frozen=True)
+class Scattering(Planned):
+    """The convolved blocks -> the result, with what each has to give in its place."""
+
+    layout: Layout
+    result: Result
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        return (self.result,)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        layout, (target,) = self.layout, outputs
+        (blocks,), batch, rank = inputs, layout.batch, len(layout.cuts)
+        parts, copies = _parts_of(blocks) if layout.paired else [blocks], []
+        for part, view in enumerate(parts):
+            runs = [
+                _runs(line, cut, *((part, len(parts)) if i == 0 else (0, 1)))
+                for i, (line, cut) in enumerate(zip(layout.transformed, layout.cuts, strict=True))
+            ]
+            for box in itertools.product(*runs):
+                read = [Axis(line.outputs, i) for i, line in enumerate(batch)]
+                written = [Axis(line.outputs, line.axis) for line in batch]
+                read_from, written_from = [0] * len(view.shape), [0] * len(target.shape)
+                for i, run in enumerate(box):
+                    line, counter = layout.transformed[i], len(batch) + i
+                    read += [
+                        Axis(run.blocks, counter),
+                        Axis(run.outputs, counter + rank, line.stride),
+                    ]
+                    written += [Axis(run.blocks, line.axis, run.hop), Axis(run.outputs, line.axis)]
+                    read_from[counter], read_from[counter + rank] = (
+                        run.block,
+                        layout.cuts[i].spoiled,
+                    )
+                    written_from[line.axis] = run.output
+                copies.append((view.remap(read, read_from), target.remap(written, written_from)))
+        return _plan_copies(hardware, copies)
+
+
+class _Run(NamedTuple):
+    """Blocks from `block` on, whose `outputs` each go to places `hop` apart from `output` on."""
+
+    block: int
+    blocks: int
+    output: int
+    outputs: int
+    hop: int
+
+
+def _runs(line: ResultAxis, cut: Cut, part: int, parts: int) -> Iterator[_Run]:
+    """Among every `parts`-th block, those that the result takes whole, and its ragged last."""
+    (whole, rest), hop = divmod(line.outputs, cut.kept), parts * cut.kept
+    if whole > part:
+        yield _Run(0, ceil_div(whole - part, parts), part * cut.kept, cut.kept, hop)
+    if rest and whole % parts == part:
+        yield _Run(whole // parts, 1, whole * cut.kept, rest, hop)
+
+
+def _parts_of(view: Source) -> list[Source]:
+    """The real and the imaginary part."""
+    assert isinstance(view, View)
+    real, strides = np.finfo(view.dtype).dtype, tuple(2 * stride for stride in view.strides)
+    return [View(view.slot, real, view.shape, strides, 2 * view.offset + part) for part in (0, 1)]
+
+
+def _plan_copies(hardware: Hardware, copies: Sequence[tuple[Source, Source]]) -> Plan:
+    plans = (plan_copy(hardware, source, target) for source, target in copies)
+    return Plan(tuple(launch for plan in plans for launch in plan.launches))

@@ -1,0 +1,1 @@
+"""The summaries of tiles. Only a compiler imports these."""

@@ -1,0 +1,34 @@
+"""The convolutions of `scipy.signal`, for dpnp, CuPy and NumPy arrays."""
+
+import typing as _typing
+
+from syclten._scipy.missing import missing as _missing
+from syclten.signal._convolution import (
+    choose_conv_method,
+    convolve,
+    convolve2d,
+    correlate,
+    correlate2d,
+    fftconvolve,
+    oaconvolve,
+)
+
+__all__ = [
+    "choose_conv_method",
+    "convolve",
+    "convolve2d",
+    "correlate",
+    "correlate2d",
+    "fftconvolve",
+    "oaconvolve",
+]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
+
+
+if not _typing.TYPE_CHECKING:  # type checkers should still reject the names that are missing
+
+    def __getattr__(name):
+        _missing(__name__, name, __all__)
