@@ -1,29 +1,236 @@
-"""The C library's functions, on vectors."""
+"""The C library's functions on vectors, within a few units in the last place.
 
-from collections.abc import Sequence
+Each reduces its argument to a short range, and sums there as much of a Taylor series as the
+precision needs. Rarer functions go to the C library itself, lane by lane.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 from llvmlite import ir
-from numba.core import cgutils
+
+from syclten._device.dialect.native_floats import Floats, call
 
 INSTRUCTIONS = ("sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "rint")
 
+LN_2 = Fraction("0.69314718055994530941723212145817656807550013436026")
+HALF_PI = Fraction("1.57079632679489661923132169163975144209858469968755291048747")
+LARGEST_ANGLE = 2.0**20  # beyond which the C library reduces it
+
 
 def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
-    kind = operands[0].type
-    element, lanes = getattr(kind, "element", kind), getattr(kind, "count", 0)
-    is_single = element == ir.FloatType()
+    x, *others = (Floats(builder, operand) for operand in operands)
     if name in INSTRUCTIONS:
-        suffix = f"v{lanes}" * bool(lanes) + ("f32" if is_single else "f64")
-        return _call(builder, f"llvm.{name}.{suffix}", operands)
-    if not lanes:
-        return _call(builder, name + "f" * is_single, operands)
-    result = kind(ir.Undefined)
-    for lane in map(ir.IntType(32), range(lanes)):
+        return x.intrinsic(name, *others).value
+    if name in FORMULAS:
+        return FORMULAS[name](x, *others).value
+    if name in IN_DOUBLE and x.is_single:
+        return IN_DOUBLE[name](*(y.widened() for y in (x, *others))).narrowed().value
+    return _from_library(name, x, *others).value
+
+
+def _from_library(name: str, x: Floats, *others: Floats) -> Floats:
+    builder, operands = x.builder, [y.value for y in (x, *others)]
+    name, result = name + "f" * x.is_single, x.value
+    if not isinstance(result.type, ir.VectorType):
+        return Floats(builder, call(builder, name, operands))
+    for lane in map(ir.IntType(32), range(result.type.count)):
         scalars = [builder.extract_element(operand, lane) for operand in operands]
-        result = builder.insert_element(result, emit_math(builder, name, scalars), lane)
-    return result
+        result = builder.insert_element(result, call(builder, name, scalars), lane)
+    return Floats(builder, result)
 
 
-def _call(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
-    signature = ir.FunctionType(operands[0].type, [operand.type for operand in operands])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), operands)
+def _pieces(constant: Fraction, count: int, bits: int) -> list[float]:
+    """Terms of a sum. All but the last are so short that their multiples are exact."""
+    pieces = []
+    for _ in range(count - 1):
+        mantissa, exponent = math.frexp(constant)
+        pieces.append(math.ldexp(round(mantissa * 2**bits), exponent - bits))
+        constant -= Fraction(pieces[-1])
+    return [*pieces, float(constant)]
+
+
+def _ln_2_pieces(x: Floats) -> list[float]:
+    return _pieces(LN_2, 2, 12 if x.is_single else 36)
+
+
+def _nearest(x: Floats, factor: float) -> Floats:
+    return x.fma(factor, x.rounder) - x.rounder
+
+
+def _less_multiple(x: Floats, n: Floats, pieces: Sequence[float]) -> Floats:
+    for piece in pieces:
+        x = n.fma(-piece, x)
+    return x
+
+
+# Exponentials
+
+
+def _small_expm1(r: Floats) -> Floats:
+    """Up to half of log 2."""
+    series = [1 / math.factorial(k) for k in range(2, 8 if r.is_single else 14)]
+    return (r * r).fma(r.polynomial(series), r)
+
+
+def _times_power_of_two(x: Floats, n: Floats) -> Floats:
+    """In two steps, so that the result may be subnormal or infinite."""
+    half = _nearest(n, 0.5)
+    return x * half.power_of_two() * (n - half).power_of_two()
+
+
+def _exponents(x: Floats) -> tuple[int, int]:
+    """Powers of two beyond which there is only zero or infinity."""
+    return x.limits.minexp - x.limits.nmant - 2, x.limits.maxexp + 2
+
+
+def exp(x: Floats, halved: bool = False) -> Floats:
+    low, high = (n * math.log(2) for n in _exponents(x))
+    vanishes = x < low  # computing the underflow would take some processors a hundred cycles
+    x = x.unless(x > high, high).unless(vanishes, 0)
+    n = _nearest(x, 1 / math.log(2))
+    mantissa = _small_expm1(_less_multiple(x, n, _ln_2_pieces(x))) + 1
+    return _times_power_of_two(mantissa, n - 1 if halved else n).unless(vanishes, 0)
+
+
+def exp2(x: Floats) -> Floats:
+    x = x.clipped(*_exponents(x))
+    n = _nearest(x, 1)
+    return _times_power_of_two(_small_expm1((x - n) * math.log(2)) + 1, n)
+
+
+def expm1(x: Floats) -> Floats:
+    bounded = x.clipped(-40, (x.limits.maxexp + 0.4) * math.log(2))
+    n = _nearest(bounded, 1 / math.log(2))
+    rest, half = _small_expm1(_less_multiple(bounded, n, _ln_2_pieces(x))), (n - 1).power_of_two()
+    return (half.fma(rest, half - 0.5) * 2).unless(abs(x) < float(x.limits.eps) / 4, x)
+
+
+def sinh(x: Floats) -> Floats:
+    grown = expm1(abs(x))
+    size = ((grown + grown / (grown + 1)) * 0.5).unless(abs(x) > 20, exp(abs(x), halved=True))
+    return size.intrinsic("copysign", x)
+
+
+def cosh(x: Floats) -> Floats:
+    half = exp(abs(x), halved=True)
+    return half + x.lift(0.25) / half
+
+
+def tanh(x: Floats) -> Floats:
+    grown = expm1(abs(x).clipped(0, 20) * 2)
+    return (grown / (grown + 2)).intrinsic("copysign", x)
+
+
+# Logarithms
+
+
+def _logarithm(x: Floats, combine: Callable[[Floats, Floats], Floats]) -> Floats:
+    """`combine(e, log(m))`, where `x = m * 2**e` and `m` is near 1."""
+    is_subnormal = x < float(x.limits.tiny)
+    m, e = x.unless(is_subnormal, x * 2.0**60).split(math.sqrt(0.5))
+    # log(1 + f) is 2 atanh(s), and 2 s is f - s f: so the largest term, f, is exact.
+    f = m - 1
+    s = f / (f + 2)
+    tail = (s * s).polynomial([2 / k for k in range(3, 11 if x.is_single else 23, 2)])
+    result = combine(e.unless(is_subnormal, e - 60), s.fma((s * s).fma(tail, -f), f))
+    result = x.unless(x < math.inf, result).unless(x < 0, math.nan)
+    return result.unless(x.equals(0), -math.inf)
+
+
+def log(x: Floats) -> Floats:
+    high, low = _ln_2_pieces(x)
+    return _logarithm(x, lambda e, rest: e.fma(high, e.fma(low, rest)))
+
+
+def log2(x: Floats) -> Floats:
+    return _logarithm(x, lambda e, rest: rest.fma(1 / math.log(2), e))
+
+
+def log1p(x: Floats) -> Floats:
+    whole = x + 1
+    dropped = (x - (whole - 1)) / whole
+    return (log(whole) + dropped.unless(dropped.is_nan(), 0)).unless(whole.equals(1), x)
+
+
+def power(x: Floats, y: Floats) -> Floats:
+    """The logarithm's rounding grows with the exponent, which only float32 can afford."""
+    builder, is_integer = x.builder, y.intrinsic("trunc").equals(y)
+    is_odd = builder.and_(is_integer, abs((y * 0.5).intrinsic("trunc") * 2) < abs(y))
+    size = exp2(log2(abs(x)) * y)
+    result = size.unless(builder.and_(is_odd, x.is_signed()), -size)
+    result = result.unless(builder.and_(x.equals(-1), abs(y).equals(math.inf)), 1)
+    is_complex = builder.and_(builder.and_(x < 0, x > -math.inf), builder.not_(is_integer))
+    return result.unless(is_complex, math.nan).unless(builder.or_(x.equals(1), y.equals(0)), 1)
+
+
+def hypot(x: Floats, y: Floats) -> Floats:
+    """For floats whose squares cannot overflow."""
+    is_infinite = x.builder.or_(abs(x).equals(math.inf), abs(y).equals(math.inf))
+    return x.fma(x, y * y).intrinsic("sqrt").unless(is_infinite, math.inf)
+
+
+# Angles
+
+
+def _sine_and_cosine(x: Floats) -> tuple[Floats, Floats]:
+    wide = x.widened() if x.is_single else x
+    n = _nearest(wide, 2 / math.pi)
+    r = _less_multiple(wide, n, _pieces(HALF_PI, 2 if x.is_single else 4, 33))
+    r, n = (r.narrowed(), n.narrowed()) if x.is_single else (r, n)
+    square, terms = r * r, 11 if x.is_single else 19
+    series = [(-1) ** (k // 2) / math.factorial(k) for k in range(terms)]
+    sine = (r * square).fma(square.polynomial(series[3::2]), r).unless(x.equals(0), x)
+    cosine = square.polynomial(series[::2])
+
+    quarters = n + x.rounder
+    is_across, is_opposite = quarters.has_bit(0), quarters.has_bit(1)
+    sine, cosine = sine.unless(is_across, cosine), cosine.unless(is_across, -sine)
+    return sine.unless(is_opposite, -sine), cosine.unless(is_opposite, -cosine)
+
+
+def _of_angle(name: str, pick: Callable[[Floats, Floats], Floats]) -> Callable[[Floats], Floats]:
+    def formula(x: Floats) -> Floats:
+        builder, result = x.builder, pick(*_sine_and_cosine(x))
+        is_large, usual = abs(x) > LARGEST_ANGLE, builder.block
+        lanes = builder.bitcast(is_large, ir.IntType(getattr(is_large.type, "count", 1)))
+        with builder.if_then(builder.icmp_unsigned("!=", lanes, lanes.type(0)), likely=False):
+            mended, rare = result.unless(is_large, _from_library(name, x)), builder.block
+        merged = builder.phi(x.value.type)
+        merged.add_incoming(result.value, usual)
+        merged.add_incoming(mended.value, rare)
+        return Floats(builder, merged)
+
+    return formula
+
+
+def atan2(y: Floats, x: Floats) -> Floats:
+    builder, is_steep = x.builder, abs(y) > abs(x)
+    slope = abs(y).unless(is_steep, abs(x)) / abs(x).unless(is_steep, abs(y))
+    slope = slope.unless(abs(x).equals(abs(y)), 1)  # infinities too
+    slope = slope.unless(builder.and_(x.equals(0), y.equals(0)), 0)
+    # Beyond a half, the angle is measured from the diagonal.
+    is_far = slope > 0.5
+    t = slope.unless(is_far, (slope - 1) / (slope + 1))
+    series = [(-1) ** k / (2 * k + 1) for k in range(1, 11 if x.is_single else 25)]
+    angle = (t * t * t).fma((t * t).polynomial(series), t)
+    angle = angle.unless(is_far, angle + math.pi / 4)
+    angle = angle.unless(is_steep, -angle + math.pi / 2)
+    return angle.unless(x.is_signed(), -angle + math.pi).intrinsic("copysign", y)
+
+
+FORMULAS: dict[str, Callable[..., Floats]] = {
+    **{f.__name__: f for f in (exp, exp2, expm1, sinh, cosh, tanh, log, log2, log1p, atan2)},
+    "atan": lambda x: atan2(x, x.lift(1)),
+    "sin": _of_angle("sin", lambda sine, cosine: sine),
+    "cos": _of_angle("cos", lambda sine, cosine: cosine),
+    "tan": _of_angle("tan", lambda sine, cosine: sine / cosine),
+}
+
+IN_DOUBLE: dict[str, Callable[..., Floats]] = {
+    "pow": power,
+    "hypot": hypot,
+    "log10": lambda x: log(x) * (1 / math.log(10)),  # so that powers of ten come out whole
+}
+"""For float32 alone, which is widened first."""
