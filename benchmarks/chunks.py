@@ -20,9 +20,9 @@ import zarr
 from distributed import Client, LocalCluster
 
 import syclten.ndimage
-from benchmarks.tables import figure, verdict
+from benchmarks.tables import figure
 
-WORKERS, TIMES_THE_LIMIT, TARGET = 2, 4, 5
+WORKERS, TIMES_THE_LIMIT = 2, 4
 MIB = 2**20
 
 CONTESTANTS = {
@@ -106,11 +106,11 @@ def main():
             if name != "copy alone":
                 check(source, target, options.sigma)
             shutil.rmtree(target)
-            memory = verdict(", ".join(figure(peak / MIB) for peak in peaks), max(peaks) <= limit)
+            memory = ", ".join(figure(peak / MIB) for peak in peaks)
             print(f"| {name} | {figure(times[name])} | {memory} |", flush=True)
     if {"syclten", "dask-image"} <= set(times):
         speed_up = times["dask-image"] / times["syclten"]
-        print(f"\nSpeed-up: {speed_up:.2f}×; target {verdict(f'{TARGET}×', speed_up >= TARGET)}")
+        print(f"\nSpeed-up: {speed_up:.2f}×")
 
 
 if __name__ == "__main__":

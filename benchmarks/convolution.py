@@ -1,7 +1,7 @@
 """Convolution beside the peers, and in awkward forms beside the plain one."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,31 +11,31 @@ from benchmarks.machines import optional
 from benchmarks.tables import Contest, Row
 from benchmarks.timing import Entry
 
-# The input's shape, the filter's, and the speed-up to reach. Odd sizes follow their neighbours.
+# The input's shape and the filter's. Odd sizes follow their neighbours.
 CASES = {
     "cpu": [
-        ((2**24,), (15,), 1.3),
-        ((2**24,), (63,), 2),
-        ((4096, 4096), (3, 3), 1.7),
-        ((4096, 4096), (7, 7), 2.5),
-        ((4096, 4096), (15, 15), 1.7),
-        ((256, 256, 256), (3, 3, 3), 4),
-        ((256, 256, 256), (5, 5, 5), 4),
-        ((17_000_023,), (50,), 2),
-        ((3001, 5003), (6, 9), 2.5),
-        ((251, 263, 277), (3, 4, 5), 4),
+        ((2**24,), (15,)),
+        ((2**24,), (63,)),
+        ((4096, 4096), (3, 3)),
+        ((4096, 4096), (7, 7)),
+        ((4096, 4096), (15, 15)),
+        ((256, 256, 256), (3, 3, 3)),
+        ((256, 256, 256), (5, 5, 5)),
+        ((17_000_023,), (50,)),
+        ((3001, 5003), (6, 9)),
+        ((251, 263, 277), (3, 4, 5)),
     ],
     "gpu": [
-        ((2**26,), (15,), 3),
-        ((2**26,), (63,), 5),
-        ((8192, 8192), (3, 3), 2.5),
-        ((8192, 8192), (7, 7), 6),
-        ((8192, 8192), (15, 15), 8),
-        ((400, 400, 400), (3, 3, 3), 4),
-        ((400, 400, 400), (5, 5, 5), 7),
-        ((70_000_027,), (50,), 5),
-        ((7001, 9001), (6, 9), 6),
-        ((391, 409, 419), (3, 4, 5), 4),
+        ((2**26,), (15,)),
+        ((2**26,), (63,)),
+        ((8192, 8192), (3, 3)),
+        ((8192, 8192), (7, 7)),
+        ((8192, 8192), (15, 15)),
+        ((400, 400, 400), (3, 3, 3)),
+        ((400, 400, 400), (5, 5, 5)),
+        ((70_000_027,), (50,)),
+        ((7001, 9001), (6, 9)),
+        ((391, 409, 419), (3, 4, 5)),
     ],
 }
 SIDE = {"cpu": 4096, "gpu": 8192}
@@ -58,37 +58,36 @@ def reference(machine, a, v):
             total += shifted.astype("f8") * v[tap]
         return total
 
-    from scipy import signal
+    from scipy import fft, signal
 
     flipped = v[(slice(None, None, -1),) * v.ndim]
-    return signal.oaconvolve(a.astype("f8"), flipped.astype("f8"), "valid")
+    with fft.set_workers(-1):
+        return signal.fftconvolve(a.astype("f8"), flipped.astype("f8"), "valid")
 
 
 def cpu_peers(machine, a, v):
     from scipy import ndimage
 
-    cv2, torch, same = optional("cv2"), optional("torch"), np.empty_like(a)
-    peers = {"SciPy": lambda: ndimage.correlate(a, v, same)}
+    cv2, torch = optional("cv2"), optional("torch")
+    peers = {"SciPy": partial(ndimage.correlate, a, v)}
     if eigen.library():
-        out = np.empty(valid_shape(a.shape, v.shape), a.dtype)
-        peers["Eigen"] = eigen.caller("correlate", a, v, out, a.ndim)
+        peers["Eigen"] = eigen.caller("correlate", [a, v], valid_shape(a.shape, v.shape), a.ndim)
     if cv2 and a.ndim < 3:
-        image, weights, target = np.atleast_2d(a, v, same)
-        peers["OpenCV"] = lambda: cv2.filter2D(image, -1, weights, target)
+        peers["OpenCV"] = partial(cv2.filter2D, np.atleast_2d(a), -1, np.atleast_2d(v))
     if torch:
         peers["PyTorch"] = torch_peer(torch, torch.from_numpy(a), torch.from_numpy(v))
     if a.ndim == 1:
         peers["NumPy"] = partial(np.correlate, a, v)
-        peers["dpnp"] = partial(machine.xp.correlate, machine.put(a), machine.put(v))
+    if a.ndim == 1 and (opencl := machine.opencl):
+        peers["dpnp"] = partial(opencl.xp.correlate, opencl.put(a), opencl.put(v))
     return peers
 
 
 def gpu_peers(machine, a, v):
     from cupyx.scipy import ndimage, signal
 
-    same = machine.xp.empty_like(a)
     peers = {
-        "CuPy ndimage": partial(ndimage.correlate, a, v, same),
+        "CuPy ndimage": partial(ndimage.correlate, a, v),
         "CuPy signal": partial(signal.correlate, a, v, "valid", method="direct"),
     }
     if torch := machine.torch:
@@ -104,63 +103,62 @@ def against_peers(machine):
     def prepare(shape, taps):
         a, v = machine.random(shape), machine.random(taps)
         expected = reference(machine, a, v)
-        out = machine.empty(expected.shape)
-        ours = partial(syclten.correlate, machine.put(a), machine.put(v), out=out)
+        ours = Entry(partial(syclten.correlate, a, v), expected)
         runs = (cpu_peers if machine.kind == "cpu" else gpu_peers)(machine, a, v)
         peers = {name: Entry(run, expected) for name, run in runs.items()}
-        return Contest(Entry(ours, expected), peers, a.nbytes + out.nbytes, out.size * v.size)
+        return Contest(ours, peers, a.nbytes + 4 * expected.size, expected.size * v.size)
 
-    for shape, taps, target in CASES[machine.kind]:
-        yield Row(
-            f"correlate {label(shape)} with {label(taps)}", target, partial(prepare, shape, taps)
-        )
+    for shape, taps in CASES[machine.kind]:
+        yield Row(f"correlate {label(shape)} with {label(taps)}", partial(prepare, shape, taps))
 
 
-def entry(machine, shape, taps, *, axes=None, boundary=None, dtype="f4", order="C", form=None):
+def laid_out(machine, x, order="C", sliced=False):
+    if not sliced:
+        return machine.xp.asarray(x, order=order)
+    part = machine.xp.zeros([n + 13 for n in x.shape], x.dtype)[
+        tuple(slice(5, 5 + n) for n in x.shape)
+    ]
+    part[...] = x
+    return part
+
+
+def entry(machine, shape, taps, *, axes=None, boundary=None, dtype="f4", **layout):
     """Ours in valid mode, or in same mode given a boundary."""
     a, v = machine.random(shape, dtype), machine.random(taps, dtype)
     axes = axes or tuple(range(len(shape) - len(taps), len(shape)))
     spread = [taps[axes.index(axis)] if axis in axes else 1 for axis in range(len(shape))]
-    pad = machine.reference_xp.pad
-    padded = pad(a, [(k // 2, (k - 1) // 2) for k in spread], boundary) if boundary else a
+    padded = (
+        machine.xp.pad(a, [(k // 2, (k - 1) // 2) for k in spread], boundary) if boundary else a
+    )
     expected = reference(machine, padded, v.reshape(spread))
     options = {"mode": "same", "boundary": boundary} if boundary else {}
-    if form == "NumPy":
-        a, out = np.asarray(a), np.empty(expected.shape, dtype)
-    else:
-        out, v = machine.empty(expected.shape, dtype, order), machine.put(v)
-        a = machine.xp.asarray(machine.put(a), order=order)
-    if form == "slice":
-        whole = machine.empty([n + 13 for n in shape], dtype)
-        part = whole[tuple(slice(5, 5 + n) for n in shape)]
-        part[...], a = a, part
-    return Entry(partial(syclten.correlate, a, v, axes=axes, out=out, **options), expected)
+    a = laid_out(machine, a, **layout)
+    return Entry(partial(syclten.correlate, a, v, axes=axes, **options), expected)
 
 
 def variants(machine):
     n = SIDE[machine.kind]
     image, cube = (n, n), (round(n ** (2 / 3)),) * 3
+    plain_entry = lru_cache(maxsize=1)(partial(entry, machine))
 
-    def row(title, target, plain, variant=None, **options):
+    def row(title, plain, variant=None, **options):
         def prepare():
-            return entry(machine, *(variant or plain), **options), entry(machine, *plain)
+            return entry(machine, *(variant or plain), **options), plain_entry(*plain)
 
-        return Row(f"{label(plain[1])}, {title}", target, prepare)
+        return Row(f"{label(plain[1])}, {title}", prepare)
 
     for taps in [(3, 3), (7, 7)]:
         plain = (image, taps)
-        yield row("Fortran order", 1.3, plain, order="F")
-        yield row("a slice with an offset", 1.3, plain, form="slice")
+        yield row("Fortran order", plain, order="F")
+        yield row("a slice with an offset", plain, sliced=True)
         for boundary in ("constant", "edge", "reflect", "symmetric", "wrap"):
-            yield row(f"boundary {boundary}", 1.3, plain, boundary=boundary)
-        yield row("64 planes", 1.3, plain, ((64, n // 8, n // 8), taps))
-        channels_last = ((n, math.ceil(n / 3), 3), taps)
-        yield row("channels last", 1.5, plain, channels_last, axes=(0, 1))
+            yield row(f"boundary {boundary}", plain, boundary=boundary)
+        yield row("64 planes", plain, ((64, n // 8, n // 8), taps))
+        yield row("channels last", plain, ((n, math.ceil(n / 3), 3), taps), axes=(0, 1))
         if machine.kind == "cpu":
-            yield row("NumPy input", 1.3, plain, form="NumPy")
-            yield row("float64", 2.3, plain, dtype="f8")
-    yield row("boundary reflect", 1.3, (cube, (3, 3, 3)), boundary="reflect")
-    yield row("boundary constant", 1.3, (cube, (5, 5, 5)), boundary="constant")
-    yield row("taps along a slow axis", 1.3, (image, (15,)), axes=(0,))
-    yield row("taps along the slowest of three axes", 1.3, (cube, (15,)), axes=(0,))
-    yield row("ten times the data", 12, (image, (7, 7)), ((5 * n, 2 * n), (7, 7)))
+            yield row("float64", plain, dtype="f8")
+    yield row("ten times the data", (image, (7, 7)), ((5 * n, 2 * n), (7, 7)))
+    yield row("boundary reflect", (cube, (3, 3, 3)), boundary="reflect")
+    yield row("boundary constant", (cube, (5, 5, 5)), boundary="constant")
+    yield row("taps along a slow axis", (image, (15,)), axes=(0,))
+    yield row("taps along the slowest of three axes", (cube, (15,)), axes=(0,))

@@ -2,12 +2,15 @@
 
 import ctypes
 import functools
+import itertools
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+
+from syclten._runtimes.native.threads import usable_cpus
 
 SOURCE = Path(__file__).with_suffix(".cpp")
 BUILT = SOURCE.parents[1] / "build" / "eigen.so"
@@ -25,22 +28,17 @@ def library():
             print("Eigen is left out: it needs c++ and libeigen3-dev", file=sys.stderr)
             return None
     loaded = ctypes.CDLL(str(BUILT))
-    loaded.start(ctypes.c_long(len(os.sched_getaffinity(0))))
+    loaded.start(ctypes.c_long(usable_cpus()))
     return loaded
 
 
-def caller(name, *arguments):
-    """Calls a function with each array's data and shape, and returns the last array."""
-    flat, arrays = [], [x for x in arguments if isinstance(x, np.ndarray)]
-    for x in arguments:
-        flat += (
-            [x.ctypes.data_as(ctypes.c_void_p), x.ctypes.shape]
-            if np.ndim(x)
-            else [ctypes.c_long(x)]
-        )
+def caller(name, arrays, shape, *integers):
+    """Calls a function with each array's data and shape, then a new result's, then the integers."""
 
     def call():
-        getattr(library(), name)(*flat)
-        return arrays[-1]
+        out = np.empty(shape, "f4")
+        pairs = [(x.ctypes.data_as(ctypes.c_void_p), x.ctypes.shape) for x in (*arrays, out)]
+        getattr(library(), name)(*itertools.chain(*pairs), *map(ctypes.c_long, integers))
+        return out
 
     return call

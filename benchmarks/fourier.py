@@ -1,16 +1,12 @@
 """`auto` beside the two methods that it chooses between, and beside the peers' FFT convolutions."""
 
 import copy
-import os
 from functools import partial
 
 import syclten
 from benchmarks.convolution import label
-from benchmarks.tables import Row, Table, figure, verdict
+from benchmarks.tables import Row, Table, figure, ranking
 from benchmarks.timing import Entry
-
-# Read when SciPy is imported. With it, fftconvolve takes dpnp arrays.
-os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
 SIDE = {"cpu": 2048, "gpu": 8192}
 METHODS = ("auto", "direct", "fft")
@@ -24,8 +20,8 @@ class AgainstMethods(Table):
         "`fft`, ms",
         "Peers, ms",
         "`auto` over the better",
-        "At most",
     )
+    repeated = METHODS
 
     def __init__(self, machine):
         super().__init__(copy.copy(machine))
@@ -33,27 +29,24 @@ class AgainstMethods(Table):
         self.machine.calls_per_sample = min(machine.calls_per_sample, 2)
 
     def cells(self, row):
-        times = self.race(row.prepare())
+        times, opencl = self.race(row.prepare())
         auto, direct, fft = ours = [times.pop(method) for method in METHODS]
         ratio = auto / min(direct, fft)
         return [
             *(figure(1e3 * time) for time in ours),
-            ", ".join(
-                f"{name} {figure(1e3 * times[name])}" for name in sorted(times, key=times.get)
-            ),
+            ranking(times),
             f"{ratio:.2f}×",
-            verdict(f"{row.target}×", ratio <= row.target),
+            *opencl,
         ]
 
 
 def contestants(machine, shape, taps):
     a, v = machine.random(shape), machine.random(taps)
-    on_device = machine.put(a), machine.put(v)
     if machine.kind == "cpu":
         from scipy import signal
 
         peers = {
-            "SciPy on dpnp": partial(signal.fftconvolve, *on_device, "same"),
+            "SciPy fftconvolve": partial(signal.fftconvolve, a, v, "same"),
             "SciPy oaconvolve": partial(signal.oaconvolve, a, v, "same"),
         }
     else:
@@ -61,7 +54,7 @@ def contestants(machine, shape, taps):
 
         peers = {"CuPy": partial(signal.fftconvolve, a, v, "same")}
     expected = signal.fftconvolve(a.astype("f8"), v.astype("f8"), "same")
-    ours = partial(syclten.convolve, *on_device, "same", out=machine.empty(shape))
+    ours = partial(syclten.convolve, a, v, "same")
     runs = {method: partial(ours, method=method) for method in METHODS} | peers
     return {name: Entry(run, expected) for name, run in runs.items()}
 
@@ -75,4 +68,4 @@ def against_methods(machine):
         ((n // 4 - 11, n // 4 + 29), (80, 95)),
     ]:
         title = f"convolve {label(shape)} with {label(taps)}, `auto`"
-        yield Row(title, 1.2, partial(contestants, machine, shape, taps))
+        yield Row(title, partial(contestants, machine, shape, taps))

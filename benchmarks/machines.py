@@ -3,12 +3,13 @@
 import functools
 import importlib
 import importlib.metadata
-import os
 import sys
+import time
 
 import numpy as np
 
 import syclten
+from syclten._runtimes.native.threads import usable_cpus
 
 
 def optional(name):
@@ -24,43 +25,79 @@ def versions(*packages):
     return ", ".join(f"{name} {found[name]}" for name in packages if name in found)
 
 
-class Cpu:
+class Host:
     kind = "cpu"
     calls_per_sample = 1
-
-    def __init__(self):
-        import dpnp
-
-        self.xp, self.reference_xp = dpnp, np
-        self.device = next(device for device in syclten.devices() if device.kind == "cpu")
-        self.queue = self.device.asarray([0]).sycl_queue
-        self.rng = np.random.default_rng(0)
-
-    def describe(self):
-        peers = versions("dpnp", "numpy", "scipy", "opencv-python-headless", "torch")
-        return f"{self.device.name}, {len(os.sched_getaffinity(0))} cores. {peers}."
+    rng = np.random.default_rng(0)
 
     def random(self, shape, dtype="f4"):
-        """Reference data, which `put` moves to where syclten works."""
         return self.rng.random(shape, dtype)
 
-    def put(self, array):
-        return self.device.asarray(array)
+    def settle(self):
+        """Wait for the last contestant's threads, which may spin for a while."""
+        for _ in range(100):
+            before = time.process_time()
+            time.sleep(0.005)
+            if time.process_time() - before < 0.001:
+                return
 
-    def empty(self, shape, dtype="f4", order="C"):
-        return self.xp.full(shape, -1, dtype=dtype, order=order, sycl_queue=self.queue)
 
-    def get(self, array):
-        return array.asnumpy() if isinstance(array, self.xp.ndarray) else np.asarray(array)
+class OpenCl(Host):
+    """The same cores as a SYCL device, with dpnp's arrays."""
+
+    runtime = "OpenCL"
+
+    def __init__(self, device):
+        self.put, self.queue = device.asarray, device.asarray([0]).sycl_queue
+        self.xp = sys.modules["dpnp"]
 
     def wait(self):
         self.queue.wait()
+
+    def twin(self, entry):
+        """The same call on dpnp arrays."""
+        run = entry.run
+        named = {name: self.moved(value) for name, value in run.keywords.items()}
+        return entry._replace(run=functools.partial(run.func, *map(self.moved, run.args), **named))
+
+    def moved(self, x):
+        """An array keeps its strides, and its place within the array that it is a view of."""
+        if not isinstance(x, np.ndarray):
+            return x
+        whole = x if x.base is None else x.base
+        offset = (x.ctypes.data - whole.ctypes.data) // x.itemsize
+        memory = self.put(whole.ravel("K"))
+        return self.xp.ndarray(x.shape, x.dtype, buffer=memory, offset=offset, strides=x.strides)
+
+
+class Cpu(Host):
+    """NumPy's arrays, which run natively."""
+
+    runtime, xp = "Native", np
+
+    def __init__(self):
+        *others, self.device = (device for device in syclten.devices() if device.kind == "cpu")
+        self.opencl = OpenCl(others[0]) if others else None
+
+    def describe(self):
+        peers = versions("numpy", "scipy", "opencv-python-headless", "torch", "dpnp")
+        return f"{self.device.name}, {usable_cpus()} cores. {peers}."
+
+    def put(self, array):
+        return array
+
+    def get(self, array):
+        return array.asnumpy() if hasattr(array, "asnumpy") else np.asarray(array)
+
+    def wait(self):
+        if self.opencl:
+            self.opencl.wait()
 
     def copier(self, nbytes):
         """The fastest copy at hand: the C library's, with a slice for each core."""
         from concurrent.futures import ThreadPoolExecutor
 
-        cores = len(os.sched_getaffinity(0))
+        cores = usable_cpus()
         pool = ThreadPoolExecutor(cores)
         source, target = (np.array_split(np.ones(nbytes, np.uint8), cores) for _ in range(2))
         return lambda: list(pool.map(np.copyto, target, source))
@@ -72,14 +109,14 @@ class Cpu:
 
 
 class Cuda:
-    kind = "gpu"
+    kind, runtime, opencl = "gpu", "CUDA", None
     # Back to back, so that every contestant's launch overhead hides behind its kernels.
     calls_per_sample = 20
 
     def __init__(self):
         import cupy
 
-        self.xp = self.reference_xp = cupy
+        self.xp = cupy
         self.device = next(device for device in syclten.devices() if device.backend == "cuda")
         self.rng = cupy.random.default_rng(0)
 
@@ -100,14 +137,14 @@ class Cuda:
     def put(self, array):
         return array
 
-    def empty(self, shape, dtype="f4", order="C"):
-        return self.xp.full(shape, -1, dtype, order)
-
     def get(self, array):
         return array if isinstance(array, self.xp.ndarray) else self.xp.from_dlpack(array)
 
     def wait(self):
         self.xp.cuda.Device().synchronize()
+
+    def settle(self):
+        pass
 
     def copier(self, nbytes):
         source, target = (self.xp.ones(nbytes, np.uint8) for _ in range(2))

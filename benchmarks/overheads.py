@@ -17,81 +17,102 @@ from benchmarks.tables import Row
 from benchmarks.timing import medians
 from syclten._arrays.placement import place
 
+# The array library's own import and start are not ours, and are left out.
 FIRST_CALLS = """
-import json, time, syclten
-device = next(device for device in syclten.devices() if device.kind == {kind!r})
-import numpy
+import json, time, numpy
+hosts = [numpy.ones((256, 256), dtype) for dtype in ("f4", "f8")]
+began = time.perf_counter()
+import syclten
+importing = time.perf_counter() - began
+import {library} as xp
+single, double = map(xp.asarray, hosts)
+float(single[0, 0])
 times = []
-for dtype in ("f4", "f8"):
-    image, weights = device.asarray(numpy.ones((999, 999), dtype)), numpy.ones((5, 5), dtype)
-    float(image[0, 0])
+for call, expected in [
+    (lambda: syclten.ndimage.gaussian_filter(single, 2), 1),
+    (lambda: syclten.ndimage.gaussian_filter(double, 2), 1),
+    (lambda: syclten.correlate(single, single[:5, :5]), 25),
+    (lambda: syclten.cumsum(single, 1), 10),
+    (lambda: syclten.matmul(single, single, method="tiled"), 256),
+]:
     began = time.perf_counter()
-    assert float(syclten.correlate(image, weights, "same")[9, 9]) == 25
+    assert round(float(call()[9, 9])) == expected
     times.append(time.perf_counter() - began)
-print(json.dumps(times))
+print(json.dumps([importing + times[0], max(times[1:])]))
 """
+WARM_PROCESSES = 5
 
 
-def host_microseconds(machine, call):
-    samples = []
+def on_device(machine, *shapes):
+    return [machine.put(machine.random(shape)) for shape in shapes]
+
+
+def host_time(function, shapes, machine):
+    call, samples = partial(function, *on_device(machine, *shapes)), []
     for _ in range(2000):
         began = time.perf_counter()
         call()
         samples.append(time.perf_counter() - began)
         machine.wait()
-    return 1e6 * statistics.median(samples)
+    return 1e6 * statistics.median(samples), "µs"
+
+
+def extra_memory(machine):
+    """The most that any of these allocates beside `out`, as a share of its arrays."""
+    shares = []
+    for function, shapes in [
+        (syclten.convolve, [(4096, 4096), (7, 7)]),
+        (syclten.cumsum, [(2**24,)]),
+        (partial(syclten.cumsum, axis=0), [(60_000, 300)]),
+        (partial(syclten.matmul, method="tiled"), [(1024, 1024), (1024, 1024)]),
+        (partial(syclten.matmul, method="tiled"), [(100, 50_000), (50_000, 100)]),
+    ]:
+        operands = on_device(machine, *shapes)
+        out, kind = function(*operands), type(place({"a": operands[0]}))
+        with mock.patch.object(kind, "allocate", autospec=True, side_effect=kind.allocate) as spy:
+            function(*operands, out=out)
+        extra = sum(math.prod(call.args[1]) * call.args[2].itemsize for call in spy.mock_calls)
+        shares.append(100 * extra / sum(array.nbytes for array in (*operands, out)))
+    return max(shares), "%"
+
+
+def saved_by_out(machine):
+    call = partial(syclten.correlate, *on_device(machine, (4096, 4096), (3, 3)), "same")
+    times = medians(machine, {"fresh": call, "out": partial(call, out=call())})
+    return 1e3 * (times["fresh"] - times["out"]), "ms"
+
+
+@functools.cache
+def first_calls(machine):
+    """For a cold cache and a warm one: the import with a first call, and the slowest other call."""
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-c", FIRST_CALLS.format(library=machine.xp.__name__)]
+        run = partial(subprocess.check_output, env={**os.environ, "SYCLTEN_CACHE_DIR": cache})
+        cold, *warm = (json.loads(run(command)) for _ in range(1 + WARM_PROCESSES))
+    return {"cold": cold, "warm": list(map(statistics.median, zip(*warm, strict=True)))}
+
+
+def first_call(cache, which, machine):
+    seconds = first_calls(machine)[cache][which]
+    return (seconds, "s") if cache == "cold" else (1e3 * seconds, "ms")
 
 
 def rows(machine):
-    def on_device(*shapes):
-        return [machine.put(machine.random(shape)) for shape in shapes]
-
-    def tiny_call(name, *shapes):
-        return host_microseconds(machine, partial(getattr(syclten, name), *on_device(*shapes)))
-
-    def extra_memory():
-        """The most that any of these allocates beside `out`, as a share of its arrays."""
-        shares = []
-        for function, shapes in [
-            (syclten.convolve, [(4096, 4096), (7, 7)]),
-            (syclten.cumsum, [(2**24,)]),
-            (partial(syclten.cumsum, axis=0), [(60_000, 300)]),
-            (partial(syclten.matmul, method="tiled"), [(1024, 1024), (1024, 1024)]),
-            (partial(syclten.matmul, method="tiled"), [(100, 50_000), (50_000, 100)]),
-        ]:
-            operands = on_device(*shapes)
-            out, kind = function(*operands), type(place({"a": operands[0]}))
-            with mock.patch.object(
-                kind, "allocate", autospec=True, side_effect=kind.allocate
-            ) as spy:
-                function(*operands, out=out)
-            extra = sum(math.prod(call.args[1]) * call.args[2].itemsize for call in spy.mock_calls)
-            shares.append(100 * extra / sum(array.nbytes for array in (*operands, out)))
-        return max(shares)
-
-    def fresh_result():
-        a, v = machine.put(machine.random((4096, 4096))), machine.put(machine.random((3, 3)))
-        call = partial(syclten.correlate, a, v, "same")
-        times = medians(machine, {"fresh": call, "out": partial(call, out=call())})
-        return 1e3 * (times["fresh"] - times["out"])
-
-    @functools.cache
-    def first_calls():
-        with tempfile.TemporaryDirectory() as cache:
-            command = [sys.executable, "-c", FIRST_CALLS.format(kind=machine.kind)]
-            environment = {**os.environ, "SYCLTEN_CACHE_DIR": cache}
-            return [json.loads(subprocess.check_output(command, env=environment)) for _ in "12"]
-
-    for name, *shapes in [
-        ("correlate", (8, 8), (3, 3)),
-        ("cumsum", (8, 8)),
-        ("matmul", (8, 8), (8, 8)),
+    for function, *shapes in [
+        (syclten.correlate, (8, 8), (3, 3)),
+        (syclten.cumsum, (8, 8)),
+        (syclten.matmul, (8, 8), (8, 8)),
     ]:
-        title = f"Host time of a warm `{name}` on 8×8 values"
-        yield Row(title, (80, "µs"), partial(tiny_call, name, *shapes))
-    yield Row("Extra memory of a convolution, scan or tiled product", (5, "%"), extra_memory)
+        title = f"Host time of a warm `{function.__name__}` on 8×8 values"
+        yield Row(title, partial(host_time, function, shapes))
+    gaussian = partial(syclten.ndimage.gaussian_filter, sigma=1)
+    title = "Host time of a warm `gaussian_filter` on 8×8 values"
+    yield Row(title, partial(host_time, gaussian, [(8, 8)]))
+    yield Row("Extra memory of a convolution, scan or tiled product", extra_memory)
     if machine.kind == "cpu":
-        yield Row("A fresh 64 MB result instead of `out=`", (5, "ms"), fresh_result)
-    yield Row("First call, cold cache", (5, "s"), lambda: first_calls()[0][0])
-    yield Row("First call with a further dtype", (1.5, "s"), lambda: first_calls()[0][1])
-    yield Row("First call of a new process, warm cache", (0.5, "s"), lambda: first_calls()[1][0])
+        yield Row("A fresh 64 MB result instead of `out=`", saved_by_out)
+    for cache in ("warm", "cold"):
+        title = f"`import syclten` and a first Gaussian, {cache} cache"
+        yield Row(title, partial(first_call, cache, 0))
+        title = f"The slowest of four further kernels, {cache} cache"
+        yield Row(title, partial(first_call, cache, 1))

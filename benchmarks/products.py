@@ -10,14 +10,10 @@ from benchmarks.convolution import label
 from benchmarks.tables import Contest, Row
 from benchmarks.timing import Entry
 
-# m, k, n, the dtype, and the speed-up to reach.
+# m, k, n and the dtype.
 CASES = {
-    "cpu": [(2048, 2048, 2048, "f4", 0.95), (2001, 1999, 2103, "f4", 0.95)],
-    "gpu": [
-        (4096, 4096, 4096, "f4", 0.75),
-        (4096, 4096, 4096, "i4", 1),
-        (4001, 3999, 4203, "f4", 0.75),
-    ],
+    "cpu": [(2048, 2048, 2048, "f4"), (2001, 1999, 2103, "f4")],
+    "gpu": [(4096, 4096, 4096, "f4"), (4096, 4096, 4096, "i4"), (4001, 3999, 4203, "f4")],
 }
 SCALE = {"cpu": 1, "gpu": 2}
 
@@ -31,10 +27,9 @@ def operands(machine, a_shape, b_shape, dtype):
 def entry(machine, a_shape, b_shape, dtype="f4", order="C", given=None):
     a, b = given or operands(machine, a_shape, b_shape, dtype)
     expected = a.astype("f8") @ b.astype("f8")
-    a, b = (machine.xp.asarray(machine.put(x), order=order) for x in (a, b))
-    out = machine.empty(expected.shape, dtype, order)
+    a, b = (machine.xp.asarray(x, order=order) for x in (a, b))
     return Entry(
-        partial(syclten.matmul, a, b, out=out, method="tiled"),
+        partial(syclten.matmul, a, b, method="tiled"),
         expected,
         1e-5 if dtype != "i4" else 0,
     )
@@ -44,26 +39,25 @@ def against_peers(machine):
     def prepare(m, k, n, dtype):
         a, b = operands(machine, (m, k), (k, n), dtype)
         ours = entry(machine, None, None, dtype, given=(a, b))
-        own = partial(machine.xp.matmul, *ours.run.args, out=machine.empty((m, n), dtype))
-        runs = {"cuBLAS" if dtype == "f4" else "CuPy": own}
-        if machine.kind == "cpu":
-            out = np.empty((m, n), dtype)
-            runs = {"dpnp": own, "OpenBLAS": partial(np.matmul, a, b, out=out)}
-            if eigen.library():
-                runs["Eigen"] = eigen.caller("matmul", a, b, out)
+        library = "NumPy" if machine.kind == "cpu" else "cuBLAS" if dtype == "f4" else "CuPy"
+        runs = {library: partial(machine.xp.matmul, a, b)}
+        if opencl := machine.opencl:
+            runs["dpnp"] = partial(opencl.xp.matmul, opencl.put(a), opencl.put(b))
+        if machine.kind == "cpu" and eigen.library():
+            runs["Eigen"] = eigen.caller("matmul", [a, b], (m, n))
         peers = {name: ours._replace(run=run) for name, run in runs.items()}
         return Contest(ours, peers, a.nbytes + b.nbytes + m * n * a.itemsize, m * k * n)
 
-    for m, k, n, dtype, target in CASES[machine.kind]:
+    for m, k, n, dtype in CASES[machine.kind]:
         title = f"matmul {m}×{k} by {k}×{n}, {np.dtype(dtype)}, `tiled`"
-        yield Row(title, target, partial(prepare, m, k, n, dtype))
+        yield Row(title, partial(prepare, m, k, n, dtype))
 
 
 def against_library(machine):
     def prepare(a_shape, b_shape):
         tiled = entry(machine, a_shape, b_shape)._replace(tolerance=1e-3)
         auto = partial(tiled.run, method="auto")
-        own = partial(machine.xp.matmul, *tiled.run.args, out=tiled.run.keywords["out"])
+        own = partial(machine.xp.matmul, *tiled.run.args)
         return {
             "auto": tiled._replace(run=auto),
             "tiled": tiled,
@@ -83,7 +77,7 @@ def against_library(machine):
         ((3, n * 500), (n * 500, 3)),
         ((24, n * 100), (n * 100, 24)),
     ]:
-        yield Row(f"{label(a_shape)} @ {label(b_shape)}", 1.2, partial(prepare, a_shape, b_shape))
+        yield Row(f"{label(a_shape)} @ {label(b_shape)}", partial(prepare, a_shape, b_shape))
 
 
 def variants(machine):
@@ -92,6 +86,6 @@ def variants(machine):
     def prepare(**options):
         return entry(machine, *square, **options), entry(machine, *square)
 
-    yield Row("matmul, Fortran order", 1.3, partial(prepare, order="F"))
+    yield Row("matmul, Fortran order", partial(prepare, order="F"))
     if machine.kind == "cpu":
-        yield Row("matmul, float64", 2.3, partial(prepare, dtype="f8"))
+        yield Row("matmul, float64", partial(prepare, dtype="f8"))

@@ -2,36 +2,34 @@
 
 from functools import partial
 
-import numpy as np
-
 import syclten
 from benchmarks import eigen
-from benchmarks.convolution import SIDE, label
+from benchmarks.convolution import SIDE, label, laid_out
 from benchmarks.machines import optional
 from benchmarks.tables import Contest, Row
 from benchmarks.timing import Entry
 
-# The function, the input's shape, the axis, and the speed-up to reach.
+# The function, the input's shape and the axis.
 CASES = {
     "cpu": [
-        ("cumsum", (2**24,), 0, 1.5),
-        ("cumsum", (4096, 4096), 0, 2.5),
-        ("cumsum", (4096, 4096), 1, 1),
-        *(("sum", (4096, 4096), axis, 1) for axis in (None, 0, 1)),
-        ("cumsum", (3001, 5003), 0, 2.5),
-        ("cumsum", (3001, 5003), 1, 1),
-        ("cumsum", (1_600_003, 10), 1, 1),
-        ("sum", (3001, 5003), 0, 1),
+        ("cumsum", (2**24,), 0),
+        ("cumsum", (4096, 4096), 0),
+        ("cumsum", (4096, 4096), 1),
+        *(("sum", (4096, 4096), axis) for axis in (None, 0, 1)),
+        ("cumsum", (3001, 5003), 0),
+        ("cumsum", (3001, 5003), 1),
+        ("cumsum", (1_600_003, 10), 1),
+        ("sum", (3001, 5003), 0),
     ],
     "gpu": [
-        ("cumsum", (2**26,), 0, 0.9),
-        ("cumsum", (8192, 8192), 0, 8),
-        ("cumsum", (8192, 8192), 1, 1.7),
-        *(("sum", (8192, 8192), axis, 0.9) for axis in (None, 0, 1)),
-        ("cumsum", (7001, 9001), 0, 8),
-        ("cumsum", (7001, 9001), 1, 1.7),
-        ("cumsum", (6_400_003, 10), 1, 1.7),
-        ("sum", (7001, 9001), 0, 0.9),
+        ("cumsum", (2**26,), 0),
+        ("cumsum", (8192, 8192), 0),
+        ("cumsum", (8192, 8192), 1),
+        *(("sum", (8192, 8192), axis) for axis in (None, 0, 1)),
+        ("cumsum", (7001, 9001), 0),
+        ("cumsum", (7001, 9001), 1),
+        ("cumsum", (6_400_003, 10), 1),
+        ("sum", (7001, 9001), 0),
     ],
 }
 SERIAL_DRIFT = 1e-2  # what adding float32 terms one by one may lose
@@ -41,62 +39,49 @@ def entry(*arguments, **options):
     return with_data(*arguments, **options)[0]
 
 
-def with_data(machine, name, shape, axis, dtype="f4", order="C", form=None):
+def with_data(machine, name, shape, axis, dtype="f4", **layout):
     x = machine.random(shape, dtype)
-    expected = getattr(x, name)(axis, "f8")
-    on_device = machine.xp.asarray(machine.put(x), order=order)
-    out = machine.empty(expected.shape, dtype, order)
-    if form == "NumPy":
-        on_device, out = x, np.empty(expected.shape, dtype)
-    elif form == "slice":
-        on_device = machine.empty([n + 13 for n in shape], dtype)[
-            tuple(slice(5, 5 + n) for n in shape)
-        ]
-        on_device[...] = machine.put(x)
-    return Entry(partial(getattr(syclten, name), on_device, axis, out=out), expected, 1e-5), x
+    run = partial(getattr(syclten, name), laid_out(machine, x, **layout), axis)
+    return Entry(run, getattr(x, name)(axis, "f8"), 1e-5), x
 
 
-def peers(machine, name, x, axis, shape):
-    on_cpu, out = machine.kind == "cpu", machine.reference_xp.empty(shape, x.dtype)
-    own = partial(getattr(machine.xp, name), machine.put(x), axis=axis, out=machine.empty(shape))
-    runs = {"dpnp" if on_cpu else "CuPy": own}
+def peers(machine, name, x, axis):
+    on_cpu = machine.kind == "cpu"
+    runs = {"NumPy" if on_cpu else "CuPy": partial(getattr(machine.xp, name), x, axis=axis)}
+    if opencl := machine.opencl:
+        runs["dpnp"] = partial(getattr(opencl.xp, name), opencl.put(x), axis=axis)
     if torch := optional("torch") if on_cpu else machine.torch:
         dim = tuple(range(x.ndim)) if axis is None else axis
-        runs["PyTorch"] = partial(
-            getattr(torch, name), torch.from_dlpack(x), dim, out=torch.from_dlpack(out)
-        )
-    if on_cpu:
-        runs["NumPy"] = partial(getattr(np, name), x, axis, out=out)
+        runs["PyTorch"] = partial(getattr(torch, name), torch.from_dlpack(x), dim)
     if on_cpu and name == "cumsum" and eigen.library():
-        runs["Eigen"] = eigen.caller("cumsum", x, out, x.ndim, axis)
+        runs["Eigen"] = eigen.caller("cumsum", [x], x.shape, x.ndim, axis)
     return runs
 
 
 def against_peers(machine):
     def prepare(name, shape, axis):
         ours, x = with_data(machine, name, shape, axis)
-        runs = peers(machine, name, x, axis, ours.expected.shape)
+        runs = peers(machine, name, x, axis)
         entries = {peer: Entry(run, ours.expected, SERIAL_DRIFT) for peer, run in runs.items()}
         return Contest(ours, entries, x.nbytes + ours.expected.size * x.itemsize)
 
-    for name, shape, axis, target in CASES[machine.kind]:
+    for name, shape, axis in CASES[machine.kind]:
         where = "" if axis is None or len(shape) == 1 else f", axis {axis}"
-        yield Row(f"{name} {label(shape)}{where}", target, partial(prepare, name, shape, axis))
+        yield Row(f"{name} {label(shape)}{where}", partial(prepare, name, shape, axis))
 
 
 def variants(machine):
     n = SIDE[machine.kind]
 
-    def row(name, title, target, shape=(n, n), axis=1, **options):
+    def row(name, title, shape=(n, n), axis=1, **options):
         def prepare():
             return entry(machine, name, shape, axis, **options), entry(machine, name, (n, n), 1)
 
-        return Row(f"{name}, {title}", target, prepare)
+        return Row(f"{name}, {title}", prepare)
 
     for name in ("cumsum", "sum"):
-        yield row(name, "Fortran order", 1.3, axis=0, order="F")
-        yield row(name, "a slice with an offset", 1.3, form="slice")
+        yield row(name, "Fortran order", axis=0, order="F")
+        yield row(name, "a slice with an offset", sliced=True)
         if machine.kind == "cpu":
-            yield row(name, "NumPy input", 1.3, form="NumPy")
-            yield row(name, "float64", 2.3, dtype="f8")
-    yield row("cumsum", "ten times the data", 12, shape=(5 * n, 2 * n))
+            yield row(name, "float64", dtype="f8")
+    yield row("cumsum", "ten times the data", shape=(5 * n, 2 * n))

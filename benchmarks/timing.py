@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 ROUNDS, SAMPLES = 7, 3
 SLOW_SECONDS = {"cpu": 0.1, "gpu": 0.01}
+FAR_BEHIND = 10  # times the fastest contestant's time
 
 
 class Entry(NamedTuple):
     run: Callable[[], Any]
-    """Returns the result."""
+    """Returns the result. Ours is a `partial`, so that its arrays can be moved to OpenCL."""
     expected: Any
     tolerance: float = 1e-4
     """Relative to the largest expected value."""
@@ -24,7 +25,8 @@ def check(machine, name, entry):
     # Peers without a valid mode compute a rim as well.
     rims = [(got - want + 1) // 2 for got, want in zip(result.shape, expected.shape, strict=True)]
     result = result[tuple(slice(r, r + n) for r, n in zip(rims, expected.shape, strict=True))]
-    error = float(abs(result - expected).max() / abs(expected).max())
+    errors = result - expected
+    error = float(max(errors.max(), -errors.min()) / max(expected.max(), -expected.min()))
     if not error <= entry.tolerance:
         raise AssertionError(f"{name} is wrong: its relative error is {error:.2g}")
 
@@ -33,23 +35,33 @@ def sample(machine, run, calls=None):
     calls = calls or machine.calls_per_sample
     began = time.perf_counter()
     for _ in range(calls):
-        run()
+        result = run()
     machine.wait()
-    return (time.perf_counter() - began) / calls
+    seconds = time.perf_counter() - began
+    del result  # only now, as some libraries free in the background and others at once
+    return seconds / calls
 
 
 def medians(machine, runs):
-    """Median seconds of each of `runs`. Those that take long get fewer turns."""
+    """Median seconds of each of `runs`, which are warm.
+
+    Those that take long get three turns of one sample, or just one if they are far behind too.
+    """
     samples, limit = {name: [] for name in runs}, SLOW_SECONDS[machine.kind]
     for turn in range(ROUNDS):
         for name, run in runs.items():
-            if samples[name] and min(samples[name]) > limit:
-                if turn % 3 == 0:
-                    samples[name].append(sample(machine, run, 1))
+            is_slow = turn and min(samples[name]) > limit
+            if is_slow and (turn % 3 or _is_far_behind(name, samples)):
                 continue
-            if machine.kind == "cpu":
-                time.sleep(0.12)  # the last contestant's threads spin for a while
-            warm_up = sample(machine, run, 1)
-            slow = warm_up > limit
-            samples[name] += [warm_up] if slow else [sample(machine, run) for _ in range(SAMPLES)]
+            machine.settle()
+            first = sample(machine, run, 1)
+            if is_slow or first > limit:
+                samples[name].append(first)
+            else:
+                samples[name] += [sample(machine, run) for _ in range(SAMPLES)]
     return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def _is_far_behind(name, samples):
+    fastest = min(min(times) for other, times in samples.items() if other != "copy")
+    return min(samples[name]) > FAR_BEHIND * fastest

@@ -27,7 +27,7 @@ def using(search, candidate):
 
 def compile_all(machine, search, entries):
     """Fill the cache on all cores, since compiling takes far longer than timing."""
-    engine, launches = place({"array": machine.empty(1)}).engine, {}
+    engine, launches = place({"array": machine.random(1)}).engine, {}
 
     def collect(launch):
         launches[launch.spec] = launch
