@@ -2,8 +2,6 @@
 
 import linecache
 import re
-import sys
-import warnings
 
 
 class CompileError(RuntimeError):
@@ -19,11 +17,3 @@ class CompileError(RuntimeError):
 
 class DeviceError(RuntimeError):
     """No device can run the call."""
-
-
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn at the user's own line, however deep in this package the cause was found."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "syclten":
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from syclten._call.recording import warn
 from syclten._core.dtypes import DType, members_of
-from syclten._core.errors import warn
 from syclten._core.operators import Operator
 
 TRIPLES = (1, 2, 3), (5, 3, 2), (2, 7, 4), (4, 1, 6), (3, 3, 1), (6, 5, 7), (2, 2, 2), (1, 1, 1)

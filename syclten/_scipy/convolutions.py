@@ -9,11 +9,11 @@ import numpy as np
 
 from syclten._call.call import Call
 from syclten._call.eager import EagerCall, begin
+from syclten._call.recording import warn
 from syclten._call.stages import Stages
 from syclten._core.boundaries import CONSTANT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, working
-from syclten._core.errors import warn
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, memory_order
 from syclten._ops import arguments

@@ -10,10 +10,10 @@ import numpy as np
 from syclten._arrays.placement import is_on_host, on_devices, place
 from syclten._call.call import Deferred
 from syclten._call.operands import host_array
+from syclten._call.recording import warn
 from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, check_supported
-from syclten._core.errors import warn
 from syclten._core.views import Shape
 from syclten._ops import arguments
 

@@ -31,7 +31,7 @@ def test_any_and_all_of_nothing_and_of_other_bytes(device):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("axis", [0, 1])
 def test_a_masked_sum_from_an_initial_value(tuned, axis):
-    x, mask = random((37, 1300)), random((37, 1300), "?")
+    x, mask = random((37, 1300)), random((37, 1300), "?", seed=1)
     x[~mask] = np.nan
     call = partial(syclten.sum, tuned.put(x), axis, initial=5, where=tuned.put(mask))
     tuned.check(call, x.sum(axis, initial=5, where=mask))
@@ -49,7 +49,7 @@ def test_a_masked_sum_from_an_initial_value(tuned, axis):
     ],
 )
 def test_a_mask_broadcasts(device, name, options):
-    x, mask = random((4, 70)), random(70, "?")
+    x, mask = random((4, 70)), random(70, "?", seed=1)
     x[1, ~mask], x[2, mask] = np.inf, np.inf
     call = partial(getattr(syclten, name), device.put(x), 1, where=mask.tolist(), **options)
     device.check(call, getattr(np, name)(x, 1, where=mask, **options))
@@ -61,7 +61,7 @@ def test_initial_fills_an_empty_axis_and_is_cast_as_numpy_casts(device):
 
 
 def test_initial_comes_first_under_a_function(device):
-    x, mask, first = maps(300), random(300, "?"), 3 << 16 | 5
+    x, mask, first = maps(300), random(300, "?", seed=1), 3 << 16 | 5
     expected = np.frompyfunc(then, 2, 1).reduce(x[mask], initial=first)
     options = {"identity": UNCHANGED, "initial": first}
     result = syclten.reduce(device.put(x), then, where=device.put(mask), **options)

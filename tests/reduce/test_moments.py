@@ -81,7 +81,7 @@ def test_degrees_of_freedom(device):
 
 
 def test_a_mask_and_a_given_mean(device):
-    x, mask = random((4, 700)), ~random((4, 700), "?")
+    x, mask = random((4, 700)), ~random((4, 700), "?", seed=1)
     x[~mask], mask[3, :650] = np.nan, False
     call = partial(syclten.var, device.put(x), 1, ddof=1, where=device.put(mask))
     device.check(call, x.var(1, ddof=1, where=mask))

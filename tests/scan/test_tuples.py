@@ -89,7 +89,7 @@ def test_a_chain_of_matrices_keeps_its_order(tuned):
 
 
 def test_exclusive_reversed_segments(device):
-    x, starts = random(300), random(300, "?")
+    x, starts = random(300), random(300, "?", seed=1)
     at = steps_along(x, 0)
     options = {"exclusive": True, "reverse": True, "segments": device.put(starts)}
     results = syclten.scan((device.put(x), at), higher, identity=NOWHERE, **options)
@@ -112,7 +112,7 @@ def test_results_may_overwrite_the_inputs_or_be_left_to_the_call(device):
 
 
 def test_a_mask_and_an_initial_tuple(device):
-    x, mask = random((5, 700)), random((5, 700), "?")
+    x, mask = random((5, 700)), random((5, 700), "?", seed=1)
     mask[4] = False
     arrays, options = (device.put(x), steps_along(x, 1)), {"axis": 1, "identity": NOWHERE}
     results = syclten.reduce(arrays, higher, initial=(0, 999), where=mask, **options)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from syclten._call.operands import Operand
+from syclten._call.recording import warn
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, working
-from syclten._core.errors import warn
 from syclten._ops.lines.specs import Algebra
 from syclten._ops.operators import numpy_dtype, read_identity
 from syclten._ops.reduce.arguments import Axes, Request, request
