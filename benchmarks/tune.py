@@ -14,13 +14,14 @@ from unittest import mock
 from benchmarks import machines, searches
 from benchmarks.timing import check, sample
 from syclten._arrays.placement import place
-from syclten._call import launching
+from syclten._call import launching, repeats
 from syclten._compiler.process import Compiler
 
 
 @contextlib.contextmanager
 def using(search, candidate):
     launching.load.cache_clear()
+    repeats.replays.clear()
     with mock.patch.object(search.module, search.table, search.as_table(candidate)):
         yield
 

@@ -4,6 +4,7 @@ import hypothesis
 import pytest
 
 import syclten
+from syclten._call import repeats
 from tests.targets import Target
 
 hypothesis.settings.register_profile(
@@ -43,6 +44,12 @@ def pytest_runtest_setup(item):
         pytest.skip("needs --huge")
     if not DEVICES and not item.get_closest_marker("no_device"):
         pytest.fail("there is no device; `python -m syclten info` says why")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_calls():
+    """A test may patch what an earlier test's call would skip."""
+    repeats.replays.clear()
 
 
 def selecting(request, monkeypatch):
@@ -97,6 +104,8 @@ def launches(monkeypatch):
         planned.extend(plan.launches)
         return number_slots(plan, first_slot)
 
+    repeats.replays.clear()
+    monkeypatch.setattr(repeats, "MOST_REPLAYS", 0)
     monkeypatch.setattr(launching, "load", launching.load.__wrapped__)
     monkeypatch.setattr(launching, "with_scratch_slots", recording)
     return planned

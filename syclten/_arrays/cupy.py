@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -10,7 +10,7 @@ import cupy
 import numpy as np
 from cupy.cuda import runtime
 
-from syclten._arrays.protocol import in_bytes
+from syclten._arrays.protocol import LAYOUTS, in_bytes, in_elements, new_buffer
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -40,8 +40,8 @@ class StreamPlacement:
         # A misaligned access would end the whole CUDA context.
         if math.gcd(address, *array.strides) % dtype.itemsize and array.size:
             raise ValueError(f"a {dtype} array is not aligned to its elements; pass a copy of it")
-        strides = tuple([stride // dtype.itemsize for stride in array.strides])
-        return Buffer(array, dtype, array.shape, strides, address)
+        strides = in_elements(array.strides, dtype.itemsize)
+        return new_buffer((array, dtype, array.shape, strides, address, None))
 
     def is_writable(self, array: Array) -> bool:
         return True
@@ -55,7 +55,7 @@ class StreamPlacement:
         with self.selected():
             memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
             array = cupy.ndarray(shape, dtype, memory, in_bytes(strides, dtype))
-        return Buffer(array, dtype, shape, strides, memory.ptr)
+        return new_buffer((array, dtype, shape, strides, memory.ptr, None))
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))
@@ -92,3 +92,12 @@ class StreamPlacement:
 
     def finish(self) -> None:
         pass
+
+
+def _layout(array: Array) -> Hashable:
+    """With the stream, as what a call has uploaded is in order only with that."""
+    index = array.data.device_id
+    return array.dtype, array.shape, array.strides, index, cupy.cuda.get_current_stream(index).ptr
+
+
+LAYOUTS[cupy.ndarray] = _layout

@@ -3,7 +3,7 @@
 import ctypes
 import math
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -11,7 +11,7 @@ import dpctl
 import dpnp
 import numpy as np
 
-from syclten._arrays.protocol import describe_host, in_bytes
+from syclten._arrays.protocol import LAYOUTS, describe_host, in_bytes
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -114,3 +114,11 @@ def _ask_for_huge_pages(address: int, nbytes: int) -> None:
     skipped = -address % mmap.PAGESIZE
     start, length = ctypes.c_void_p(address + skipped), ctypes.c_size_t(nbytes - skipped)
     ctypes.CDLL(None).madvise(start, length, mmap.MADV_HUGEPAGE)
+
+
+def _layout(array: Array) -> Hashable:
+    usm = array.get_array()
+    return usm.dtype, usm.shape, usm.strides, usm.sycl_queue, usm.usm_type, usm.flags.writable
+
+
+LAYOUTS[dpnp.ndarray] = _layout

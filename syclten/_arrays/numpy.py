@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from syclten._arrays.protocol import Transformer, describe_host, in_bytes, is_plain
+from syclten._arrays.protocol import (
+    Transformer,
+    address_of,
+    describe_host,
+    in_bytes,
+    is_plain,
+    new_buffer,
+)
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -33,7 +40,8 @@ class HostPlacement:
         return describe_host(host if is_plain(host) else host.copy(order="K"))
 
     def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        return describe_host(np.ndarray(shape, dtype, strides=in_bytes(strides, dtype)))
+        array: Array = np.ndarray(shape, dtype, None, 0, in_bytes(strides, dtype))
+        return new_buffer((array, dtype, shape, strides, address_of(array), None))
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array)

@@ -1,7 +1,9 @@
 """What an operation needs of an array library."""
 
 import ctypes
-from collections.abc import Callable
+import functools
+import operator
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -13,6 +15,13 @@ from syclten._core.views import Shape
 from syclten._runtimes.protocol import Engine, Submitter
 
 _word_at, _OBJECT_HEADER_BYTES = ctypes.c_size_t.from_address, object.__basicsize__
+
+new_buffer = functools.partial(tuple.__new__, Buffer)  # in half the time of `Buffer(...)`
+
+LAYOUTS: dict[type, Callable[[Array], Hashable]] = {
+    np.ndarray: operator.attrgetter("dtype", "shape", "strides", "flags.num")
+}
+"""By an array's type, all but its address that a call depends on. Each adapter adds its own."""
 
 
 class Placement(Submitter, Protocol):
@@ -60,8 +69,8 @@ class Transformer(Placement, Protocol):
 
 
 def describe_host(array: np.ndarray[Any, Any]) -> Buffer:
-    strides = tuple([stride // array.itemsize for stride in array.strides])
-    return Buffer(array, array.dtype, array.shape, strides, address_of(array))
+    strides = in_elements(array.strides, array.itemsize)
+    return new_buffer((array, array.dtype, array.shape, strides, address_of(array), None))
 
 
 def address_of(array: np.ndarray[Any, Any]) -> int:
@@ -75,5 +84,11 @@ def is_plain(array: np.ndarray[Any, Any]) -> bool:
     return whole and array.flags.aligned and array.dtype.isnative
 
 
+@functools.lru_cache(maxsize=1024)
 def in_bytes(strides: Shape, dtype: DType) -> Shape:
     return tuple([stride * dtype.itemsize for stride in strides])
+
+
+@functools.lru_cache(maxsize=1024)
+def in_elements(strides: Shape, itemsize: int) -> Shape:
+    return tuple([stride // itemsize for stride in strides])

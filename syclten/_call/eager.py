@@ -11,6 +11,7 @@ from syclten._call.call import Call, Casting, Deferred, Outs, named_outs
 from syclten._call.launching import allocate, launch, views_of
 from syclten._call.operands import host_array, with_weak_scalars
 from syclten._call.outputs import check_apart, checked_target
+from syclten._call.recording import Trace, note, unrepeatable
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import check_supported
@@ -43,6 +44,7 @@ class EagerCall(Call):
         super().__init__(out, placed)
         self._all_on_host = all(map(is_on_host, placed.values()))
         self._hosts: dict[int, np.ndarray[Any, Any]] = {}
+        self._inspected: list[int] = []
         self.buffers = [self._buffer(*named) for named in enumerate(operands.items())]
         self.inputs = views_of(self.buffers)
 
@@ -50,8 +52,11 @@ class EagerCall(Call):
         results = operation.results(self.inputs)
         targets = self.check_outs(results, casting)
         operation = operation.resolved(self.hardware, self.inputs, not self._hosts)
+        loaded = None
         if isinstance(operation, Planned):
-            filled = self._run_planned(operation, results, targets)
+            filled = self._outputs(results, targets, operation.may_overwrite)
+            known = operation.knowing(self._inspect)
+            loaded = launch(self.placement, known, self.buffers, filled, self.words)
         else:
             assert isinstance(operation, Staged)
             filled = self._run_staged(operation, results, targets)
@@ -59,7 +64,19 @@ class EagerCall(Call):
             if target is not None and target.array is not buffer.array:
                 launch(self.placement, Copy(buffer.dtype), [buffer], [target])
         self.placement.finish()
-        return tuple(map(self._delivered, filled, targets, self._outs(len(results))))
+        outs = self._outs(len(results))
+        delivered = tuple(map(self._delivered, filled, targets, outs))
+        pairs = zip(outs, filled, strict=True)
+        if (
+            loaded
+            and isinstance(operation, Planned)
+            and all(out is None or out is x.array for out, x in pairs)
+        ):
+            ran = self.placement, loaded, self.buffers, filled
+            note(Trace(*ran, delivered, self._inspected, operation.may_overwrite))
+        else:
+            unrepeatable()
+        return delivered
 
     def check_outs(self, results: Sequence[Result], casting: Casting) -> list[Buffer | None]:
         """For each result, the buffer of its `out`, if there is one that kernels can write."""
@@ -75,18 +92,20 @@ class EagerCall(Call):
     def _outs(self, count: int) -> Sequence[Array | None]:
         return self.out if isinstance(self.out, Outs) else [self.out] * count
 
-    def _run_planned(
-        self, operation: Planned, results: Sequence[Result], targets: Sequence[Buffer | None]
+    def _inspect(self, slot: int) -> np.ndarray[Any, Any] | None:
+        if slot in self._hosts:
+            self._inspected.append(slot)
+        return self._hosts.get(slot)
+
+    def _outputs(
+        self, results: Sequence[Result], targets: Sequence[Buffer | None], may_overwrite: bool
     ) -> Sequence[Buffer]:
-        outputs = [
+        return [
             target
-            if target and self._is_clear(target, operation.may_overwrite)
+            if target and self._is_clear(target, may_overwrite)
             else allocate(self.placement, result)
             for target, result in zip(targets, results, strict=True)
         ]
-        known = operation.knowing(self._hosts.get)
-        launch(self.placement, known, self.buffers, outputs, self.words)
-        return outputs
 
     def _run_staged(
         self, operation: Staged, results: Sequence[Result], targets: Sequence[Buffer | None]

@@ -9,7 +9,7 @@ import numpy as np
 
 from syclten._call.call import Call
 from syclten._call.eager import EagerCall, begin
-from syclten._call.recording import warn
+from syclten._call.recording import unrepeatable, warn
 from syclten._call.stages import Stages
 from syclten._core.boundaries import CONSTANT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
@@ -46,9 +46,11 @@ def by_method(in1: Any, in2: Any, flip: bool, mode: Any, method: Any) -> Array:
             name = "in2" if call.inputs[0].size else "in1"
             raise ValueError(f"{name} cannot be empty in mode {mode!r}")
     result = call.run(work)
-    if method == "fft" and isinstance(result, np.ndarray) and not np.isfinite(result).all():
-        message = "the FFT has spread NaN or inf over the result; method='direct' keeps them local"
-        warn(message, RuntimeWarning)
+    if method == "fft" and isinstance(result, np.ndarray):
+        unrepeatable()
+        if not np.isfinite(result).all():
+            spread = "the FFT has spread NaN or inf over the result"
+            warn(f"{spread}; method='direct' keeps them local", RuntimeWarning)
     return result
 
 

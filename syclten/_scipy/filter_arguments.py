@@ -10,7 +10,7 @@ import numpy as np
 from syclten._arrays.placement import is_on_host, on_devices, place
 from syclten._call.call import Deferred
 from syclten._call.operands import host_array
-from syclten._call.recording import warn
+from syclten._call.recording import unrepeatable, warn
 from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, check_supported
@@ -66,7 +66,10 @@ def inspected(operand: Array, name: str) -> np.ndarray[Any, Any]:
     """The values of a small operand, for which a device is waited on."""
     if isinstance(operand, Deferred):
         raise TypeError(f"{name} cannot be lazy here, as its values choose the kernel; use .eval()")
-    return operand if is_on_host(operand) else place({name: operand}).download(operand)
+    if is_on_host(operand):
+        return operand
+    unrepeatable()
+    return place({name: operand}).download(operand)
 
 
 def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) -> DType:

@@ -1,0 +1,224 @@
+"""The short way for a call that was made before: no checks and no planning, only the launches.
+
+A call is the same if its arrays have the same layouts and its other arguments the same values. An
+array whose values mattered to the plan, such as a filter on the host, must hold the same bytes.
+"""
+
+import contextlib
+import functools
+import itertools
+import types
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from syclten._arrays.protocol import LAYOUTS, Placement, describe_host
+from syclten._call.launching import BYTE
+from syclten._call.recording import Trace, notes
+from syclten._core.buffers import Array, Buffer
+from syclten._core.dtypes import DType
+from syclten._core.forks import after_fork
+from syclten._core.views import Shape
+from syclten._runtimes.protocol import Runnable, forced_family
+
+MOST_REPLAYS = 256
+MOST_MEMBERS = 64  # of a list or a tuple
+MOST_BYTES = 16 << 10  # of an array that is compared or kept
+
+# Unlike True and 1.0, none of these equals a value of another type. A user's function is not among
+# them, as what it captures may change.
+_PLAIN = {int, str, types.NoneType, type, np.ufunc, types.BuiltinFunctionType}
+
+
+class _Unrepeatable(Exception):
+    pass
+
+
+class _Replay(NamedTuple):
+    """Slots count the plan's buffers, and positions the arrays among the arguments."""
+
+    placement: Placement
+    runnables: list[Runnable]
+    buffers: list[Any]
+    """Those that never change, in their slots."""
+    given: list[tuple[int, int]]
+    """A slot, and the position of its array."""
+    fresh: list[tuple[int, Shape, DType, Shape]]
+    same_bytes: list[tuple[int, bytes]]
+    same_array: list[tuple[int, int]]
+    clashes: list[tuple[int, int, int, int, bool]]
+    """Two slots, the distances between which they overlap, and whether they may coincide."""
+    results: list[tuple[int, bool]]
+    """A slot, and whether it is given as a scalar."""
+    is_tuple: bool
+
+    def run(self, arrays: Sequence[Array]) -> Array | None:
+        """None if the call differs after all. Nothing has run then."""
+        (
+            placement,
+            runnables,
+            buffers,
+            given,
+            fresh,
+            same_bytes,
+            same_array,
+            clashes,
+            results,
+            is_tuple,
+        ) = self
+        for position, data in same_bytes:
+            if arrays[position].tobytes() != data:
+                return None
+        for position, other in same_array:
+            if arrays[position] is not arrays[other]:
+                return None
+        buffers = buffers.copy()
+        for slot, position in given:
+            buffers[slot] = placement.describe(arrays[position])
+        for slot, other, low, high, may_coincide in clashes:
+            distance = buffers[other].address - buffers[slot].address
+            if low < distance < high and (distance or not may_coincide):
+                return None
+        for slot, shape, dtype, strides in fresh:
+            buffers[slot] = placement.allocate(shape, dtype, strides)
+        for runnable in runnables:
+            runnable(placement, buffers, ())
+        placement.finish()
+        found = []
+        for slot, scalar in results:
+            found.append(buffers[slot].array[()] if scalar else buffers[slot].array)
+        return tuple(found) if is_tuple else found[0]
+
+
+replays: dict[Hashable, _Replay] = {}
+after_fork(replays.clear)  # a child must find out for itself which runtimes still work
+
+
+def repeating(function: Callable[..., Array]) -> Callable[..., Array]:
+    """The same function, which must launch through one call and do nothing else that shows."""
+
+    def call(*args: Any, **kwargs: Any) -> Array:
+        arrays: list[Array] = []
+        try:
+            key = function, forced_family(), *_parts((*args, *kwargs.values()), arrays), *kwargs
+        except _Unrepeatable:
+            key = None
+        replay = replays.get(key)
+        result = None if replay is None else replay.run(arrays)
+        if result is not None:
+            return result
+        long_way = functools.partial(function, *args, **kwargs)
+        return long_way() if key is None else _recorded(key, arrays, long_way)
+
+    return call
+
+
+def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
+    """What the values must share with those of another call. It collects the arrays."""
+    parts: list[object] = []
+    for value in values:
+        kind = type(value)
+        if kind in LAYOUTS:
+            parts.append(LAYOUTS[kind](value))
+            arrays.append(value)
+        elif kind in _PLAIN:
+            parts.append((value,))  # so that a string is not taken for a keyword
+        elif kind in (float, bool, complex):
+            parts.append((kind, value, value or repr(value)))  # a zero has a sign
+        elif kind in (tuple, list) and len(value) <= MOST_MEMBERS:
+            parts.append((kind, *_parts(value, arrays)))
+        elif isinstance(value, np.dtype):
+            parts.append((kind, value))
+        elif isinstance(value, np.number | np.bool_):
+            parts.append((kind, value.tobytes()))
+        else:
+            raise _Unrepeatable
+    return parts
+
+
+def _recorded(key: Hashable, arrays: Sequence[Array], call: Callable[[], Array]) -> Array:
+    values = [x.tobytes() if _is_small_host_array(x) else None for x in arrays]  # before any write
+    outer, traces = notes.traces, list[Trace | None]()
+    notes.traces = traces
+    try:
+        result = call()
+    finally:
+        notes.traces = outer
+    if len(traces) == 1 and traces[0]:
+        with contextlib.suppress(_Unrepeatable):
+            replays[key] = _replay(traces[0], arrays, values, result)
+        if len(replays) > MOST_REPLAYS:
+            replays.clear()  # one step, whatever other threads do; those in use are soon back
+    return result
+
+
+def _replay(
+    trace: Trace, arrays: Sequence[Array], values: Sequence[bytes | None], result: Array
+) -> _Replay:
+    returned = result if type(result) is tuple else (result,)
+    if list(map(id, returned)) != list(map(id, trace.results)):
+        raise _Unrepeatable
+    buffers, count = [*trace.inputs, *trace.outputs], len(trace.inputs)
+    identities = [id(array) for array in arrays]
+    given = {
+        slot: identities.index(id(buffer.array))
+        for slot, buffer in enumerate(buffers)
+        if id(buffer.array) in identities
+    }
+    kept = [None if slot in given or slot >= count else _kept(x) for slot, x in enumerate(buffers)]
+    fresh = [
+        (slot, x.shape, x.dtype, x.strides)
+        for slot, x in enumerate(buffers)
+        if slot >= count and slot not in given
+    ]
+    scratch = enumerate(trace.loaded.scratch_bytes, len(buffers))
+    fresh += [(slot, (nbytes,), BYTE, (1,)) for slot, nbytes in scratch]
+
+    same_bytes, same_array = [], []
+    for position, (identity, data) in enumerate(zip(identities, values, strict=True)):
+        first = identities.index(identity)
+        same_array += [(position, first)] * (position != first)
+        unseen = [slot for slot in given if given[slot] == first and slot not in trace.inspected]
+        if len(unseen) < identities.count(identity):
+            if data is None:
+                raise _Unrepeatable
+            same_bytes.append((position, data))
+
+    pairs = (pair for pair in itertools.combinations(given, 2) if pair[1] >= count)
+    return _Replay(
+        trace.placement,
+        trace.loaded.runnables,
+        kept + [None] * len(trace.loaded.scratch_bytes),
+        list(given.items()),
+        fresh,
+        same_bytes,
+        same_array,
+        [_clash(buffers, *pair, trace.may_overwrite and pair[0] < count) for pair in pairs],
+        [(slot, x is not buffers[slot].array) for slot, x in enumerate(returned, count)],
+        type(result) is tuple,
+    )
+
+
+def _clash(
+    buffers: Sequence[Buffer], slot: int, other: int, may_overwrite: bool
+) -> tuple[int, int, int, int, bool]:
+    a, b = buffers[slot].view(0), buffers[other].view(0)
+    (a_start, a_stop), (b_start, b_stop) = a.byte_bounds(), b.byte_bounds()
+    return slot, other, a_start - b_stop, a_stop - b_start, may_overwrite and a == b
+
+
+def _kept(buffer: Buffer) -> Buffer:
+    """An input that the call made for itself. On the host it may yet be a view of an argument."""
+    if buffer.array.nbytes > MOST_BYTES:
+        raise _Unrepeatable
+    if not isinstance(buffer.array, np.ndarray):
+        return buffer
+    own = describe_host(buffer.array.copy(order="K"))
+    if own.strides != buffer.strides:
+        raise _Unrepeatable
+    return own
+
+
+def _is_small_host_array(array: Array) -> bool:
+    return type(array) is np.ndarray and array.nbytes <= MOST_BYTES
