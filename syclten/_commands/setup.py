@@ -1,6 +1,5 @@
-"""Download the SYCL kernel compiler, which Python 3.12 and 3.13 need. It is safe to repeat."""
+"""Download the compiler that dpnp arrays need on Python 3.12 and later. It is safe to repeat."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -16,22 +15,24 @@ from syclten._runtimes.sycl import toolchain
 
 def run() -> int:
     if not installed_version("dpnp"):
-        print("Nothing to set up: dpnp is not installed, and CUDA needs no download.")
+        print("Nothing to set up: only dpnp arrays need it, and dpnp is not installed.")
     elif toolchain.wheels():
         folder = toolchain.private_folder()
         try:
             _install_once(folder)
         except OSError as error:
             raise CompileError(f"{error}; set XDG_DATA_HOME to a folder with room") from error
-        print(f"The kernel compiler is ready, in {folder}")
+        print(f"The kernel compiler for dpnp arrays is ready, in {folder}")
     elif cause := toolchain.why_no_compiler():
-        raise CompileError(f"there is no kernel compiler: {cause}")
+        raise CompileError(f"dpnp arrays have no kernel compiler: {cause}")
     else:
         print(f"Nothing to set up: on Python {toolchain.PYTHON} the compiler comes with syclten.")
     return 0
 
 
 def _install_once(folder: Path) -> None:
+    import fcntl  # Windows has none, and never gets here
+
     if toolchain.is_whole(folder) and not any(folder.parent.glob("partial-*")):
         return
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

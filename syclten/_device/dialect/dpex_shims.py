@@ -1,4 +1,4 @@
-"""Imports numba-dpex 0.23, as a compiler only, beside dpnp 0.20 and numba 0.61.
+"""Imports numba-dpex 0.23, as a compiler only, beside dpnp 0.20 and numba 0.61 or 0.63.
 
 These patches break ordinary numba code, which is why the compiler has a process of its own.
 """
@@ -9,6 +9,9 @@ import types
 from functools import cache, partialmethod
 from unittest import mock
 
+from syclten._device.dialect import llvmlite_shims  # noqa: F401
+
+# isort: split
 import dpctl
 import dpnp
 import numba.core.compiler

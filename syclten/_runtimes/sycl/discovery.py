@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import platform
 import sys
 from typing import Any
 
@@ -13,6 +12,7 @@ from syclten._core.errors import DeviceError
 from syclten._core.forks import after_fork
 from syclten._runtimes.protocol import Device, Queue
 from syclten._runtimes.sycl.startup import start_dpnp
+from syclten._runtimes.sycl.toolchain import why_not_this_system
 
 _CPU_DRIVER = "libintelocl.so"
 
@@ -74,12 +74,14 @@ def host_queue() -> Queue:
 
 def why_no_cpu_device() -> str:
     """The cause and the cure."""
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        return f"Intel's runtime needs x86-64 Linux, not {platform.machine()} {platform.system()}"
+    if cause := why_not_this_system():
+        return cause
+    if sys.version_info >= (3, 15):
+        return "SYCL needs Python 3.10 to 3.14"
     try:
         import dpnp  # noqa: F401
     except ImportError as error:
-        return f"dpnp cannot be imported ({error}); reinstall syclten with its dependencies"
+        return f"dpnp cannot be imported ({error}); install syclten with its sycl extra"
     if cpu_driver() is None:
         return "the CPU runtime is not installed; run: pip install intel-opencl-rt"
     if selector := os.environ.get("ONEAPI_DEVICE_SELECTOR"):
