@@ -4,6 +4,7 @@ import dataclasses
 import io
 import logging
 import math
+import os
 import sys
 import threading
 import time
@@ -14,7 +15,7 @@ import syclten
 from syclten._arrays.placement import place
 from syclten._compiler import cache, child, notice, process
 from syclten._core.errors import CompileError
-from tests.targets import random
+from tests.targets import random, run_python
 
 
 @pytest.fixture
@@ -119,6 +120,31 @@ def test_a_compile_error_is_short_and_names_the_line(job):
         service.binary(broken)
     assert len(str(caught.value).splitlines()) < 20
     assert service.binary(launch).code
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork")
+def test_a_child_forked_during_a_compilation_compiles_for_itself(tmp_path):
+    script = """
+        import os, threading, time
+        import numpy as np, syclten
+        from syclten._arrays.placement import place
+
+        x = np.arange(4)
+        compiler = place({"x": x}).engine.compiler
+        parents = threading.Thread(target=lambda: print("parent", syclten.cumsum(x)))
+        parents.start()
+        while compiler._child is None:
+            time.sleep(0.01)
+        if os.fork() == 0:
+            print("child", syclten.sum(x), flush=True)
+            raise SystemExit  # and so runs the exit handlers, which must spare the parent's
+        first = compiler._child
+        os.wait(), parents.join()
+        assert compiler._child is first and first.process.poll() is None
+    """
+    finished = run_python(script=script, SYCLTEN_CACHE_DIR=str(tmp_path), SYCLTEN_SCHEDULE="")
+    assert finished.returncode == 0, finished.stderr
+    assert sorted(finished.stdout.splitlines()) == ["child 6", "parent [0 1 3 6]"]
 
 
 class Terminal(io.StringIO):

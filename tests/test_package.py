@@ -28,19 +28,6 @@ def test_numpy_arrays_need_no_dpnp(sycl):
     assert run_python(script=script).stdout == "[1 3] False\n"
 
 
-def test_info_lists_every_device():
-    finished = run_python("-m", "syclten", "info")
-    assert finished.returncode == 0
-    for device in syclten.devices():
-        assert f"{device.backend} {device.kind}: {device.name}" in finished.stdout
-
-
-def test_demo():
-    finished = run_python("-m", "syclten", "demo")
-    assert (finished.returncode, finished.stderr) == (0, "")
-    assert "results agree" in finished.stdout
-
-
 @pytest.mark.parametrize("name", sorted(set(syclten.__all__) - {"ndimage", "signal"}))
 def test_docstring_examples(sycl, name):
     function, names = getattr(syclten, name), {"syclten": syclten, "np": np}

@@ -1,4 +1,4 @@
-"""Filter a large image on the best device, and check the result against NumPy."""
+"""Filter a large image on each device, and check the result against NumPy."""
 
 import statistics
 import time
@@ -7,22 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from syclten._arrays.placement import devices, place
-from syclten._core.errors import DeviceError
-from syclten._ops.correlate.api import correlate
-from syclten._runtimes.sycl.discovery import why_no_cpu_device
+from syclten import correlate
+from syclten._arrays.placement import place
+from syclten._commands.compilers import describe, ready_devices
+from syclten._runtimes.protocol import Device
 
 SIDE, TAPS = 4096, 7
 
 
 def run() -> int:
-    found = devices()
-    if not found:
-        raise DeviceError(f"there is no device: {why_no_cpu_device()}")
-    device, rng = found[0], np.random.default_rng(0)
+    ready, rng = ready_devices(), np.random.default_rng(0)
     image, weights = rng.random((SIDE, SIDE), np.float32), rng.random((TAPS, TAPS), np.float32)
+    print(f"Correlating a {SIDE}x{SIDE} float32 image with a {TAPS}x{TAPS} filter")
+    expected, slow = _timed(lambda: _with_numpy(image, weights))
+    print(f"NumPy itself  {slow:8.1f} ms")
+    results = [_with_syclten(device, image, weights, slow) for device in reversed(ready)]
+    error = np.max([np.abs(result / expected - 1).max() for result in results])
+    agrees = error < 1e-5
+    print(f"The results {'agree' if agrees else 'DIFFER'}: largest relative error {error:.1e}")
+    return 0 if agrees else 1
+
+
+def _with_syclten(device: Device, image: Any, weights: Any, numpys_time: float) -> Any:
     on_device = device.asarray(image)
-    print(f"Correlating a {SIDE}x{SIDE} float32 image with a {TAPS}x{TAPS} filter on {device.name}")
+    print(f"syclten, for {describe(device)}", flush=True)
 
     def ours(out: Any = None) -> Any:
         result = correlate(on_device, weights, out=out)
@@ -32,14 +40,8 @@ def run() -> int:
     result, first = _timed(ours)
     print(f"  first call  {first:8.1f} ms  (compiles the kernel, or loads it from the cache)")
     warm = statistics.median(_timed(lambda: ours(result))[1] for _ in range(15))
-    print(f"  syclten     {warm:8.1f} ms")
-    expected, slow = _timed(lambda: _with_numpy(image, weights))
-    print(f"  NumPy       {slow:8.1f} ms  ({slow / warm:.0f} times as long)")
-
-    error = np.abs(place({"result": result}).download(result) / expected - 1).max()
-    agrees = error < 1e-5
-    print(f"The results {'agree' if agrees else 'DIFFER'}: largest relative error {error:.1e}")
-    return 0 if agrees else 1
+    print(f"  later calls {warm:8.1f} ms  ({numpys_time / warm:.0f} times as fast as NumPy)")
+    return place({"result": result}).download(result)
 
 
 def _with_numpy(image: Any, weights: Any) -> Any:

@@ -2,15 +2,17 @@
 
 import platform
 
+from syclten import __version__
 from syclten._arrays.placement import devices
-from syclten._compiler import cache
+from syclten._commands import cache
+from syclten._commands.compilers import ARRAYS, COMPILERS
 from syclten._compiler.packages import installed_version
 from syclten._runtimes.cuda import discovery as cuda
+from syclten._runtimes.native import discovery as native
+from syclten._runtimes.native.threads import thread_count
 from syclten._runtimes.sycl import discovery as sycl
-from syclten._runtimes.sycl import toolchain
 
-COMPILERS = {"sycl": toolchain, "cuda": cuda}
-PACKAGES = ("syclten", "numpy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x")
+PACKAGES = ("numpy", "scipy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x", "cupy-cuda13x")
 
 
 def run() -> int:
@@ -18,15 +20,21 @@ def run() -> int:
     no_compiler = {name: module.why_no_compiler() for name, module in COMPILERS.items()}
     print("Devices")
     for device in found:
+        threads = f", with {thread_count()} threads" if device.backend == "native" else ""
         print(f"  {device.backend} {device.kind}: {device.name}")
         if no_compiler[device.backend]:
             print(f"    has no compiler: {no_compiler[device.backend]}")
-    if not any(device.kind == "cpu" for device in found):
-        print(f"  no CPU device, which NumPy arrays need: {sycl.why_no_cpu_device()}")
+        else:
+            print(f"    runs {ARRAYS[device.backend]} arrays{threads}")
+    if cause := native.why_no_device():
+        print(f"  no native device, for NumPy arrays: {cause}")
+    if not any((device.backend, device.kind) == ("sycl", "cpu") for device in found):
+        print(f"  no SYCL CPU device, for dpnp arrays: {sycl.why_no_cpu_device()}")
     if cause := cuda.why_no_device():
-        print(f"  no NVIDIA GPU: {cause}")
+        print(f"  no NVIDIA GPU, for CuPy arrays: {cause}")
 
-    print(f"Versions\n  Python {platform.python_version()} on {platform.machine()}")
+    print(f"Versions\n  syclten {__version__}")
+    print(f"  Python {platform.python_version()} on {platform.machine()} {platform.system()}")
     for package in PACKAGES:
         if version := installed_version(package):
             print(f"  {package} {version}")
@@ -38,11 +46,5 @@ def run() -> int:
             )
             print(f"  {name} compiler: {listed}{f', in {private}' if private else ''}")
 
-    folder = cache.directory()
-    print(f"Kernel cache\n  {folder}")
-    if cause := cache.problem(folder):
-        print(f"  not used, as {cause}; set SYCLTEN_CACHE_DIR to a folder of your own")
-    else:
-        sizes = [entry.stat().st_size for entry in folder.iterdir()]
-        print(f"  {len(sizes)} kernels, {sum(sizes) / 1e6:.1f} MB; safe to delete")
+    cache.run()
     return 0 if any(not no_compiler[device.backend] for device in found) else 1

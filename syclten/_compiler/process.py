@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from syclten._compiler import cache, sources
 from syclten._compiler.cache import Binary
-from syclten._compiler.packages import installed_version as installed_version
 from syclten._core.errors import CompileError
 from syclten._core.forks import after_fork
 from syclten._core.launches import Launch, Spec
