@@ -10,8 +10,9 @@ from typing import Any
 import dpctl
 import dpnp
 import numpy as np
+from dpnp.tensor import usm_ndarray
 
-from syclten._arrays.protocol import LAYOUTS, describe_host, in_bytes
+from syclten._arrays.protocol import LAYOUTS, describe_host, new_buffer
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -36,9 +37,8 @@ class QueuePlacement:
     def describe(self, array: Array) -> Buffer:
         usm = array.get_array()
         memory = usm.usm_data
-        return Buffer(
-            array, usm.dtype, usm.shape, usm.strides, usm._pointer, (memory, memory._pointer)
-        )
+        allocation = memory, memory._pointer
+        return new_buffer((array, usm.dtype, usm.shape, usm.strides, usm._pointer, allocation))
 
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.writable)
@@ -64,17 +64,14 @@ class QueuePlacement:
         if nbytes >= HUGE_PAGES_FROM:
             release_finished(self.queue)
         try:
-            array = dpnp.ndarray(
-                shape,
-                dtype,
-                strides=in_bytes(strides, dtype),
-                usm_type=self.usm_type,
-                sycl_queue=self.queue,
+            # dpnp.ndarray would take as long again to settle what is settled.
+            usm = usm_ndarray(
+                shape, dtype, strides, self.usm_type, buffer_ctor_kwargs={"queue": self.queue}
             )
         except dpctl.memory.USMAllocationError as error:
             device = self.queue.sycl_device.name
             raise MemoryError(f"{device} has no room for {nbytes:,} bytes") from error
-        buffer = self.describe(array)
+        buffer = self.describe(dpnp.ndarray._create_from_usm_ndarray(usm))
         if nbytes >= HUGE_PAGES_FROM and self.engine.reaches_host:
             _ask_for_huge_pages(buffer.address, nbytes)
         return buffer
