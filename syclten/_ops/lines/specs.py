@@ -22,7 +22,7 @@ class Summary(NamedTuple):
     """
 
     factory: str
-    """(algebra, lanes, count) -> `Summariser`, by its dotted name within `syclten._ops`."""
+    """(algebra) -> `SummaryKernels`, by its dotted name within `syclten._ops`."""
     values: DType
     """Of the raw values, in the width that should fill a packet."""
 

@@ -27,7 +27,8 @@ GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond 
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
-CPU_SUMMARY_COUNTS = 16, 8  # along a line and across lines: tiles are dear to combine
+# By the fewest packets in a line: those of a tile along it, and across lines. Summaries are dear.
+CPU_SUMMARY_COUNTS = [(16, (16, 8)), (0, (4, 8))]
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
 
 
@@ -58,7 +59,11 @@ def sweep_for(
 
     lanes, prefetch = cpu_lanes(hardware, algebra.widest), hardware.is_cpu
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
-    count, down = CPU_SUMMARY_COUNTS if summarises else (count, min(count, 4))
+    down = min(count, 4)
+    if summarises:
+        count, down = next(
+            counts for least, counts in CPU_SUMMARY_COUNTS if length >= least * lanes
+        )
     if 2 * width >= lanes:
         strip = max(1, CPU_STRIP_BYTES // (lanes * size))
         return Sweep(1, down, lanes, strip=strip, prefetch=prefetch)

@@ -78,7 +78,7 @@ class MaskedMean(Statistic):
     @classmethod
     def of(cls, dtype: DType, wide: DType) -> "MaskedMean":
         element = record_dtype(wide, np.result_type(wide, dtype))
-        summary = Summary("reduce.kernels.moments.tally", _at_least_single(dtype))
+        summary = Summary("reduce.kernels.moments.Tally", _at_least_single(dtype))
         return cls(Algebra(summary, element), (ZERO, ZERO), dtype)
 
     def elements(self, inputs: Sequence[Source], axes: Shape) -> Source:
@@ -105,7 +105,7 @@ class Spread(Statistic):
     @staticmethod
     def algebra_for(values: DType, wide: DType) -> Algebra:
         location = np.result_type(wide, np.complex64) if values.kind == "c" else wide
-        summary = Summary("reduce.kernels.moments.moments", _at_least_single(values))
+        summary = Summary("reduce.kernels.moments.Moments", _at_least_single(values))
         return Algebra(summary, record_dtype(wide, location, location, wide))
 
     def elements(self, inputs: Sequence[Source], axes: Shape) -> Source:

@@ -1,7 +1,7 @@
 """The algebras of scans and reductions: what their elements are, and how they combine."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -42,20 +42,23 @@ class Monoid(NamedTuple):
     """(earlier, later) -> whether a segment's edge lies between their values."""
 
 
-class Summariser(NamedTuple):
-    """The device functions of a `Summary`."""
+class SummaryKernels(Protocol):
+    """What a `Summary`'s factory makes of an algebra."""
 
-    combine: Kernel
-    """(element, element) -> element."""
-    summarise: Kernel
-    """(raw values, whether each is present) -> their element. Both are registers, in the order of
-    the line. A lane's first value is present, and those that are not come last."""
+    def combiner(self, lanes: int) -> Kernel:
+        """(element, element) -> element."""
+
+    def summariser(self, lanes: int, count: int, along: bool) -> Kernel:
+        """(raw values, whether each is present) -> their element, of one lane if `along`.
+
+        Both are `count` registers, in the order of the line. A lane has later values only if it has
+        its first. Where there is none, its element is not used.
+        """
 
 
-@cache
-def summariser(algebra: Algebra, lanes: int, count: int) -> Summariser:
+def summary_of(algebra: Algebra) -> SummaryKernels:
     assert isinstance(algebra.operator, Summary)
-    return factory(algebra.operator.factory)(algebra, lanes, count)
+    return factory(algebra.operator.factory)(algebra)
 
 
 @cache
@@ -76,7 +79,7 @@ def _never_cut(lanes: int) -> Kernel:
 
 def _plain(algebra: Algebra, packet: PacketType) -> Monoid:
     if isinstance(algebra.operator, Summary):
-        combine = summariser(algebra, packet.lanes, 1).combine
+        combine = summary_of(algebra).combiner(packet.lanes)
     else:
         combine = packet_operator(algebra.operator, packet, algebra.reverse)
     neutral = device_func(lambda identity: constant(packet, identity))

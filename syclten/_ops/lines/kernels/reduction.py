@@ -8,25 +8,18 @@ from syclten._core.access import ArrayArguments
 from syclten._core.launches import Scalar
 from syclten._device.access import writer
 from syclten._device.language import (
-    Index,
     Item,
     Kernel,
     Memory,
-    Packet,
     PacketType,
-    clip,
-    device_func,
     divide,
     kernel,
-    lane_numbers,
     registers,
     replace,
     rolled,
-    splat,
     unrolled,
-    where,
 )
-from syclten._ops.lines.kernels.algebras import carrier, monoid, summariser
+from syclten._ops.lines.kernels.algebras import carrier, monoid
 from syclten._ops.lines.kernels.block_scan import (
     exchanger,
     lane_scanner,
@@ -35,32 +28,8 @@ from syclten._ops.lines.kernels.block_scan import (
     team_reducer,
 )
 from syclten._ops.lines.kernels.lines import advancer, piece_finder, tile_loader
+from syclten._ops.lines.kernels.summaries import tile_summariser
 from syclten._ops.lines.specs import Lines, ReductionSpec, Summary, is_totals
-
-
-def _tile_summariser(spec: ReductionSpec) -> Kernel:
-    sweep, count, lanes, along = spec.sweep, spec.sweep.count, spec.sweep.lanes, spec.sweep.along
-    raw, flags, lane = (PacketType(dtype, lanes) for dtype in (spec.source.dtype, bool, "i2"))
-    load_tile, depth = tile_loader(sweep, spec.algebra, spec.source, raw=True), sweep.depth
-    summarise = summariser(spec.algebra, lanes, count).summarise
-
-    @device_func
-    def summarise_tile(
-        source: ArrayArguments, first: Index, length: int, width: int, parts: int, neutral: Packet
-    ) -> Packet:
-        values, present = registers(raw, count), registers(flags, count)
-        load_tile(values, source, first, length, width, parts, splat(raw, 0))
-        if width >= lanes and length >= (count - 1) * parts * depth + depth:
-            for k in unrolled(count):
-                present[k] = splat(flags, 1)  # which the compiler folds into the summary
-            return summarise(values, present)
-        for k in unrolled(count):
-            left = length - k * parts * depth
-            there = clip(left if along or left <= 0 else width, 0, lanes)
-            present[k] = lane_numbers(lane) < splat(lane, there)
-        return where(present[0], summarise(values, present), neutral)
-
-    return summarise_tile
 
 
 def reduction(spec: ReductionSpec) -> Kernel:
@@ -71,16 +40,16 @@ def reduction(spec: ReductionSpec) -> Kernel:
     along = sweep.along
     axis = sweep.axis
     strip, has_teams, commutes = sweep.strip, sweep.items > 1, algebra.commutes
-    element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
-    neutral_of, _, _, combine, value_of, _ = monoid(algebra, lanes)
-    carry_on, find_piece, advance = carrier(algebra, lanes), piece_finder(sweep), advancer(sweep)
+    summarises = isinstance(algebra.operator, Summary) and not is_totals(algebra, spec.source)
+    carried = 1 if summarises and along else lanes
+    element, value = PacketType(algebra.element, carried), PacketType(algebra.dtype, carried)
+    neutral_of, _, _, combine, value_of, _ = monoid(algebra, carried)
+    carry_on, find_piece, advance = carrier(algebra, carried), piece_finder(sweep), advancer(sweep)
     load_tile, to_runs = tile_loader(sweep, algebra, spec.source), exchanger(element, count, True)
-    scan_privately, scan_lanes = private_scanner(sweep, algebra), lane_scanner(algebra, lanes)
-    reduce_team = team_reducer(algebra)
+    scan_privately, scan_lanes = private_scanner(sweep, algebra), lane_scanner(algebra, carried)
+    reduce_team, summarise_tile = team_reducer(algebra), summarises and tile_summariser(spec)
     write = writer(spec.target, spec.result, 1 if along else lanes)
     backwards = commutes and has_teams
-    summarises = isinstance(algebra.operator, Summary) and not is_totals(algebra, spec.source)
-    summarise_tile = summarises and _tile_summariser(spec)
 
     @kernel
     def reduce_pieces(
@@ -135,7 +104,7 @@ def reduction(spec: ReductionSpec) -> Kernel:
                     total = scan_lanes(total, neutral)
                 if commutes and has_teams:
                     total = reduce_team(item, total, lines, part, tree)
-                result = total[lanes - 1] if along else total
+                result = total[carried - 1] if along else total
                 at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
                 write(target, at, result, 0 if part else width - p * lanes)
 

@@ -6,50 +6,73 @@ import numpy as np
 
 from syclten._core.dtypes import members_of
 from syclten._device.language import (
+    Kernel,
     Memory,
     Packet,
     PacketType,
     convert,
     device_func,
+    lane_numbers,
     members,
     record,
     splat,
     unrolled,
     where,
 )
-from syclten._ops.lines.kernels.algebras import Summariser
 from syclten._ops.lines.specs import Algebra
+from syclten._ops.reduce.kernels.lanes import maximum_of_lanes, minimum_of_lanes, one_of_lanes
 
 
-def _extreme(is_no_better: np.ufunc, algebra: Algebra, lanes: int, count: int) -> Summariser:
-    values, positions = members_of(algebra.dtype)
-    # Turns are as wide as the values, so that one mask selects both.
-    turns = PacketType(f"u{np.zeros((), values).real.itemsize}", lanes)
-    position, has_others = PacketType(positions, lanes), count > 1
+class _Extreme:
+    def __init__(self, is_no_better: np.ufunc, best_of_lanes: Kernel, algebra: Algebra) -> None:
+        self.values, self.positions = members_of(algebra.dtype)
+        self.best_of_lanes = best_of_lanes
+        self.beats = device_func(lambda new, best: ~(is_no_better(new, best) | np.isnan(best)))
 
-    @device_func
-    def beats(challenger: Packet, best: Packet) -> Packet:
-        return ~(is_no_better(challenger, best) | np.isnan(best))
+    def combiner(self, lanes: int) -> Kernel:
+        beats = self.beats
 
-    @device_func
-    def combine(one: Packet, other: Packet) -> Packet:
-        (a, a_at), (b, b_at) = members(one), members(other)
-        return where(beats(b, a) | (~beats(a, b) & (b_at < a_at)), other, one)
+        @device_func
+        def combine(one: Packet, other: Packet) -> Packet:
+            (a, a_at), (b, b_at) = members(one), members(other)
+            return where(beats(b, a) | (~beats(a, b) & (b_at < a_at)), other, one)
 
-    @device_func
-    def summarise(tile: Memory, present: Memory) -> Packet:
-        (best, first), turn = members(tile[0]), splat(turns, 0)
-        if not has_others:
-            return tile[0]
-        for k in unrolled(count - 1):
-            value = members(tile[k + 1])[0]
-            wins = beats(value, best) & present[k + 1]
-            best, turn = where(wins, value, best), where(wins, splat(turns, k + 1), turn)
-        # Positions are evenly spaced, so only the first two are ever computed.
-        return record(best, first + convert(position, turn) * (members(tile[1])[1] - first))
+        return combine
 
-    return Summariser(combine, summarise)
+    def summariser(self, lanes: int, count: int, along: bool) -> Kernel:
+        """Positions are evenly spaced, so a tile needs only two of them."""
+        # Turns are as wide as the values, so that one mask selects both.
+        width = np.zeros((), self.values).real.itemsize
+        turns, places = PacketType(f"i{width}", lanes), PacketType(f"i{max(2, width)}", lanes)
+        packet, position = PacketType(self.values, lanes), PacketType(self.positions)
+        beats, best_of_lanes = self.beats, self.best_of_lanes
+
+        @device_func
+        def best_of_turns(tile: Memory, present: Memory) -> tuple[Packet, Packet]:
+            best, turn = members(tile[0])[0], splat(turns, 0)
+            for k in unrolled(count - 1):
+                value = members(tile[k + 1])[0]
+                wins = beats(value, best) & present[k + 1]
+                best, turn = where(wins, value, best), where(wins, splat(turns, k + 1), turn)
+            return best, turn
+
+        @device_func
+        def in_each_lane(tile: Memory, present: Memory) -> Packet:
+            (best, turn), first = best_of_turns(tile, present), members(tile[0])[1]
+            step = members(tile[min(1, count - 1)])[1] - first
+            return record(best, first + convert(position, turn) * step)
+
+        @device_func
+        def in_all_lanes(tile: Memory, present: Memory) -> Packet:
+            (best, turn), at = best_of_turns(tile, present), members(tile[0])[1]
+            top = best_of_lanes(where(present[0], best, one_of_lanes(best, present[0])))
+            is_top = present[0] & ~beats(splat(packet, top), best)
+            place = convert(places, turn) * lanes + lane_numbers(places)
+            place = minimum_of_lanes(where(is_top, place, splat(places, count * lanes)))
+            return record(top, at[0] + convert(position, place) * (at[1] - at[0]))
+
+        return in_all_lanes if along else in_each_lane
 
 
-minimum = functools.partial(_extreme, np.greater_equal)
-maximum = functools.partial(_extreme, np.less_equal)
+minimum = functools.partial(_Extreme, np.greater_equal, minimum_of_lanes)
+maximum = functools.partial(_Extreme, np.less_equal, maximum_of_lanes)

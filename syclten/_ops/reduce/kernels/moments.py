@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from syclten._core.dtypes import members_of
 from syclten._device.language import (
+    Kernel,
     Memory,
     Packet,
     PacketType,
@@ -22,8 +23,8 @@ from syclten._device.language import (
 )
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
-from syclten._ops.lines.kernels.algebras import Summariser
 from syclten._ops.lines.specs import Algebra
+from syclten._ops.reduce.kernels.lanes import one_of_lanes, sum_of_lanes
 
 
 @primitive
@@ -50,56 +51,94 @@ def _scaled(builder: ir.IRBuilder, value: Vector, factor: Vector) -> Vector:
     return value.with_parts(value.real * factor, value.imag * factor)
 
 
-def tally(algebra: Algebra, lanes: int, count: int) -> Summariser:
-    real, number = (PacketType(dtype, lanes) for dtype in members_of(algebra.dtype))
+class _Counted:
+    def __init__(self, algebra: Algebra) -> None:
+        self.dtypes = members_of(algebra.dtype)[:2]
 
-    @device_func
-    def combine(one: Packet, other: Packet) -> Packet:
-        (m, a), (n, b) = members(one), members(other)
-        return record(m + n, a + b)
-
-    @device_func
-    def summarise(tile: Memory, present: Memory) -> Packet:
-        n, total = splat(real, 0), splat(number, 0)
-        for k in unrolled(count):
-            value, counts = _with_flag(tile[k], present[k])
-            n += convert(real, counts)
-            total += where(counts, convert(number, value), splat(number, 0))
-        return record(n, total)
-
-    return Summariser(combine, summarise)
+    def packets(self, lanes: int) -> tuple[PacketType, ...]:
+        """Of a count, and of a value."""
+        return tuple(PacketType(dtype, lanes) for dtype in self.dtypes)
 
 
-def moments(algebra: Algebra, lanes: int, count: int) -> Summariser:
-    real, number = (PacketType(dtype, lanes) for dtype in members_of(algebra.dtype)[:2])
+class Tally(_Counted):
+    """An element is a count and a sum."""
 
-    @device_func
-    def combine(one: Packet, other: Packet) -> Packet:
-        (m, a_pivot, a_offset, a_squares), (n, b_pivot, b_offset, b_squares) = (
-            members(one),
-            members(other),
-        )
-        pivot = where(m > 0, a_pivot, b_pivot)
-        gap = (where(n > 0, b_pivot, pivot) - pivot) + (b_offset - a_offset)
-        step = _scaled(gap, n / where(m + n > 0, m + n, splat(real, 1)))
-        squares = _add_dot(step, _scaled(gap, m), a_squares + b_squares)
-        return record(m + n, pivot, a_offset + step, squares)
+    def combiner(self, lanes: int) -> Kernel:
+        @device_func
+        def combine(one: Packet, other: Packet) -> Packet:
+            (m, a), (n, b) = members(one), members(other)
+            return record(m + n, a + b)
 
-    @device_func
-    def summarise(tile: Memory, present: Memory) -> Packet:
-        pivot = total = splat(number, 0)
-        n = squares = splat(real, 0)
-        for k in unrolled(count):
-            value, counts = _with_flag(tile[count - 1 - k], present[count - 1 - k])
-            pivot = where(counts, convert(number, value), pivot)
-        for k in unrolled(count):
-            value, counts = _with_flag(tile[k], present[k])
-            deviation = where(counts, convert(number, value) - pivot, splat(number, 0))
-            n, total = n + convert(real, counts), total + deviation
-            squares = _add_dot(deviation, deviation, squares)
-        offset = _scaled(total, 1 / where(n > 0, n, splat(real, 1)))
-        # Squares that overflowed must stay infinite, unless the data itself is not finite.
-        excess = where(np.isinf(squares), total - total, total)
-        return record(n, pivot, offset, _add_dot(-excess, offset, squares))
+        return combine
 
-    return Summariser(combine, summarise)
+    def summariser(self, lanes: int, count: int, along: bool) -> Kernel:
+        real, number = self.packets(lanes)
+
+        @device_func
+        def summarise(tile: Memory, present: Memory) -> Packet:
+            n, total = splat(real, 0), splat(number, 0)
+            for k in unrolled(count):
+                value, counts = _with_flag(tile[k], present[k])
+                n += convert(real, counts)
+                total += where(counts, convert(number, value), splat(number, 0))
+            return record(sum_of_lanes(n), sum_of_lanes(total)) if along else record(n, total)
+
+        return summarise
+
+
+class Moments(_Counted):
+    """An element is a count, a pivot, the mean less the pivot, and the squared deviations."""
+
+    def combiner(self, lanes: int) -> Kernel:
+        @device_func
+        def combine(one: Packet, other: Packet) -> Packet:
+            m, a_pivot, a_offset, a_squares = members(one)
+            n, b_pivot, b_offset, b_squares = members(other)
+            pivot = where(m > 0, a_pivot, b_pivot)
+            gap = (where(n > 0, b_pivot, pivot) - pivot) + (b_offset - a_offset)
+            step = _scaled(gap, n / _at_least_one(m + n))
+            squares = _add_dot(step, _scaled(gap, m), a_squares + b_squares)
+            return record(m + n, pivot, a_offset + step, squares)
+
+        return combine
+
+    def summariser(self, lanes: int, count: int, along: bool) -> Kernel:
+        (real, number), flags = self.packets(lanes), PacketType(bool, lanes)
+
+        @device_func
+        def choose_pivot(tile: Memory, present: Memory) -> Packet:
+            pivot, found = splat(number, 0), splat(flags, 0)
+            for k in unrolled(count):
+                value, counts = _with_flag(tile[count - 1 - k], present[count - 1 - k])
+                pivot, found = where(counts, convert(number, value), pivot), found | counts
+            return one_of_lanes(pivot, found) if along else pivot
+
+        @device_func
+        def summarise(tile: Memory, present: Memory) -> Packet:
+            pivot, total = choose_pivot(tile, present), splat(number, 0)
+            n = squares = splat(real, 0)
+            for k in unrolled(count):
+                value, counts = _with_flag(tile[k], present[k])
+                deviation = where(counts, convert(number, value) - pivot, splat(number, 0))
+                n, total = n + convert(real, counts), total + deviation
+                squares = _add_dot(deviation, deviation, squares)
+            if along:
+                return _about_mean(
+                    sum_of_lanes(n), pivot[0], sum_of_lanes(total), sum_of_lanes(squares)
+                )
+            return _about_mean(n, pivot, total, squares)
+
+        return summarise
+
+
+@device_func
+def _about_mean(n: Packet, pivot: Packet, total: Packet, squares: Packet) -> Packet:
+    offset = _scaled(total, 1 / _at_least_one(n))
+    # Squares that overflowed must stay infinite, unless the data itself is not finite.
+    excess = where(np.isinf(squares), total - total, total)
+    return record(n, pivot, offset, _add_dot(-excess, offset, squares))
+
+
+@primitive
+def _at_least_one(builder: ir.IRBuilder, count: Vector) -> Vector:
+    return count.compare(">", 0).select(count, 1)
