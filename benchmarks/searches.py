@@ -11,10 +11,10 @@ from syclten._ops.contract import tuning as contraction
 from syclten._ops.contract.specs import Blocking
 from syclten._ops.copy import tuning as copying
 from syclten._ops.copy.specs import Moves
-from syclten._ops.correlate import tuning as correlation
-from syclten._ops.correlate.specs import Tiling
 from syclten._ops.lines import tuning as lines
 from syclten._ops.lines.specs import Sweep
+from syclten._ops.window import tuning as window
+from syclten._ops.window.specs import Tiling
 
 
 class Search(NamedTuple):
@@ -44,23 +44,21 @@ def correlations(machine):
         problems["reflected"] = partial(
             convolution.entry, machine, shape, filters[0], boundary="reflect"
         )
-        return Search(
-            f"correlation, {title}", correlation, "GPU_TILINGS", candidates, problems, label
-        )
+        return Search(f"correlation, {title}", window, "GPU_TILINGS", candidates, problems, label)
 
     def label(tiling):
         return (
             f"tile={tiling.tile} items={tiling.items} rows={tiling.rows} resident={tiling.resident}"
         )
 
-    def tiling(items, rows, blocks, halo, folded=False):
+    def tiling(items, rows, blocks, halo, one_line=False):
         z, y, x = items
         resident = (1024 if rows < 20 else 640) // (z * y * x)
         tile = (z * blocks[0], y * rows * blocks[1], x * blocks[2])
-        return Tiling(tile, items, 1, rows, 16, halo, folded, resident)
+        return Tiling(tile, items, 1, rows, 16, halo, one_line, resident)
 
     lines = [
-        tiling((1, items // width, width), rows, (1, blocks, 1), 256, folded=True)
+        tiling((1, items // width, width), rows, (1, blocks, 1), 256, one_line=True)
         for items, width, rows, blocks in product((64, 128), (4, 8, 16, 32), (17, 33), (1, 2))
     ]
     planes = [
@@ -98,7 +96,7 @@ def separable_filters(machine):
         for (down, across), rows, run in product([(1, 64), (2, 64), (4, 32)], (24, 28), (12, 20))
     ]
     problems = {f"sigma {sigma}": partial(gaussian, "f4", sigma) for sigma in (0.7, 2)}
-    table = correlation, "GPU_SEPARABLE_TILINGS"
+    table = window, "GPU_JOINED_TILINGS"
     yield Search("Gaussians", *table, fused, problems, as_table=lambda tiling: {1: [tiling]})
     for n in (2, 3, 4):
         pixels = [
@@ -123,7 +121,7 @@ def separable_filters(machine):
         for (down, across), rows in product([(2, 64), (4, 32), (4, 64)], (16, 32))
     ]
     problems = {"uint8": partial(gaussian, "u1", 2)}
-    yield Search("Gaussians of integers", correlation, "GPU_ORDERED_TILINGS", ordered, problems)
+    yield Search("Gaussians of integers", window, "GPU_BLOCK_TILINGS", ordered, problems)
 
 
 def sweeps(machine):

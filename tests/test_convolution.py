@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import syclten
-from syclten._ops.correlate import tuning as schedules
-from syclten._ops.correlate.specs import DirectSpec
+from syclten._ops.window import tuning as schedules
+from syclten._ops.window.specs import IN_TEAMS
 from tests.convolution_reference import reference
 from tests.targets import DTYPES, assert_matches, random, to_host
 
@@ -212,7 +212,7 @@ def test_a_long_sum_does_not_drift(target):
 def test_teams_share_long_sums(tuned, launches, monkeypatch):
     monkeypatch.setattr(schedules, "tilings", lambda *key: [])
     check(tuned, "correlate", random((5, 700)), random((4, 698), seed=1))
-    assert {type(launch.spec) for launch in launches} == {DirectSpec}
+    assert {launch.spec.factory for launch in launches} == {IN_TEAMS}
 
 
 VIEWS = {

@@ -8,7 +8,7 @@ import syclten
 from syclten import ndimage
 from syclten._arrays.placement import place
 from syclten._ops.copy.specs import CopySpec
-from syclten._ops.correlate import slabs, specs
+from syclten._ops.window import specs, tuning
 from tests.ndimage_reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
 
@@ -17,7 +17,7 @@ RING = np.array([[0, 1, 1, 0], [1, 0, 0, 1], [0, 1, 0, 0]])
 
 
 def kinds(launches):
-    return {type(launch.spec) for launch in launches}
+    return {launch.spec.factory for launch in launches}
 
 
 @pytest.mark.sanitize
@@ -38,7 +38,7 @@ def test_integer_passes(tuned, launches, order, mode):
     agree(tuned, "gaussian_filter", x, 1.3, (1, 1), **options)
     agree(tuned, "convolve1d", x, np.arange(6) / 15, 0, **options)
     agree(tuned, "convolve", x, RING * np.arange(1, 5) / 12, origin=(-1, 1), **options)
-    assert kinds(launches) == {specs.OrderedSpec}
+    assert kinds(launches) == {specs.ONE_ROUND}
     agree(tuned, "uniform_filter", x, (7, 6), origin=(1, -3), **options | {"cval": 2})
 
 
@@ -46,14 +46,14 @@ def test_integer_passes(tuned, launches, order, mode):
 def test_integer_filters_of_any_length(tuned, launches):
     x = random((40, 50), "u1")
     agree(tuned, "gaussian_filter1d", x, 40, axis=0)
-    assert kinds(launches) == {specs.OrderedSpec}
+    assert kinds(launches) == {specs.ONE_ROUND}
     agree(tuned, "gaussian_filter1d", x, 300, axis=0, mode="mirror")
-    assert specs.OrderedDirectSpec in kinds(launches)
+    assert specs.ONE_BY_ONE in kinds(launches)
 
 
 def test_integer_weights_need_no_order(tuned, launches):
     agree(tuned, "sobel", random(IMAGE, "u1"), 1)
-    assert specs.OrderedSpec not in kinds(launches)
+    assert specs.ONE_ROUND not in kinds(launches)
 
 
 @pytest.mark.sanitize
@@ -80,7 +80,7 @@ def test_a_footprint_past_local_memory(tuned, launches):
     x, footprint = random((30, 70), "u1"), np.zeros((3, 75), bool)
     footprint[0, 0] = footprint[1, 40] = footprint[2, 74] = True
     agree(tuned, "minimum_filter", x, footprint=footprint, mode="wrap")
-    assert kinds(launches) == {specs.ManyPassSpec}
+    assert kinds(launches) == {specs.IN_ROUNDS}
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -93,7 +93,7 @@ def test_a_cpu_joins_two_passes(sycl, monkeypatch, launches, shape, mode):
         x, options = random(shape), {"size": (6, 17), "mode": mode, "origin": origin, "axes": axes}
         result = ndimage.uniform_filter(sycl.put(x), output=sycl.put(x + 77), **options)
         assert_matches(result, scipy.ndimage.uniform_filter(x, **options))
-    assert kinds(launches) == {specs.BandedSeparableSpec}
+    assert kinds(launches) == {specs.JOINED_BY_ROWS}
 
 
 @pytest.mark.sanitize
@@ -105,7 +105,7 @@ def test_a_gpu_joins_two_passes_over_pixels(device, monkeypatch, launches, chann
         options = {"sigma": (1.3, 2), "order": (0, 1), "axes": (0, 1), "mode": mode}
         result = ndimage.gaussian_filter(device.put(x), output=device.put(x + 77), **options)
         assert_matches(result, scipy.ndimage.gaussian_filter(x, **options))
-    assert kinds(launches) == {specs.TiledSeparableSpec}
+    assert kinds(launches) == {specs.JOINED_IN_TILE}
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,8 @@ def test_a_gpu_joins_two_passes_over_pixels(device, monkeypatch, launches, chann
 )
 def test_slabs_leave_no_seams(tuned, monkeypatch, launches, name, dtype):
     x = random(IMAGE, dtype)
-    monkeypatch.setitem(slabs.SLABBINGS, tuned.schedule, slabs.Slabbing(x.nbytes // 2, 1))
+    thin = tuning.LIMITS[tuned.schedule]._replace(slab_bytes=x.nbytes // 2, slab_grain=1)
+    monkeypatch.setitem(tuning.LIMITS, tuned.schedule, thin)
     agree(tuned, name, x, 1.3, mode="wrap")
     windows = [a for launch in launches for a in launch.arguments if isinstance(a, specs.Window)]
     assert max(window.outputs[-2] for window in windows) < len(x)
@@ -122,7 +123,7 @@ def test_slabs_leave_no_seams(tuned, monkeypatch, launches, name, dtype):
 @pytest.mark.sanitize
 def test_a_pass_along_channels_reads_planes(tuned, launches):
     agree(tuned, "gaussian_filter", random((75, 81, 3)), 1)
-    assert CopySpec in kinds(launches)
+    assert CopySpec.factory in kinds(launches)
 
 
 def test_lazy_operands_and_results(tuned):
@@ -145,8 +146,8 @@ def test_a_device_without_float64(sycl, monkeypatch, launches):
     monkeypatch.setattr(engine, "hardware", engine.hardware._replace(has_float64=False))
     result = to_host(ndimage.gaussian_filter1d(sycl.put(x), 1))
     assert abs(result - scipy.ndimage.gaussian_filter1d(x, 1).astype(int)).max() <= 1
-    (operands,) = (launch.spec.operands for launch in launches)
-    assert operands.working == operands.weights.dtype == np.float32
+    (spec,) = (launch.spec for launch in launches)
+    assert spec.operands.working == spec.body.weights.dtype == np.float32
 
 
 @pytest.mark.parametrize("schedule", ["cpu", "gpu"])

@@ -13,7 +13,7 @@ import pytest
 
 import syclten
 from syclten._core.launches import Local, flatten
-from syclten._ops.correlate.specs import DirectSpec
+from syclten._ops.window.specs import IN_TEAMS
 from tests.convolution_reference import reference
 from tests.targets import assert_matches, random, run_python
 
@@ -80,7 +80,7 @@ def test_the_gpu_schedule_suits_a_small_gpu(sycl, launches, monkeypatch, shape, 
     syclten.correlate(sycl.put(random(shape)), random(taps))
     (launch,) = launches
     local = [leaf.nbytes for leaf in flatten(launch.arguments) if isinstance(leaf, Local)]
-    assert not isinstance(launch.spec, DirectSpec)
+    assert launch.spec.factory != IN_TEAMS
     assert 32 <= launch.items <= 256
     assert 4096 <= sum(local) <= 64 * 1024
 

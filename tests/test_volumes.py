@@ -6,7 +6,7 @@ import scipy.ndimage
 
 import syclten
 from syclten import ndimage
-from syclten._ops.correlate.specs import StackedSeparableSpec
+from syclten._ops.window.specs import JOINED_BY_PLANES
 from tests.ndimage_reference import MODES, agree, windows
 from tests.targets import assert_matches, random
 
@@ -20,7 +20,7 @@ def cpu(sycl, monkeypatch):
 
 
 def kinds(launches):
-    return {type(launch.spec) for launch in launches}
+    return {launch.spec.factory for launch in launches}
 
 
 @pytest.mark.parametrize("mode", [*MODES, ("constant", "wrap", "mirror")])
@@ -28,19 +28,19 @@ def kinds(launches):
     "shape", [VOLUME, (2, 3, 50), (100, 5, 40), (9, 9, 1025), (2, 11, 10, 41), (11, 10, 41, 3)]
 )
 def test_three_passes_share_a_launch(cpu, launches, shape, mode):
-    """With ragged bands, strips and blocks of planes, and windows that hang to one side."""
+    """With ragged rows, strips and blocks of planes, and windows that hang to one side."""
     axes = (0, 1, 2) if shape[-1] == 3 else (-3, -2, -1)
     for origin in [(-11, 2, 3), (10, -3, -3)]:
         options = {"size": (22, 6, 7), "mode": mode, "origin": origin, "axes": axes}
         agree(cpu, "uniform_filter", random(shape), **options)
-    assert StackedSeparableSpec in kinds(launches)
+    assert JOINED_BY_PLANES in kinds(launches)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
 def test_each_axis_keeps_its_own_weights(cpu, launches, order, dtype):
     x = random((40, 41, 42), dtype)
     agree(cpu, "gaussian_filter", x, (1, 0.5, 0.8), (1, 0, 2), layout=order)
-    assert kinds(launches) == {StackedSeparableSpec}
+    assert kinds(launches) == {JOINED_BY_PLANES}
 
 
 @pytest.mark.parametrize("name", ["uniform_filter", "maximum_filter"])
@@ -60,7 +60,7 @@ def test_a_nan_stays_in_its_windows(cpu):
 
 def test_a_fourth_pass_comes_first(cpu, launches):
     agree(cpu, "gaussian_filter", random((5, 12, 11, 45)), 0.8)
-    assert StackedSeparableSpec in kinds(launches)
+    assert JOINED_BY_PLANES in kinds(launches)
 
 
 def test_formulas_on_both_sides(cpu, launches):
@@ -68,10 +68,10 @@ def test_formulas_on_both_sides(cpu, launches):
     smooth = ndimage.gaussian_filter(syclten.lazy(cpu.put(x)) * 2, 1)
     assert_matches((smooth + 1).eval(), scipy.ndimage.gaussian_filter(x * 2, 1) + 1)
     agree(cpu, "gaussian_gradient_magnitude", x, 1)
-    assert StackedSeparableSpec in kinds(launches)
+    assert JOINED_BY_PLANES in kinds(launches)
 
 
-@pytest.mark.parametrize("sigma", [(1, 6, 1), (20, 1, 1)])
+@pytest.mark.parametrize("sigma", [(1, 6, 1), (40, 1, 1)])
 def test_long_filters_take_two_launches(cpu, launches, sigma):
     agree(cpu, "gaussian_filter", random(VOLUME), sigma)
-    assert StackedSeparableSpec not in kinds(launches)
+    assert JOINED_BY_PLANES not in kinds(launches)

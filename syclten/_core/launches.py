@@ -7,7 +7,7 @@ A kernel receives the same structure; a driver receives it flattened.
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -93,8 +93,9 @@ Argument: TypeAlias = "Leaf | tuple[Argument, ...]"
 class Spec(Protocol):
     """All that a kernel is specialised on. It is hashable, and its repr identifies it."""
 
-    factory: ClassVar[str]
-    """The function that builds the kernel, by its dotted name within `syclten._ops`."""
+    @property
+    def factory(self) -> str:
+        """The function that builds the kernel, by its dotted name within `syclten._ops`."""
 
     @property
     def resident(self) -> int:

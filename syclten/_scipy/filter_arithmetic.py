@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclten._core.dtypes import DType, narrowed, working
-from syclten._ops.correlate.specs import NEGLIGIBLE, Rule, Summation
-from syclten._scipy.stencils import Filter, Kind, Stencil, Weights
+from syclten._ops.correlate.specs import NEGLIGIBLE, Summation, Weighting
+from syclten._ops.morphology.specs import Pick
+from syclten._scipy.neighbourhoods import Filter, Kind, Neighbourhood, Weights
 
 BYTE, INT64, SINGLE, DOUBLE = map(np.dtype, ("u1", "i8", "f4", "f8"))
 
@@ -41,26 +42,28 @@ class Arithmetic(NamedTuple):
     precision: DType
     result: DType
     fill: Any
-    rule: Rule = "product"
+    weighting: Weighting = "plain"
     summation: Summation | None = None
     box_weight: float = 1
     divisor: float = 1
 
 
-def weighted_sum(kind: Kind, stencil: Stencil, data: Data, cval: Any, whole: bool) -> Arithmetic:
+def weighted_sum(
+    kind: Kind, neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool
+) -> Arithmetic:
     """A sum that is truncated keeps SciPy's order, unless it `stays_whole` in every order."""
-    precision, weights = _precision_of_sums(data, whole), stencil.weights
+    precision, weights = _precision_of_sums(data, whole), neighbourhood.weights
     result = INT64 if data.output == np.uint64 else data.handed_on  # so that negative sums wrap
-    rule: Rule = "product"
+    weighting: Weighting = "plain"
     if kind == "block" and (precision.kind == "c" or not weights or _has_gaps(weights)):
-        rule = "sparse"
+        weighting = "sparse"
     elif precision.kind == "c" and not data.complex_weights:
-        rule = "real weights"
+        weighting = "real"
     if whole or not data.truncates:
-        return Arithmetic(precision, result, cval, rule)
+        return Arithmetic(precision, result, cval, weighting)
     assert weights
     summation = Summation() if kind == "block" else _order_along_a_line(weights)
-    return Arithmetic(precision, result, cval, rule, summation)
+    return Arithmetic(precision, result, cval, weighting, summation)
 
 
 def _precision_of_sums(data: Data, whole: bool) -> DType:
@@ -83,11 +86,11 @@ def _order_along_a_line(weights: Weights) -> Summation:
     return Summation(last_first=1)
 
 
-def mean(stencil: Stencil, data: Data, cval: Any, whole: bool) -> Arithmetic:
+def mean(neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool) -> Arithmetic:
     """The division comes last, which keeps a plateau of whole numbers whole."""
-    precision, size = _precision_of_sums(data, whole), stencil.spans[0].taps
+    precision, size = _precision_of_sums(data, whole), neighbourhood.sides[0].taps
     if precision.kind == "c":  # dividing would mix an infinite part into the other
-        return Arithmetic(precision, data.handed_on, cval, "real weights", box_weight=1 / size)
+        return Arithmetic(precision, data.handed_on, cval, "real", box_weight=1 / size)
     scale = 0.5 ** (size - 1).bit_length()  # rounds nothing, and keeps the sum from overflowing
     divisor = size * scale
     result = data.handed_on if divisor == 1 else precision
@@ -98,38 +101,40 @@ def stays_whole(filter: Filter, data: Data, cval: Any) -> bool:
     """Whether all the terms are integers, and all their sums are exact in float32."""
     if not data.truncates or data.input.kind == "f" or not float(cval).is_integer():
         return False
-    for chain in filter.chains:
+    for cascade in filter.cascades:
         largest = max(*map(abs, _range(data.input)), abs(cval))
-        for spans, weights in chain:
+        for sides, weights in cascade:
             if weights and (weights.values != weights.values.round()).any():
                 return False
-            largest *= max(1, abs(weights.values).sum()) if weights else spans[0].taps
-            if largest * len(filter.chains) > WHOLE_IN_SINGLE:
+            largest *= max(1, abs(weights.values).sum()) if weights else sides[0].taps
+            if largest * len(filter.cascades) > WHOLE_IN_SINGLE:
                 return False
             if data.handed_on.kind == "u":
                 largest = max(largest, _range(data.handed_on)[1])  # a negative sum wraps
     return True
 
 
-def extreme(rule: Rule, stencil: Stencil, data: Data, source: DType, cval: Any) -> Arithmetic:
+def extreme(
+    pick: Pick, neighbourhood: Neighbourhood, data: Data, source: DType, cval: Any
+) -> Arithmetic:
     """Values are compared in their own dtype, unless `cval` can win and does not fit it."""
     own, result = _as_number(source), data.handed_on
     if own.kind == "f":
-        return Arithmetic(own, result, cval, rule)
-    if stencil.weights:  # under a footprint, SciPy casts cval to the input's dtype
+        return Arithmetic(own, result, cval)
+    if neighbourhood.weights:  # under a footprint, SciPy casts cval to the input's dtype
         wrapped = int(cval) % 2**64 if math.isfinite(cval) else 0
-        return Arithmetic(own, result, np.array(wrapped, np.uint64).astype(own), rule)
+        return Arithmetic(own, result, np.array(wrapped, np.uint64).astype(own))
 
     # A box always holds an element of the input, so a cval that loses to all of them may move.
     low, high = _range(own)
     if math.isnan(cval) and result.kind != "f":
-        cval = high if rule == "minimum" else low
-    cval = min(cval, high) if rule == "minimum" else max(cval, low)
+        cval = high if pick == "minimum" else low
+    cval = min(cval, high) if pick == "minimum" else max(cval, low)
     if result.kind == "f" and not (low <= cval <= high and cval == int(cval)):
-        return Arithmetic(data.common(own, result), result, cval, rule)
+        return Arithmetic(data.common(own, result), result, cval)
     if own.itemsize < 8 and not low - 1 < cval < high + 1:
-        return Arithmetic(data.common(DOUBLE), result, cval, rule)
-    return Arithmetic(own, result, int(min(max(cval, low), high)), rule)
+        return Arithmetic(data.common(DOUBLE), result, cval)
+    return Arithmetic(own, result, int(min(max(cval, low), high)))
 
 
 def _as_number(dtype: DType) -> DType:

@@ -1,26 +1,28 @@
-"""Turns a filter into the passes that `_ops` plans, and one array of all their weights."""
+"""Turns a filter into the passes that `_ops` plans, and one array of all their tables."""
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
 
 from syclten._core.boundaries import CONSTANT
 from syclten._core.launches import Scalar
-from syclten._core.views import Axis, Shape
-from syclten._ops.correlate.passes import Pass, Passes
-from syclten._ops.correlate.planning import Correlation, Slide
+from syclten._core.views import Axis
+from syclten._ops.correlate.bodies import OrderedSum, WeightedSum
+from syclten._ops.morphology.bodies import Extreme
+from syclten._ops.window.axes import Slide, Sliding
+from syclten._ops.window.bodies import Body, TapTable
+from syclten._ops.window.cascades import Cascades, Pass
 from syclten._scipy import filter_arithmetic as choose
 from syclten._scipy.filter_arithmetic import BYTE, Arithmetic, Data
-from syclten._scipy.stencils import Filter, Stencil
+from syclten._scipy.neighbourhoods import Filter, Neighbourhood
 
 
 @functools.lru_cache(maxsize=256)
-def settle(filter: Filter, data: Data, cval: Any) -> tuple[Passes, np.ndarray[Any, Any] | None]:
-    """The array is None if there are no weights, or they stay on the device."""
-    spans = (span for chain in filter.chains for stencil in chain for span in stencil.spans)
-    if all(span.boundary != CONSTANT for span in spans):
+def settle(filter: Filter, data: Data, cval: Any) -> tuple[Cascades, np.ndarray[Any, Any] | None]:
+    """The array is None if there are no weights and no footprint, or they stay on the device."""
+    sides = (side for cascade in filter.cascades for one in cascade for side in one.sides)
+    if all(side.boundary != CONSTANT for side in sides):
         cval = 0
     whole = not filter.is_extreme and choose.stays_whole(filter, data, cval)
     # Sums of whole numbers wrap alike however they are grouped, but bools are not summed.
@@ -30,63 +32,59 @@ def settle(filter: Filter, data: Data, cval: Any) -> tuple[Passes, np.ndarray[An
 
     packed: list[Any] = []
 
-    def make_pass(turn: int, stencil: Stencil) -> Pass:
+    def make_pass(turn: int, neighbourhood: Neighbourhood) -> Pass:
+        body: Body
         if filter.kind == "minimum" or filter.kind == "maximum":
             source = data.handed_on if turn else data.input
-            arithmetic = choose.extreme(filter.kind, stencil, data, source, cval)
+            arithmetic = choose.extreme(filter.kind, neighbourhood, data, source, cval)
+            body = Extreme(filter.kind, _pack(neighbourhood, packed))
         elif filter.kind == "mean":
-            arithmetic = choose.mean(stencil, data, cval, whole)
+            arithmetic = choose.mean(neighbourhood, data, cval, whole)
+            same_for_all = TapTable(tuple(map(Axis, neighbourhood.shape)), (len(packed),))
+            packed.append(arithmetic.box_weight)
+            body = WeightedSum(same_for_all, arithmetic.weighting)
         else:
-            arithmetic = choose.weighted_sum(filter.kind, stencil, data, cval, whole)
-        weights, start = _pack(filter, stencil, arithmetic.box_weight, packed)
-        correlation = _correlation(filter, stencil, arithmetic, data)
-        return Pass(correlation, weights, start, arithmetic.divisor)
+            arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
+            weights = _pack(neighbourhood, packed) or TapTable.whole(neighbourhood.shape)
+            body = _sum(filter, weights, arithmetic, data)
+        return Pass(_sliding(neighbourhood, arithmetic, data), body, arithmetic.divisor)
 
     with np.errstate(over="ignore"):  # a weight or cval beyond float32 becomes infinite
-        chains = tuple(
-            tuple(make_pass(turn, stencil) for turn, stencil in enumerate(chain))
-            for chain in filter.chains
+        cascades = tuple(
+            tuple(make_pass(turn, neighbourhood) for turn, neighbourhood in enumerate(cascade))
+            for cascade in filter.cascades
         )
-        precisions = {one.correlation.precision for chain in chains for one in chain}
+        precisions = {one.sliding.working for cascade in cascades for one in cascade}
         stored_as = BYTE if filter.is_extreme else next(iter(precisions), None)
-        taps = np.array(packed, stored_as) if packed else None
+        tables = np.array(packed, stored_as) if packed else None
 
     if filter.is_extreme:
         commute = data.input == data.output and precisions == {data.handed_on}
     else:
         commute = regroups and (cval == 0 or filter.kind == "mean")
-    return Passes(chains, filter.combination, data.handed_on, data.output, commute), taps
+    return Cascades(cascades, filter.combination, data.handed_on, data.output, commute), tables
 
 
-def _pack(
-    filter: Filter, stencil: Stencil, box_weight: float, packed: list[Any]
-) -> tuple[tuple[Axis, ...], Shape]:
-    """Appends the stencil's weights to `packed`, and says where a pass finds them."""
-    shape, start = [span.taps for span in stencil.spans], (len(packed),)
-    if stencil.weights:
-        packed.extend(stencil.weights.values.tolist())
-        return tuple(Axis(n, 0, math.prod(shape[i + 1 :])) for i, n in enumerate(shape)), start
-    if filter.kind in ("lines", "block"):  # they are the caller's own array
-        return tuple(Axis(n, i) for i, n in enumerate(shape)), ()
-    packed.append(box_weight)
-    return tuple(Axis(n) for n in shape), start
+def _pack(neighbourhood: Neighbourhood, packed: list[Any]) -> TapTable | None:
+    """Appends its weights to `packed`, if it has any, and says where a body finds them."""
+    if neighbourhood.weights is None:
+        return None
+    table = TapTable.packed(neighbourhood.shape, len(packed))
+    packed.extend(neighbourhood.weights.values.tolist())
+    return table
 
 
-def _correlation(
-    filter: Filter, stencil: Stencil, arithmetic: Arithmetic, data: Data
-) -> Correlation:
+def _sum(filter: Filter, weights: TapTable, arithmetic: Arithmetic, data: Data) -> Body:
+    if filter.flips:
+        weights = weights.flipped(range(len(weights.axes)))
+    if arithmetic.summation is not None:
+        return OrderedSum(weights, arithmetic.weighting, arithmetic.summation)
+    return WeightedSum(weights, arithmetic.weighting, data.complex_weights and not filter.flips)
+
+
+def _sliding(neighbourhood: Neighbourhood, arithmetic: Arithmetic, data: Data) -> Sliding:
     slides = [Slide()] * data.rank
-    for dimension, span in enumerate(stencil.spans):
-        slides[span.axis] = Slide(dimension, -span.before, boundary=span.boundary)
-    return Correlation(
-        tuple(slides),
-        arithmetic.result,
-        flip=filter.flips,
-        conjugate=data.complex_weights and not filter.flips,
-        fill=Scalar.of(arithmetic.fill, arithmetic.precision),
-        leaves_out=False,
-        finite=False,
-        rule=arithmetic.rule,
-        precision=arithmetic.precision,
-        summation=arithmetic.summation,
-    )
+    for dimension, side in enumerate(neighbourhood.sides):
+        slides[side.axis] = Slide(dimension, -side.before, boundary=side.boundary)
+    precision, fill = arithmetic.precision, Scalar.of(arithmetic.fill, arithmetic.precision)
+    return Sliding(neighbourhood.shape, tuple(slides), precision, arithmetic.result, fill)

@@ -7,11 +7,11 @@ import numpy as np
 from syclten._arrays.placement import is_on_host
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
-from syclten._ops.correlate.filters import Filtering
+from syclten._ops.window.operation import Filtering
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_arithmetic import Data
 from syclten._scipy.filter_passes import settle
-from syclten._scipy.stencils import Filter, Weights
+from syclten._scipy.neighbourhoods import Filter, Weights
 
 
 def apply(
@@ -30,7 +30,7 @@ def apply(
     if is_complex and filter.is_extreme:
         raise TypeError(f"input cannot be complex, as complex numbers have no {filter.kind}")
     dtype = read.result_dtype(output, input, is_complex, promotes)
-    if dtype.kind == "c" and not is_complex and any(filter.chains):
+    if dtype.kind == "c" and not is_complex and any(filter.cascades):
         raise RuntimeError(f"output cannot be {dtype}, as neither input nor weights are complex")
 
     if weights is not None and not is_on_host(weights):
@@ -39,16 +39,16 @@ def apply(
         filter = filter.with_weights(Weights.of(read.inspected(weights, "weights")))
     data = Data(len(input.shape), read.native(input.dtype), dtype, complex_weights)
     cval = _read_cval(cval, data)
-    passes, taps = settle(filter, data, cval)
-    if taps is not None:
-        operands["taps"] = taps
+    cascades, tables = settle(filter, data, cval)
+    if tables is not None:
+        operands["tables"] = tables
 
     call = begin(output if read.is_array(output) else None, **operands)
     source = call.inputs[0]
-    if not call.hardware.has_float64:  # known only now; the call has narrowed the taps itself
+    if not call.hardware.has_float64:  # known only now; the call has narrowed the tables itself
         data = data._replace(input=source.dtype, output=call.narrowed(dtype), has_float64=False)
-        passes, _ = settle(filter, data, cval)
-    return call.run(Filtering(passes))
+        cascades, _ = settle(filter, data, cval)
+    return call.run(Filtering(cascades))
 
 
 def _read_cval(cval: Any, data: Data) -> complex:

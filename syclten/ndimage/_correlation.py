@@ -7,7 +7,7 @@ from syclten._core.buffers import Array
 from syclten._ops.arguments import Ints
 from syclten._public import public
 from syclten._scipy import filter_arguments as read
-from syclten._scipy import stencils
+from syclten._scipy import neighbourhoods
 from syclten._scipy.filtering import apply
 
 
@@ -56,7 +56,7 @@ def correlate(
            [40, 51, 62]])
     """
     input, weights = read.arrays(input=input, weights=weights)
-    filter = stencils.block(input.ndim, weights.shape, axes, mode, origin, flips=False)
+    filter = neighbourhoods.block(input.ndim, weights.shape, axes, mode, origin, flips=False)
     return apply(filter, input, output, cval, weights, promotes=True)
 
 
@@ -85,7 +85,7 @@ def convolve(
            [1, 2, 3]])
     """
     input, weights = read.arrays(input=input, weights=weights)
-    filter = stencils.block(input.ndim, weights.shape, axes, mode, origin, flips=True)
+    filter = neighbourhoods.block(input.ndim, weights.shape, axes, mode, origin, flips=True)
     return apply(filter, input, output, cval, weights, promotes=True)
 
 
@@ -116,7 +116,7 @@ def correlate1d(
     array([0, 3, 5, 7])
     """
     input, weights = read.arrays(input=input, weights=weights)
-    filter = stencils.line(input.ndim, weights.shape, axis, mode, origin, flips=False)
+    filter = neighbourhoods.line(input.ndim, weights.shape, axis, mode, origin, flips=False)
     return apply(filter, input, output, cval, weights, promotes=True)
 
 
@@ -143,5 +143,5 @@ def convolve1d(
     array([0, 1, 2, 3, 0])
     """
     input, weights = read.arrays(input=input, weights=weights)
-    filter = stencils.line(input.ndim, weights.shape, axis, mode, origin, flips=True)
+    filter = neighbourhoods.line(input.ndim, weights.shape, axis, mode, origin, flips=True)
     return apply(filter, input, output, cval, weights, promotes=True)

@@ -7,7 +7,7 @@ from syclten._core.buffers import Array
 from syclten._ops.arguments import Ints
 from syclten._public import public
 from syclten._scipy import filter_arguments as read
-from syclten._scipy import stencils
+from syclten._scipy import neighbourhoods
 from syclten._scipy.filter_arguments import Floats, Modes
 from syclten._scipy.filtering import apply
 
@@ -34,7 +34,7 @@ def sobel(
            [0, 4, 4, 0]])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.edge_detector(input.ndim, stencils.SOBEL, axis, mode)
+    filter = neighbourhoods.edge_detector(input.ndim, neighbourhoods.SOBEL, axis, mode)
     return apply(filter, input, output, cval)
 
 
@@ -56,7 +56,7 @@ def prewitt(
            [0, 3, 3, 0]])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.edge_detector(input.ndim, stencils.PREWITT, axis, mode)
+    filter = neighbourhoods.edge_detector(input.ndim, neighbourhoods.PREWITT, axis, mode)
     return apply(filter, input, output, cval)
 
 
@@ -86,7 +86,7 @@ def laplace(
            [ 0,  1,  0]])
     """
     (input,) = read.arrays(input=input)
-    return apply(stencils.laplacian(input.ndim, axes, mode), input, output, cval)
+    return apply(neighbourhoods.laplacian(input.ndim, axes, mode), input, output, cval)
 
 
 @public
@@ -118,7 +118,9 @@ def gaussian_laplace(
     array([ 0.2,  0. , -0.4,  0. ,  0.2])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.gaussian_derivatives("sum", input.ndim, sigma, axes, mode, truncate, radius)
+    filter = neighbourhoods.gaussian_derivatives(
+        "sum", input.ndim, sigma, axes, mode, truncate, radius
+    )
     return apply(filter, input, output, cval)
 
 
@@ -149,7 +151,7 @@ def gaussian_gradient_magnitude(
     array([0.11, 0.36, 0.36, 0.11])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.gaussian_derivatives(
+    filter = neighbourhoods.gaussian_derivatives(
         "magnitude", input.ndim, sigma, axes, mode, truncate, radius
     )
     return apply(filter, input, output, cval)

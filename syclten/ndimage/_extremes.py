@@ -7,7 +7,7 @@ from syclten._core.buffers import Array
 from syclten._ops.arguments import Ints
 from syclten._public import public
 from syclten._scipy import filter_arguments as read
-from syclten._scipy import stencils
+from syclten._scipy import neighbourhoods
 from syclten._scipy.filter_arguments import Modes
 from syclten._scipy.filtering import apply
 
@@ -45,7 +45,7 @@ def minimum_filter(
            [1, 1, 2]])
     """
     input, footprint = read.with_footprint(input, size, footprint)
-    filter = stencils.extreme("minimum", input.ndim, size, footprint, axes, mode, origin)
+    filter = neighbourhoods.extreme("minimum", input.ndim, size, footprint, axes, mode, origin)
     return apply(filter, input, output, cval, footprint)
 
 
@@ -72,7 +72,7 @@ def minimum_filter1d(
     array([1, 1, 1, 1, 1, 5])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.box_line("minimum", input.ndim, size, axis, mode, origin)
+    filter = neighbourhoods.box_line("minimum", input.ndim, size, axis, mode, origin)
     return apply(filter, input, output, cval)
 
 
@@ -102,7 +102,7 @@ def maximum_filter(
            [5, 9, 9]])
     """
     input, footprint = read.with_footprint(input, size, footprint)
-    filter = stencils.extreme("maximum", input.ndim, size, footprint, axes, mode, origin)
+    filter = neighbourhoods.extreme("maximum", input.ndim, size, footprint, axes, mode, origin)
     return apply(filter, input, output, cval, footprint)
 
 
@@ -129,5 +129,5 @@ def maximum_filter1d(
     array([3, 4, 4, 5, 9, 9])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.box_line("maximum", input.ndim, size, axis, mode, origin)
+    filter = neighbourhoods.box_line("maximum", input.ndim, size, axis, mode, origin)
     return apply(filter, input, output, cval)

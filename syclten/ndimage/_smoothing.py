@@ -7,7 +7,7 @@ from syclten._core.buffers import Array
 from syclten._ops.arguments import Ints
 from syclten._public import public
 from syclten._scipy import filter_arguments as read
-from syclten._scipy import stencils
+from syclten._scipy import neighbourhoods
 from syclten._scipy.filter_arguments import Floats, Modes
 from syclten._scipy.filtering import apply
 
@@ -50,7 +50,7 @@ def gaussian_filter(
     array([[ 0,  5, 24, 39, 24,  5,  0]])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.gaussian(input.ndim, sigma, axes, order, mode, truncate, radius)
+    filter = neighbourhoods.gaussian(input.ndim, sigma, axes, order, mode, truncate, radius)
     return apply(filter, input, output, cval)
 
 
@@ -82,7 +82,7 @@ def gaussian_filter1d(
     array([0.11, 0.36, 0.36, 0.11])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.gaussian_line(input.ndim, sigma, axis, order, mode, truncate, radius)
+    filter = neighbourhoods.gaussian_line(input.ndim, sigma, axis, order, mode, truncate, radius)
     return apply(filter, input, output, cval, promotes=True)
 
 
@@ -114,7 +114,7 @@ def uniform_filter(
     array([ 2.,  1.,  0., nan, nan, nan,  2.,  4.])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.box("mean", input.ndim, size, axes, mode, origin)
+    filter = neighbourhoods.box("mean", input.ndim, size, axes, mode, origin)
     return apply(filter, input, output, cval, promotes=True)
 
 
@@ -143,5 +143,5 @@ def uniform_filter1d(
     array([5., 3., 6.])
     """
     (input,) = read.arrays(input=input)
-    filter = stencils.box_line("mean", input.ndim, size, axis, mode, origin)
+    filter = neighbourhoods.box_line("mean", input.ndim, size, axis, mode, origin)
     return apply(filter, input, output, cval, promotes=True)

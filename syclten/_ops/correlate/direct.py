@@ -15,6 +15,7 @@ from syclten._core.padding import Margin
 from syclten._core.patterns import Halo, Windowed, broadcasting
 from syclten._core.views import Shape, Source, memory_order
 from syclten._ops.correlate.planning import Correlation, plan_correlation
+from syclten._ops.window.axes import advanced
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class DirectSum(Windowed):
         }
 
     def of_block(self, block: Source, first: Shape, shape: Shape) -> tuple[Operation, Shape]:
-        correlation = moved(self.correlation, first)
+        correlation = self.correlation._replace(slides=advanced(self.correlation.slides, first))
         own = replace(self, correlation=correlation, shape=shape, order=memory_order(block))
         return own, (0,) * len(shape)
 
@@ -106,11 +107,3 @@ class DirectSum(Windowed):
 
     def _with(self, **changes: Any) -> "DirectSum":
         return replace(self, correlation=self.correlation._replace(**changes))
-
-
-def moved(correlation: Correlation, distances: Sequence[int]) -> Correlation:
-    """The same, with its first output that much further into the source."""
-    slides = zip(correlation.slides, distances, strict=True)
-    return correlation._replace(
-        slides=tuple(slide._replace(origin=slide.origin + distance) for slide, distance in slides)
-    )

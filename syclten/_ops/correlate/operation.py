@@ -1,7 +1,6 @@
 """A convolution as an operation, and its choice between the direct sum and the FFT."""
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,15 +16,13 @@ from syclten._core.views import (
     View,
     dense_strides,
 )
-from syclten._ops.correlate import costs as correlation_costs
-from syclten._ops.correlate import tuning
-from syclten._ops.correlate.axes import arrangements
 from syclten._ops.correlate.direct import DirectSum
 from syclten._ops.correlate.fourier.blocks import Layout, lay_out, result_axes
 from syclten._ops.correlate.fourier.magnitudes import keeps_digits, rounds_exactly
 from syclten._ops.correlate.fourier.products import Untransformed, Zeros
 from syclten._ops.correlate.fourier.stages import FourierSum, transformed_dtype
 from syclten._ops.correlate.fourier.tuning import direct_cost, fourier_cost
+from syclten._ops.correlate.planning import direct_cycles
 
 METHODS = {"direct": "direct", "fft": "fft", "auto": "auto"}
 
@@ -83,11 +80,4 @@ def _faster_layout(hardware: Hardware, a: Source, v: Source, work: Convolution) 
 def _direct_cycles(hardware: Hardware, a: Source, v: Source, work: Convolution) -> float:
     dtype = working(work.correlation.dtype)
     target = View(2, dtype, work.shape, dense_strides(work.shape, work.order))
-    problems = arrangements(a, v, target, work.correlation)
-    cycles = [correlation_costs.direct_cost(hardware, target.size, problems[0].terms)]
-    for problem, tiling in itertools.product(problems, tuning.tilings(hardware, dtype)):
-        window = problem.window
-        if not tiling.streamed and (schedule := tuning.fit(hardware, dtype, tiling, window)):
-            packed = window.stride[-1] == 1, True
-            cycles.append(correlation_costs.tiled_cost(hardware, schedule, window.outputs, *packed))
-    return min(cycles)
+    return direct_cycles(hardware, a, v, target, work.correlation)

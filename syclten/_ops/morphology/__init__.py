@@ -1,0 +1,1 @@
+"""The minimum and maximum filters, as a body of `window`."""

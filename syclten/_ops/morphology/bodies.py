@@ -1,0 +1,38 @@
+"""The least or the greatest value in a window, as a body of `window`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Local, Scalar
+from syclten._core.views import Axis, Source
+from syclten._ops.morphology.specs import ExtremeSpec, Pick
+from syclten._ops.morphology.tuning import pick_cycles
+from syclten._ops.window.bodies import Body, TapTable
+from syclten._ops.window.specs import BodyMemory, Tiling
+
+
+@dataclass(frozen=True)
+class Extreme(Body):
+    accumulates: ClassVar[bool] = True
+
+    pick: Pick
+    footprint: TapTable | None = None
+    """Zero for each tap that takes no part. None for a full box."""
+
+    def bind(self, arrays: Sequence[Source], taps: Sequence[Axis]) -> tuple[ExtremeSpec, Any]:
+        if self.footprint is None:
+            return ExtremeSpec(self.pick, None), ()
+        footprint = self.footprint.along(arrays, taps)
+        return ExtremeSpec(self.pick, footprint.spec(in_packets=False)), footprint.arguments()
+
+    def cycles(self, hardware: Hardware, taps: int) -> float:
+        return taps * pick_cycles(hardware)
+
+    def memory(self, tiling: Tiling, dtype: DType, entries: int) -> BodyMemory:
+        return () if self.footprint is None else (Local(entries * dtype.itemsize),)
+
+    def preserves(self, fill: Scalar) -> bool:
+        return True

@@ -1,0 +1,15 @@
+"""What the body of a minimum or maximum filter is specialised on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from syclten._core.access import ArraySpec
+
+Pick = Literal["minimum", "maximum"]
+
+
+@dataclass(frozen=True)
+class ExtremeSpec:
+    pick: Pick
+    footprint: ArraySpec | None
+    factory: str = "morphology.kernels.extreme.extreme"

@@ -1,0 +1,235 @@
+"""Plans cascades: passes of windows, each of which reads the result of the one before.
+
+Two or three passes share a launch where that is cheaper. A large array is crossed slab by slab,
+which keeps the temporaries small.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Plan, Scalar
+from syclten._core.planning import PlanBuilder
+from syclten._core.views import Axis, Shape, Source, View, memory_order, own_axes
+from syclten._ops.copy.planning import plan_copy
+from syclten._ops.window import costs, tuning
+from syclten._ops.window.axes import Sliding, arrangements
+from syclten._ops.window.bodies import Body
+from syclten._ops.window.choice import Candidate, cheapest
+from syclten._ops.window.combinations import Combination, combined, divided, sink_for
+from syclten._ops.window.joins import joined_candidates
+from syclten._ops.window.planning import candidates
+
+Finish = Callable[[Source], Source]
+
+NOTHING = Candidate(0, ())
+# A fastest axis up to this long is taken for the channels of pixels.
+MOST_CHANNELS = 15
+
+
+class Pass(NamedTuple):
+    """A window whose result has its input's shape."""
+
+    sliding: Sliding
+    body: Body
+    divisor: float = 1
+
+
+Cascade = tuple[Pass, ...]
+
+
+class Cascades(NamedTuple):
+    each: tuple[Cascade, ...]
+    """Each starts from the input. An empty one is a copy, and in a longer one all are 1-D."""
+    combination: Combination
+    handed_on: DType
+    """The dtype between passes."""
+    dtype: DType
+    commute: bool
+    """Whether the passes' order and the casts between them matter only through rounding."""
+
+
+def plan_cascades(
+    hardware: Hardware, inputs: Sequence[Source], target: Source, cascades: Cascades
+) -> Plan:
+    """The inputs after the first are the bodies' own."""
+    order = memory_order(inputs[0])
+    if cascades.commute:
+        each = (tuple(sorted(cascade, key=_slowest_first(order))) for cascade in cascades.each)
+        cascades = cascades._replace(each=tuple(each))
+
+    def plan(slabs: Sequence[tuple[Shape, Shape]]) -> Plan:
+        parts = (_Slab(hardware, cascades, inputs, *slab).fill(target) for slab in slabs)
+        return Plan(functools.reduce(Candidate.then, parts).launches)
+
+    whole = plan([((0,) * len(order), target.shape)])
+    hands_on = len(whole.launches) > 1 and sum(map(len, cascades.each)) > 1
+    slabs = hands_on and _slabs(hardware, cascades, target.shape, order)
+    return plan(slabs) if slabs else whole
+
+
+def _slowest_first(order: Shape) -> Callable[[Pass], list[bool]]:
+    return lambda one: [one.sliding.taps_along(axis) == 1 for axis in order]
+
+
+def _slabs(
+    hardware: Hardware, cascades: Cascades, shape: Shape, order: Shape
+) -> list[tuple[Shape, Shape]]:
+    """Their starts and shapes, if any. Only a first pass can look past a slab's edge."""
+    firsts = [one.sliding for cascade in cascades.each for one in cascade[:1]]
+    laters = [one.sliding for cascade in cascades.each for one in cascade[1:]]
+    origin, nbytes = (0,) * len(shape), math.prod(shape) * cascades.handed_on.itemsize
+    for axis in order[:-1]:
+        if all(later.taps_along(axis) == 1 for later in laters):
+            halo = max(first.taps_along(axis) for first in firsts) - 1
+            edges = tuning.slab_edges(hardware, shape[axis], nbytes, halo)
+            if len(edges) > 2:
+                return [
+                    (_with(origin, axis, start), _with(shape, axis, stop - start))
+                    for start, stop in itertools.pairwise(edges)
+                ]
+    return []
+
+
+def _with(index: Shape, axis: int, value: int) -> Shape:
+    return (*index[:axis], value, *index[axis + 1 :])
+
+
+class _Slab:
+    """Plans the part of the result that has `shape` and begins at `start`."""
+
+    def __init__(
+        self,
+        hardware: Hardware,
+        cascades: Cascades,
+        inputs: Sequence[Source],
+        start: Shape,
+        shape: Shape,
+    ) -> None:
+        self.hardware, self.cascades, self.start, self.shape = hardware, cascades, start, shape
+        self.source, *self.arrays = inputs
+
+    def fill(self, target: Source) -> Candidate:
+        *earlier, last = self.cascades.each
+        parts = [self._stages(cascade)[-1] for cascade in earlier]
+
+        def finish(result: Source) -> Source:
+            values, cascades = [*(value for value, _ in parts), result], self.cascades
+            return combined(values, cascades.combination, cascades.dtype, self.hardware)
+
+        if last:
+            ending = cheapest(self._ways(last, self._stages(last[:-1]), self._cut(target), finish))
+        else:
+            ending = self._copy(finish(self._cut(self.source)), self._cut(target))
+        return functools.reduce(Candidate.then, [*(work for _, work in parts), ending])
+
+    def _stages(self, cascade: Cascade) -> list[tuple[Source, Candidate]]:
+        """The result after no pass, after one and so on, each with the cheapest way to it."""
+        stages: list[tuple[Source, Candidate]] = [(self._cut(self.source), NOTHING)]
+        for count in range(1, len(cascade) + 1):
+            result = self._scratch(self.cascades.handed_on)
+            work = cheapest(self._ways(cascade[:count], stages, result, lambda result: result))
+            handing_on = Candidate(costs.handing_on(self.hardware, result), ())
+            stages.append((result, work.then(handing_on)))
+        return stages
+
+    def _ways(
+        self,
+        cascade: Cascade,
+        stages: Sequence[tuple[Source, Candidate]],
+        target: Source,
+        finish: Finish,
+    ) -> Iterator[Candidate]:
+        """To fill `target` with `finish` of the result, with one to three passes in a launch."""
+        for count in (3, 2, 1):
+            passes, done = cascade[-count:], len(cascade) - count
+            if done < 0 or not self._can_join(passes):
+                continue
+            (source, before), bodies = stages[done], [one.body for one in passes]
+            sliding = functools.reduce(_joined, (one.sliding for one in passes))
+            if not done:
+                source, sliding = self._opening(sliding)
+            divisor = math.prod(one.divisor for one in passes)
+            sink, after = self._ending(sliding.result, divisor, target, finish)
+            if count > 1:
+                arranged = arrangements(source, sink, sliding)
+                found = joined_candidates(self.hardware, bodies, self.arrays, arranged)
+            else:
+                source, copying = self._planar(source, sliding)
+                arranged, before = arrangements(source, sink, sliding), before.then(copying)
+                found = candidates(self.hardware, bodies[0], self.arrays, arranged)
+            yield from (before.then(candidate).then(after) for candidate in found)
+
+    def _can_join(self, passes: Cascade) -> bool:
+        """Whether they can share a launch. Three run in another order."""
+        if len(passes) < 3:
+            return all(itertools.starmap(self._can_follow, itertools.pairwise(passes)))
+        pairs = itertools.permutations(passes, 2)
+        return self.cascades.commute and all(itertools.starmap(self._can_follow, pairs))
+
+    def _can_follow(self, earlier: Pass, later: Pass) -> bool:
+        """Whether two passes can do without a cast or a division between them."""
+        first, second = earlier.sliding, later.sliding
+        return (
+            earlier.body.accumulates
+            and later.body.accumulates
+            and first.working == second.working
+            and (self.cascades.commute or first.working == self.cascades.handed_on)
+            and (earlier.divisor == 1 or first.fill == Scalar(0, 0))
+        )
+
+    def _opening(self, first: Sliding) -> tuple[Source, Sliding]:
+        """The input, whole along the window's axes, and the first pass moved to this slab."""
+        slides, axes, start = list(first.slides), own_axes(self.source), list(self.start)
+        for axis, slide in enumerate(slides):
+            if first.taps_along(axis) > 1:
+                slides[axis], start[axis] = slide._replace(origin=slide.origin + start[axis]), 0
+            else:
+                axes[axis] = Axis(self.shape[axis], axis)
+        return self.source.remap(axes, start), first._replace(slides=tuple(slides))
+
+    def _ending(
+        self, dtype: DType, divisor: float, target: Source, finish: Finish
+    ) -> tuple[Source, Candidate]:
+        """Where a launch writes its result of `dtype`, and what is left to do after it."""
+        result = self._scratch(dtype)
+        value = finish(divided(result, divisor, self.cascades.handed_on, self.hardware))
+        if sink := sink_for(value, result, target):
+            return sink, NOTHING
+        return result, self._copy(value, target)
+
+    def _planar(self, source: Source, sliding: Sliding) -> tuple[Source, Candidate]:
+        """If the pass runs along the channels of pixels, a copy with a plane for each.
+
+        In the source nearly every tap would lie past an edge, and no packet would be full.
+        """
+        *slower, fastest = memory_order(source) or (0,)
+        if source.shape != self.shape or source.size <= tuning.SMALL_TERMS:
+            return source, NOTHING
+        if sliding.taps_along(fastest) == 1 or self.shape[fastest] > MOST_CHANNELS:
+            return source, NOTHING
+        planar = PlanBuilder().scratch(self.shape, (fastest, *slower), source.dtype)
+        return planar, self._copy(source, planar)
+
+    def _cut(self, whole: Source) -> Source:
+        return whole.remap([Axis(n, axis) for axis, n in enumerate(self.shape)], self.start)
+
+    def _scratch(self, dtype: DType) -> View:
+        return PlanBuilder().scratch(self.shape, memory_order(self.source), dtype)
+
+    def _copy(self, source: Source, target: Source) -> Candidate:
+        launches = plan_copy(self.hardware, source, target).launches
+        return Candidate(costs.handing_on(self.hardware, target), launches)
+
+
+def _joined(first: Sliding, second: Sliding) -> Sliding:
+    """A 1-D pass as one more dimension of the pass before, whose fill it shares."""
+    slides = tuple(
+        one if other.dimension is None else other._replace(dimension=len(first.shape))
+        for one, other in zip(first.slides, second.slides, strict=True)
+    )
+    return second._replace(shape=first.shape + second.shape, slides=slides)

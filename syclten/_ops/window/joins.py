@@ -1,0 +1,127 @@
+"""The ways of running two or three 1-D passes of one accumulator in one launch."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Index, Launch, Local
+from syclten._core.views import Axis, Source, ceil_div
+from syclten._ops.window import costs, specs, tuning
+from syclten._ops.window.axes import Arrangement
+from syclten._ops.window.bodies import Body
+from syclten._ops.window.choice import Candidate
+from syclten._ops.window.fitting import local_bytes, tile_counts
+from syclten._ops.window.planning import is_small
+from syclten._ops.window.specs import BodyMemory, PlaneRing, RowBuffer, Tiling, WindowSpec
+
+
+class _Join(NamedTuple):
+    kernel: str
+    tiling: Tiling
+    dilation: int
+    """As in `WindowSpec`."""
+    tiles: Index
+    workspace: tuple[Any, ...]
+    """The kernel's last arguments, which begin with each body's memory."""
+
+
+def joined_candidates(
+    hardware: Hardware,
+    bodies: Sequence[Body],
+    arrays: Sequence[Source],
+    arrangements: Sequence[Arrangement],
+) -> Iterator[Candidate]:
+    """There may be none. The window has a dimension for each pass, and each pads anew.
+
+    Of two passes the first is as if applied first, and of three as if applied last.
+    """
+    count = len(bodies)
+    for arranged in arrangements:
+        taps, operands = arranged.taps[-count:], arranged.operands
+        in_order = [axis.source for axis in taps] == list(range(count))
+        terms = arranged.target.size * sum(axis.extent for axis in taps)
+        if not in_order or not operands.source.contiguous or is_small(hardware, terms):
+            continue
+        bound = [
+            body.bind(arrays, [Axis(axis.extent, 0)])
+            for body, axis in zip(bodies, taps, strict=True)
+        ]
+        body_specs, of_bodies = zip(*bound, strict=True)
+        if len(set(body_specs)) > 1:
+            continue
+        for way in (_in_tile, _by_rows) if count == 2 else (_by_planes,):
+            for kernel, tiling, dilation, tiles, workspace in way(hardware, bodies, arranged):
+                if local_bytes(workspace) <= tuning.local_budget(hardware):
+                    spec = WindowSpec(kernel, body_specs[0], operands, tiling, dilation=dilation)
+                    arguments = (*arranged.arguments(of_bodies), tiles, *workspace)
+                    launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
+                    yield Candidate(costs.joined(hardware, bodies, arranged, tiling), (launch,))
+
+
+def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:
+    dtype, window = arranged.operands.working, arranged.window
+    if not all(body.preserves(arranged.border.fill) for body in bodies):
+        return  # this kernel pads once, and starts along x
+    dilation = window.dilation[-1]
+    for tiling in tuning.joined_tilings(hardware, dtype, dilation):
+        _, height, width = tiling.tile
+        fills_it = window.outputs[-2] >= height // 3 and window.outputs[-1] >= width // 2
+        if fills_it and (window.taps[-1] - 1) * dilation < tiling.halo:
+            tile = Local((height + window.taps[-2] - 1) * tiling.pitch * dtype.itemsize)
+            workspace = _memories(bodies, arranged, tiling), tile
+            tiles = tile_counts(window, tiling.tile)
+            yield _Join(specs.JOINED_IN_TILE, tiling, dilation, tiles, workspace)
+
+
+def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:
+    dtype, window, border = arranged.operands.working, arranged.window, arranged.border
+    dilation = window.dilation[-1]
+    before, reach = -window.origin[-1], (window.taps[-1] - 1) * dilation
+    for tiling in tuning.row_tilings(hardware, dtype):
+        # Enough on both sides for every tap, and for every column that a boundary repeats.
+        margin = max(before, reach - before) + border.channels
+        margin += -margin % tiling.lanes
+        if 2 * (margin + tiling.lanes) > tiling.halo or margin + tiling.lanes > border.shape[-1]:
+            continue
+        loads = tuning.buffer_loads(hardware, math.prod(tile_counts(window, tiling.tile)))
+        height = tiling.rows * loads
+        values = Local(tiling.rows * tiling.pitch * dtype.itemsize)
+        rows = Local((height + tiling.rows + window.taps[-2]) * 8)
+        workspace = _memories(bodies, arranged, tiling), RowBuffer(height, margin, values, rows)
+        # A kernel that knows the dilation shifts a packet's lanes, and others load it again.
+        shifts = tuning.shifts_well(tiling.lanes, dtype) and dilation <= tiling.lanes // 2
+        tiles = tile_counts(window, (height, tiling.tile[2]))
+        yield _Join(specs.JOINED_BY_ROWS, tiling, dilation if shifts else 0, tiles, workspace)
+
+
+def _by_planes(
+    hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement
+) -> Iterator[_Join]:
+    window, itemsize = arranged.window, arranged.operands.working.itemsize
+    *batch, planes, height, line = window.outputs
+    for _, tiling, dilation, _, workspace in _by_rows(hardware, bodies, arranged):
+        rows, lanes = tiling.rows, tiling.lanes
+        length, room = rows + window.taps[-3] - 1, tuning.local_budget(hardware)
+        packets = ((room - local_bytes(workspace)) // (length * lanes * itemsize) - 1) // rows
+        reads = rows + window.taps[-2] - 1
+        if packets < tuning.FEWEST_RING_PACKETS or reads > tuning.MOST_READS_PER_ROW * rows:
+            continue
+        strips = ceil_div(line, min(packets * lanes, tiling.tile[2]))
+        width = ceil_div(line, strips * lanes) * lanes
+
+        groups = math.prod(batch) * ceil_div(height, rows) * strips
+        depth = ceil_div(planes, ceil_div(2 * hardware.compute_units, groups))
+        pitch = rows * width + lanes  # the spare packet spreads the planes over the cache's sets
+        ring = PlaneRing(depth, width, length, pitch, Local(length * pitch * itemsize))
+        tiles = tile_counts(window, (depth, rows, width))
+        yield _Join(specs.JOINED_BY_PLANES, tiling, dilation, tiles, (*workspace, ring))
+
+
+def _memories(
+    bodies: Sequence[Body], arranged: Arrangement, tiling: Tiling
+) -> tuple[BodyMemory, ...]:
+    return tuple(
+        body.memory(tiling, arranged.operands.working, taps + -taps % tiling.entries_at_once)
+        for body, taps in zip(bodies, arranged.window.taps[-len(bodies) :], strict=True)
+    )

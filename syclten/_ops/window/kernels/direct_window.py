@@ -1,0 +1,142 @@
+"""Each output straight from the source, for problems that tiles do not suit."""
+
+from typing import Any
+
+from syclten._core.access import ArrayArguments, Border
+from syclten._device.access import writer
+from syclten._device.borders import steps_before
+from syclten._device.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    Packet,
+    PacketType,
+    device_func,
+    divide,
+    group_barrier,
+    kernel,
+    load,
+    replace,
+    rolled,
+    store,
+    uniform,
+    unravel,
+    volume,
+)
+from syclten._ops.window.kernels.bodies import accumulator, block_body, tap_reader
+from syclten._ops.window.specs import Window, WindowSpec
+
+# Long totals are taken in batches of this many terms, which keeps rounding errors from piling up.
+BATCH = 256
+
+
+def one_by_one(spec: WindowSpec) -> Kernel:
+    """One output to a work-item: for small problems, and for windows past local memory."""
+    items, compute = spec.tiling.group_size, block_body(spec).single
+    write = writer(spec.operands.target, spec.operands.result, 1)
+
+    @kernel
+    def window_one_by_one(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        own: Any,
+        target: ArrayArguments,
+        window: Window,
+        share: int,
+    ) -> None:
+        begin = item.get_group().get_group_id(0) * share
+        end = min(begin + share, volume(window.outputs))
+        for n in rolled(begin + item.get_local_id(0), end, items):
+            position = unravel(n, window.outputs)
+            around = source, border, window.origin + position * window.stride, window.dilation
+            write(target, position, compute(own, window, around), 1)
+
+    return window_one_by_one
+
+
+def in_teams(spec: WindowSpec) -> Kernel:
+    """A team of work-items accumulates each output, and visits only the taps that take part.
+
+    It also repairs the tiled kernels' edges. Those pad with the empty total for the taps that
+    should be left out, which is the same thing unless an entry is infinite or NaN.
+    """
+    operands, items, rank = spec.operands, spec.tiling.group_size, spec.operands.rank
+    scalar, has_teams = PacketType(operands.working), items > 1
+    read_tap, write = tap_reader(operands), writer(operands.target, operands.result, 1)
+    (read_entry, _, _), empty, include, merge, counts = accumulator(spec)
+
+    @device_func
+    def team_total(item: Item, value: Packet, team: int, partials: Memory) -> Packet:
+        if has_teams and team > 1:
+            group, worker = item.get_group(), item.get_local_id(0)
+            member, half = worker & (team - 1), team >> 1
+            store(partials, worker, value)
+            group_barrier(group)
+            while half:
+                if member < half:
+                    value = merge(value, load(scalar, partials, worker + half))
+                    store(partials, worker, value)
+                group_barrier(group)
+                half >>= 1
+            value = load(scalar, partials, worker - member)
+            group_barrier(group)
+        return value
+
+    @device_func
+    def ignores_padding(item: Item, own: Any, window: Window, partials: Memory) -> bool:
+        shape, total = window.taps + (window.outputs - 1) * window.varies, empty()
+        for n in rolled(item.get_local_id(0), volume(shape), items):
+            total = include(total, empty(), read_entry(own, unravel(n, shape)))
+        return bool(team_total(item, total, items, partials) == empty())
+
+    @kernel
+    def window_in_teams(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        own: Any,
+        target: ArrayArguments,
+        window: Window,
+        share: int,
+        team: int,
+        inner: int,
+        repairing: int,
+        partials: Memory,
+    ) -> None:
+        if repairing and ignores_padding(item, own, window, partials):
+            return
+        worker, begin = item.get_local_id(0), item.get_group().get_group_id(0) * share
+        end = min(begin + share, volume(window.outputs))
+        member, origin = worker & (team - 1), uniform(rank, 0)
+        along: Index = replace(origin, inner, 1)
+
+        for first in rolled(begin, end, divide(items, team)):
+            n = first + divide(worker, team)
+            position = unravel(n, window.outputs)
+            corner = window.origin + position * window.stride
+            low, count = origin, window.taps
+            if window.leaves_out:
+                low = steps_before(origin - corner, window.dilation, window.taps)
+                count = steps_before(border.shape - corner, window.dilation, window.taps) - low
+            wanted = n < end and not (repairing and volume(count) == volume(window.taps))
+
+            total, lines, length = empty(), replace(count, inner, 1), count[inner]
+            for line in rolled(volume(lines) if wanted else 0):
+                start = low + unravel(line, lines)
+                for batch in rolled(member, length, team * BATCH):
+                    subtotal = empty()
+                    for t in rolled(batch, min(length, batch + team * BATCH), team):
+                        tap = start + along * t
+                        value = read_tap((source, border, corner, window.dilation), tap)
+                        entry = read_entry(own, tap + position * window.varies)
+                        if counts(entry):
+                            subtotal = include(subtotal, value, entry)
+                    total = merge(total, subtotal)
+
+            total = team_total(item, total, team, partials)
+            if wanted and member == 0:
+                write(target, position, total, 1)
+
+    return window_in_teams

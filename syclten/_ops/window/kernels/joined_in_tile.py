@@ -1,0 +1,98 @@
+"""A pass along x and then one along y, in one trip through memory, on a GPU.
+
+A tile is staged with its halo. Each work-item takes a row, or one channel of it, in place, and
+then register blocks run down the columns. Rows lie an odd distance apart, so both use every bank.
+"""
+
+import math
+from typing import Any
+
+from syclten._core.access import ArrayArguments, Border
+from syclten._device.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    PacketType,
+    await_copies,
+    clip,
+    device_func,
+    divide,
+    group_barrier,
+    in_32_bits,
+    kernel,
+    load,
+    moved,
+    registers,
+    rolled,
+    store,
+    uniform,
+    unravel,
+    unrolled,
+)
+from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_writer
+from syclten._ops.window.kernels.sliding import entry_stager, slider
+from syclten._ops.window.kernels.staging import stager
+from syclten._ops.window.specs import Window, WindowSpec
+
+
+def joined_in_tile(spec: WindowSpec) -> Kernel:
+    operands, tiling, scalar = spec.operands, spec.tiling, PacketType(spec.operands.working)
+    rank, rows, pitch, (_, height, width) = operands.rank, tiling.rows, tiling.pitch, tiling.tile
+    blocks, group_size = block_count(tiling), tiling.group_size
+    dilation = spec.dilation
+    piece = math.gcd(width // dilation, 128 // max(4, operands.working.itemsize))
+
+    stage_tile = stager(
+        operands.source, scalar, operands.conjugated, rank, pitch, tiling.stagers, False
+    )
+    stage_entries, find_block = entry_stager(spec), block_finder(tiling)
+    along_row = device_func(lambda line, n: load(scalar, line[0], line[1] + n * dilation))
+    along_column = device_func(lambda line, n: load(scalar, line[0], line[1] + n * pitch))
+    slide_across = slider(spec, piece, along_row)
+    slide_down = slider(spec, rows, along_column)
+    write_block = block_writer(tiling, operands.target, operands.result)
+
+    @kernel
+    def windows_joined_in_tile(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        owns: tuple[Any, Any],
+        target: ArrayArguments,
+        window: Window,
+        tiles: Index,
+        memories: tuple[Any, Any],
+        tile: Memory,
+    ) -> None:
+        group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
+        shape = moved(ones, height - 1, width - 1)
+        corner = unravel(group.get_group_id(0), tiles) * shape
+        size = in_32_bits(clip(window.outputs - corner, 0, shape))
+        extent = in_32_bits(moved(size, window.taps[-2] - 1, (window.taps[-1] - 1) * dilation))
+
+        stage_tile(source, border, corner + window.origin, ones, extent, tile, 0, worker)
+        stage_entries(owns[0], memories[0], window.taps[-2], worker)
+        stage_entries(owns[1], memories[1], window.taps[-1], worker)
+        await_copies()
+        group_barrier(group)
+
+        # A piece overwrites only values that no later piece of its line reads.
+        totals = registers(scalar, piece)
+        for line in rolled(worker, extent[-2] * dilation, group_size):
+            channel = 0 if dilation == 1 else in_32_bits(divide(in_32_bits(line), extent[-2]))
+            row = (line - channel * extent[-2]) * pitch
+            for at in rolled(row + channel, row + size[-1], piece * dilation):
+                slide_across(totals, (tile, at), memories[1], window.taps[-1])
+                for x in unrolled(piece):
+                    store(tile, at + x * dilation, totals[x])
+        group_barrier(group)
+
+        results = registers(scalar, rows)
+        for block in rolled(blocks):
+            z, y, x, live = find_block(worker, block, size)
+            if live:
+                slide_down(results, (tile, y * pitch + x), memories[0], window.taps[-2])
+                write_block(target, corner, size, (z, y, x), results, 0)
+
+    return windows_joined_in_tile

@@ -1,0 +1,141 @@
+"""A register block's rows between two joined passes, on a CPU.
+
+The first pass runs down the columns, straight from the source, into local memory. There the rows
+are extended past their ends, and the second runs along them.
+"""
+
+from typing import Any
+
+from syclten._core.access import ArrayArguments, Border
+from syclten._core.boundaries import CONSTANT, WRAP
+from syclten._device.access import reader
+from syclten._device.boundaries import inward, inward_by_pixels
+from syclten._device.language import (
+    Index,
+    Kernel,
+    Memory,
+    Packet,
+    PacketType,
+    constant,
+    device_func,
+    integer,
+    load,
+    registers,
+    replace,
+    rolled,
+    shifted,
+    splat,
+    store,
+    unrolled,
+)
+from syclten._ops.window.kernels.bodies import accumulator
+from syclten._ops.window.kernels.sliding import slider
+from syclten._ops.window.specs import RowBuffer, Window, WindowSpec
+
+INT64 = PacketType("i8")
+
+
+@device_func
+def position(i: int, length: int, boundary: int) -> int:
+    """Where in an axis `i` leads, or -1 if to the constant."""
+    if 0 <= i < length:
+        return i
+    return -1 if boundary == CONSTANT else inward(i, length, boundary)
+
+
+@device_func
+def list_rows(border: Border, buffer: RowBuffer, top: int, count: int) -> None:
+    """Notes the `position` of each of `count` rows from `top`."""
+    for n in rolled(count):
+        store(
+            buffer.rows, n, splat(INT64, position(top + n, border.shape[-2], border.boundaries[-2]))
+        )
+
+
+def buffer_filler(spec: WindowSpec) -> Kernel:
+    operands, tiling = spec.operands, spec.tiling
+    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
+    packet, scalar = PacketType(operands.working, lanes), PacketType(operands.working)
+    read = reader(operands.source, packet, operands.conjugated)
+
+    @device_func
+    def along_column(column: tuple[ArrayArguments, Border, Index, RowBuffer], n: int) -> Packet:
+        source, border, top, buffer = column
+        y = integer(load(INT64, buffer.rows, top[-2] + n))
+        return read(source, replace(top, -2, y)) if y >= 0 else constant(packet, border.fill)
+
+    slide_down = slider(spec, rows, along_column)
+
+    @device_func
+    def extend(border: Border, buffer: RowBuffer, left: int, start: int, stop: int) -> None:
+        """Fills columns past an end of the rows, in a buffer that begins at the column `left`."""
+        boundary, channels = border.boundaries[-1], border.channels
+        for x in rolled(start, stop):
+            twin = inward_by_pixels(x, border.shape[-1], channels, boundary)
+            for r in unrolled(rows):
+                value = constant(scalar, border.fill)
+                if boundary != CONSTANT:
+                    value = load(scalar, buffer.values, twin - left + r * pitch)
+                store(buffer.values, x - left + r * pitch, value)
+
+    @device_func
+    def fill_buffer(
+        source: ArrayArguments,
+        border: Border,
+        window: Window,
+        first: Index,
+        count: int,
+        memory: Any,
+        buffer: RowBuffer,
+    ) -> None:
+        """For `count` outputs from `first`, whose y counts in the buffer's list of rows."""
+        length, wraps = border.shape[-1], border.boundaries[-1] == WRAP
+        left, right = first[-1] - buffer.margin, first[-1] + count + buffer.margin
+        x, stop = (left, right) if wraps else (max(left, 0), min(right, length))
+        totals = registers(packet, rows)
+        while x < stop:  # what wraps round comes from the far end, which the buffer does not hold
+            lap = -length if x < 0 else length if x >= length else 0
+            x = min(x, lap + length - lanes)  # the last packet overlaps the one before
+            column = source, border, replace(first, -1, x - lap), buffer
+            slide_down(totals, column, memory, window.taps[-2])
+            for r in unrolled(rows):
+                store(buffer.values, x - left + r * pitch, totals[r])
+            x += lanes
+        if not wraps:
+            start = first[-1] + window.origin[-1]
+            stop = start + count + (window.taps[-1] - 1) * window.dilation[-1]
+            extend(border, buffer, left, start, 0)
+            extend(border, buffer, left, length, stop)
+
+    return fill_buffer
+
+
+def row_accumulator(spec: WindowSpec) -> Kernel:
+    operands, tiling, shift = spec.operands, spec.tiling, spec.dilation
+    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
+    packet = PacketType(operands.working, lanes)
+    (_, _, load_entry), empty, include, _, counts = accumulator(spec)
+    run = (lanes - 1) // shift + 1 if shift else 1  # the taps that two packets serve
+
+    @device_func
+    def accumulate_rows(
+        totals: Memory, window: Window, memory: Any, values: Memory, x: int
+    ) -> None:
+        low, high, taps = registers(packet, rows), registers(packet, rows), window.taps[-1]
+        for r in unrolled(rows):
+            totals[r] = empty()
+        for first in rolled(0, taps, run):
+            at = x + window.origin[-1] + first * window.dilation[-1]
+            present = (1 << min(run, taps - first)) - 1
+            for r in unrolled(rows):
+                low[r] = load(packet, values, at + r * pitch)
+                high[r] = load(packet, values, at + lanes + r * pitch)
+            for j in unrolled(run):
+                if not present & (1 << j):
+                    break
+                entry = load_entry(memory, first + j)
+                if counts(entry):
+                    for r in unrolled(rows):
+                        totals[r] = include(totals[r], shifted(low[r], high[r], j * shift), entry)
+
+    return accumulate_rows

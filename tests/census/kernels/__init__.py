@@ -1,0 +1,1 @@
+"""Only a compiler imports these."""
