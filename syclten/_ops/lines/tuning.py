@@ -18,7 +18,7 @@ GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
 GPU_SHORT_SCANS = {3: Sweep(items=128, count=3, resident=8), 40: Sweep(128, count=5, resident=8)}
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
-GPU_SUMMARY = Sweep(items=128, count=15, resident=6)
+GPU_SUMMARY = Sweep(items=64, count=15, resident=12)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
 GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
