@@ -126,7 +126,7 @@ class Scanning(Planned):
         """Any total, for its shape, and any seed -> the total that precedes the first block."""
 
     @abstractmethod
-    def join(self) -> Operation:
+    def merge(self) -> Operation:
         """An earlier and a later total -> that of both."""
 
     @abstractmethod

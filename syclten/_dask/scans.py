@@ -59,9 +59,9 @@ def _carries(job: Job, operation: Scanning, values: list[Any], seed: list[Any]) 
     first = along(totals.blocks, axis, 0)
     opening = da.blockwise(task(operation.opening()), indices, first, indices, *seed, meta=meta)
     shifted = da.concatenate([opening, along(totals.blocks, axis, slice(-1))], axis)
-    join = task(operation.join())
+    merge = task(operation.merge())
     carries = cumreduction(
-        unchanged, join, None, shifted, axis, meta.dtype, method="blelloch", preop=unchanged
+        unchanged, merge, None, shifted, axis, meta.dtype, method="blelloch", preop=unchanged
     )
     return along(carries.blocks, axis, direction)
 

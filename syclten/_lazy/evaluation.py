@@ -13,22 +13,22 @@ from syclten._lazy.fusion import Fused, Instruction, Program
 from syclten._lazy.nodes import Applied, Input, Node, Number, Outside, in_order
 
 
-class Segment(NamedTuple):
+class Section(NamedTuple):
     """What one call computes."""
 
     node: Node
     inputs: list[Node]
-    """Arrays, and the results of earlier segments."""
+    """Arrays, and the results of earlier sections."""
     program: Program
     """Empty for a step outside any plan."""
     words: list[int]
     """The bits of its numbers, which are no part of the plan."""
 
 
-def segments(root: Node) -> list[Segment]:
+def sections(root: Node) -> list[Section]:
     nodes = in_order(root)
     if Outside not in {type(node.action) for node in nodes}:
-        return [_segment(nodes, stored=())]
+        return [_section(nodes, stored=())]
     ends = {root}
     needed_by: dict[Node, set[Node]] = defaultdict(set)
     for node in reversed(nodes):
@@ -38,19 +38,19 @@ def segments(root: Node) -> list[Segment]:
             ends.add(node)
         for operand in node.operands:
             needed_by[operand] |= {node} if node in ends else needed_by[node]
-    found: list[Segment] = []
+    found: list[Section] = []
     done: set[Node] = set()
     for node in nodes:
         if node in ends:
-            found.append(_segment(in_order(node, done), done))
+            found.append(_section(in_order(node, done), done))
             done.add(node)
     return found
 
 
-def _segment(nodes: list[Node], stored: Container[Node]) -> Segment:
+def _section(nodes: list[Node], stored: Container[Node]) -> Section:
     end = nodes[-1]
     if isinstance(end.action, Outside):
-        return Segment(end, list(end.operands), (), [])
+        return Section(end, list(end.operands), (), [])
     inputs: list[Node] = []
     instructions: list[Instruction] = []
     words: list[int] = []
@@ -70,11 +70,11 @@ def _segment(nodes: list[Node], stored: Container[Node]) -> Segment:
             operands = tuple([numbers[operand] for operand in node.operands])
         numbers[node] = len(instructions)
         instructions.append(Instruction(action, operands, node.shape, node.dtype, node.order))
-    return Segment(end, inputs, tuple(instructions), words)
+    return Section(end, inputs, tuple(instructions), words)
 
 
 def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> Array:
-    *earlier, last = planned = segments(root)
+    *earlier, last = planned = sections(root)
     anchor = out if root.anchor is None else root.anchor
     results: dict[Node, Array] = {}
     if earlier:
@@ -82,32 +82,32 @@ def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> A
             EagerCall(out, {}, anchor).check_outs(
                 [Result(root.shape, root.dtype, root.order)], casting
             )
-        last_use = {node: segment.node for segment in planned for node in segment.inputs}
-        for segment in earlier:
-            results[segment.node] = _run(
-                segment, _call(segment, results, None, anchor), "same_kind"
+        last_use = {node: section.node for section in planned for node in section.inputs}
+        for section in earlier:
+            results[section.node] = _run(
+                section, _call(section, results, None, anchor), "same_kind"
             )
-            for node in segment.inputs:
-                if last_use[node] is segment.node:
+            for node in section.inputs:
+                if last_use[node] is section.node:
                     results.pop(node, None)
-    # A lone segment has the anchor among its inputs.
+    # A lone section has the anchor among its inputs.
     call = _call(last, results, out, anchor if earlier else None)
     call.yields_scalars = True
     return _run(last, call, casting)
 
 
 def _call(
-    segment: Segment, results: dict[Node, Array], out: Array | None, anchor: Array | None
+    section: Section, results: dict[Node, Array], out: Array | None, anchor: Array | None
 ) -> EagerCall:
     arrays = {
         f"input {i}": results[x] if x in results else _array(x)
-        for i, x in enumerate(segment.inputs)
+        for i, x in enumerate(section.inputs)
     }
     return EagerCall(out, arrays, anchor)
 
 
-def _run(segment: Segment, call: EagerCall, casting: Casting) -> Array:
-    node, _, program, call.words = segment
+def _run(section: Section, call: EagerCall, casting: Casting) -> Array:
+    node, _, program, call.words = section
     if isinstance(node.action, Outside):
         return _run_outside(node.action, call)
     return call.run(Fused(program, call.narrowed(node.dtype)), casting)

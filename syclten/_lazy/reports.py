@@ -5,7 +5,7 @@ from syclten._core.buffers import Array
 from syclten._core.launches import Launch, Pointer, flatten
 from syclten._core.planning import with_scratch_slots
 from syclten._core.views import View
-from syclten._lazy.evaluation import Segment, segments
+from syclten._lazy.evaluation import Section, sections
 from syclten._lazy.fusion import Fused
 from syclten._lazy.nodes import Input, Node
 
@@ -25,8 +25,8 @@ def tree(root: Node) -> str:
 
 def explain(root: Node) -> str:
     report = _Report(root)
-    for segment in segments(root):
-        report.add(segment)
+    for section in sections(root):
+        report.add(section)
     counts = [
         _count(report.launches, "launch", "launches"),
         _count(len(report.sizes), "temporary", "temporaries"),
@@ -42,8 +42,8 @@ class _Report:
         self.sizes: list[int] = []
         self.results, self.arrays = {root: "the result"}, dict[int, str]()
 
-    def add(self, segment: Segment) -> None:
-        node, inputs, program, _ = segment
+    def add(self, section: Section) -> None:
+        node, inputs, program, _ = section
         if node not in self.results:
             self.results[node] = self._temporary(node.layout.size * node.dtype.itemsize)
         names = [*map(self._name, inputs), self.results[node]]

@@ -20,7 +20,7 @@ from syclten._ops.contract import blas
 from syclten._ops.contract.planning import Product, plan_product
 from syclten._ops.lines.specs import Algebra
 from syclten._ops.reduce.operation import Reduction
-from syclten._ops.reduce.statistics import Combination
+from syclten._ops.reduce.statistics import Accumulation
 
 
 @dataclass(frozen=True)
@@ -89,5 +89,5 @@ class Contraction(Reducing):
     @property
     def _sum_of_totals(self) -> Reduction:
         left, _, semiring, identity, result = self.product
-        adding = Combination(Algebra(semiring.add, semiring.total), identity, result)
+        adding = Accumulation(Algebra(semiring.add, semiring.total), identity, result)
         return Reduction(adding, tuple(range(self.rank, len(left))), keepdims=False)

@@ -7,7 +7,12 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch
 from syclten._core.views import Axis, Source, View, ceil_div, own_axes
 from syclten._ops.copy.specs import PatchRuns, ShortRowSpec, StagedCopySpec
-from syclten._ops.copy.tuning import CPU_FEWEST_LANES, CPU_RUN_BYTES, patch_row_for
+from syclten._ops.copy.tuning import (
+    CPU_FEWEST_LANES,
+    CPU_RUN_BYTES,
+    moves_rows_in_packets,
+    patch_row_for,
+)
 from syclten._ops.tuning import cpu_lanes, power_above
 
 
@@ -18,7 +23,7 @@ def patch_launch(hardware: Hardware, source: Source, target: Source, run: int) -
     step = _step_between_patches(source, run)
     if step is None:
         return None
-    if hardware.family == "cpu":
+    if moves_rows_in_packets(hardware):
         return _by_rows(hardware, source, target, run, step)
     return _staged(hardware, source, target, run) if step == 1 else None
 

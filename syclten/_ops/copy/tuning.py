@@ -77,3 +77,8 @@ def patch_row_for(
         grid, length, shape[run], step, cells, teams, by_axis, alignment, tile, pitch
     )
     return replace(GPU_PATCH_MOVES, items=items, lanes=lanes), patches
+
+
+def moves_rows_in_packets(hardware: Hardware) -> bool:
+    """Whether patches are copied a row to a packet, and not staged first."""
+    return hardware.family == "cpu"

@@ -9,11 +9,11 @@ from syclten._core.buffers import Array
 from syclten._core.dtypes import DType, working
 from syclten._core.launches import Bits, Scalar
 from syclten._core.operators import Operator
+from syclten._ops.combiners import named_members, read_bits, read_combiner, read_outs
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.monoids import named_members, read_bits, read_monoid, read_outs
 from syclten._ops.operators import numpy_dtype, read_identity
 from syclten._ops.reduce.arguments import Axes, Request, request
-from syclten._ops.reduce.statistics import Combination
+from syclten._ops.reduce.statistics import Accumulation
 
 
 def reduce(
@@ -64,11 +64,11 @@ def reduce(
     """
     arrays = named_members(x, identity)
     work = request(arrays, axis, read_outs(out, identity), keepdims, where)
-    operator, result, neutral = read_monoid(
+    operator, result, neutral = read_combiner(
         work.call, work.call.inputs[: len(arrays)], op, identity, dtype
     )
     first = None if initial is None else read_bits(initial, result, "initial")
-    return work.run(_combination(work, operator, result, neutral, first), "same_kind")
+    return work.run(_accumulation(work, operator, result, neutral, first), "same_kind")
 
 
 def sum(
@@ -187,7 +187,7 @@ def all(
 def _as_numpy(name: str, work: Request, dtype: Any, initial: Any) -> Array:
     result = work.call.narrowed(numpy_dtype(name, work.values.dtype, dtype, work.call.out))
     first = None if initial is None else Scalar.of(_cast(initial, result), working(result))
-    return work.run(_combination(work, name, result, read_identity(name, None, result), first))
+    return work.run(_accumulation(work, name, result, read_identity(name, None, result), first))
 
 
 def _cast(initial: Any, dtype: DType) -> Any:
@@ -202,9 +202,9 @@ def _cast(initial: Any, dtype: DType) -> Any:
         ) from None
 
 
-def _combination(
+def _accumulation(
     work: Request, operator: Operator, dtype: DType, identity: Bits, initial: Bits | None
-) -> Combination:
+) -> Accumulation:
     if initial is None and isinstance(operator, str) and getattr(np, operator).identity is None:
         if work.is_masked:
             raise ValueError(
@@ -212,4 +212,4 @@ def _combination(
             )
         if not work.size:
             raise ValueError(f"an empty axis has no {operator}")
-    return Combination(Algebra(operator, working(dtype)), identity, dtype, initial)
+    return Accumulation(Algebra(operator, working(dtype)), identity, dtype, initial)

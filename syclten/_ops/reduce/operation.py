@@ -87,7 +87,7 @@ class Reduction(Reducing):
         else:
             target, written = _concluding(statistic, unzipped(outputs, statistic.dtype))
         planner = LinePlanner(hardware, statistic.algebra, statistic.identity)
-        _plan_passes(planner, source, target, self.axes, written)
+        _plan_sweeps(planner, source, target, self.axes, written)
         return planner.plan()
 
     def alignment(self, shapes: Sequence[Shape]) -> Alignment:
@@ -131,10 +131,10 @@ def _concluding(statistic: Statistic, target: Source) -> tuple[Source, DType]:
     return stored(target, formula, total), total.dtype
 
 
-def _plan_passes(
+def _plan_sweeps(
     planner: LinePlanner, source: Source, target: Source, axes: Shape, written: DType
 ) -> None:
-    """Axes that memory joins are reduced as one; any others take a pass each, on ever less data."""
+    """Axes that memory joins are reduced as one; any others take a sweep each, on ever less data."""
     algebra = planner.algebra
     kept = [Axis(n, i) for i, n in enumerate(source.shape) if i not in axes]
     if len(target.shape) == len(source.shape):

@@ -8,7 +8,7 @@ from syclten._call.operands import Operand
 from syclten._core.buffers import Array
 from syclten._ops import arguments
 from syclten._ops.reduce.arguments import request
-from syclten._ops.reduce.statistics import Extreme
+from syclten._ops.reduce.statistics import BestPosition
 
 
 def argmax(
@@ -49,4 +49,4 @@ def _position(name: str, a: Any, axis: Any, out: Any, keepdims: bool) -> Array:
         raise ValueError(f"an empty axis has no {name}, and so no position for it")
     if isinstance(getattr(out, "dtype", None), np.dtype) and not np.can_cast(out.dtype, np.int64):
         raise TypeError(f"out must hold integers that fit int64, not {out.dtype}")
-    return work.run(Extreme.of(name, work.values.dtype))
+    return work.run(BestPosition.of(name, work.values.dtype))

@@ -39,7 +39,7 @@ class Statistic(ABC):
 
 
 @dataclass(frozen=True)
-class Combination(Statistic):
+class Accumulation(Statistic):
     """The inputs are an array for each member, and then any mask."""
 
     initial: Bits | None = None
@@ -61,7 +61,7 @@ class Combination(Statistic):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mean(Combination):
+class Mean(Accumulation):
     count: int
     quotient: DType
     """In which to divide."""
@@ -132,7 +132,7 @@ class Spread(Statistic):
 
 
 @dataclass(frozen=True)
-class Extreme(Statistic):
+class BestPosition(Statistic):
     """Where the first of the best values lies, in C order. An element is a value and a position."""
 
     steps: Shape | None = None
@@ -140,7 +140,7 @@ class Extreme(Statistic):
     """With `steps`, how a block counts the positions of the whole."""
 
     @classmethod
-    def of(cls, name: str, values: DType) -> "Extreme":
+    def of(cls, name: str, values: DType) -> "BestPosition":
         """`name` is "minimum" or "maximum"."""
         values = working(values)
         algebra = Algebra(
@@ -159,7 +159,7 @@ class Extreme(Statistic):
     def conclusion(self, total: Source) -> Source:
         return member(total, 1)
 
-    def within(self, block: Block, axes: Shape) -> "Extreme":
+    def within(self, block: Block, axes: Shape) -> "BestPosition":
         steps = dense_strides(block.whole, axes)
         first = sum(i * step for i, step in zip(block.start, steps, strict=True))
         return replace(self, steps=steps, first=first)

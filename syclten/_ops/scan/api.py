@@ -11,8 +11,8 @@ from syclten._call.operands import Operand
 from syclten._core.buffers import Array
 from syclten._core.dtypes import working
 from syclten._ops import arguments
+from syclten._ops.combiners import named_members, read_combiner, read_outs
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.monoids import named_members, read_monoid, read_outs
 from syclten._ops.operators import (
     numpy_dtype,
     read_identity,
@@ -91,7 +91,7 @@ def scan(
         if call.inputs[0].dtype.kind != "b" and call.inputs[0].size:
             raise TypeError(f"segments must be booleans, not {call.inputs[0].dtype}")
         arguments.check_broadcasts(call.inputs[0].shape, shape, "segments")
-    operator, result, neutral = read_monoid(call, sources, op, identity, dtype, shown=exclusive)
+    operator, result, neutral = read_combiner(call, sources, op, identity, dtype, shown=exclusive)
     algebra = Algebra(operator, working(result), "plain" if segments is None else "segmented")
     algebra = replace(algebra, reverse=True) if reverse and not algebra.commutes else algebra
     results = call.run_all(Scan(algebra, neutral, result, exclusive, axis=axis, reverse=reverse))

@@ -85,8 +85,8 @@ class Scan(Scanning):
     def opening(self) -> Operation:
         return _Opening(self)
 
-    def join(self) -> Operation:
-        return _Join(self)
+    def merge(self) -> Operation:
+        return _Merge(self)
 
     def continuation(self) -> Operation:
         return _Continuation(self)
@@ -162,7 +162,7 @@ class _Opening(_OnBlocks):
         planner.reduce(sources, total, axis, total.dtype)
 
 
-class _Join(_OnBlocks):
+class _Merge(_OnBlocks):
     def _add_launches(
         self, planner: LinePlanner, axis: int, inputs: Sequence[Source], outputs: Sequence[Source]
     ) -> None:

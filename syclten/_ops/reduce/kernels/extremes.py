@@ -23,7 +23,7 @@ from syclten._ops.lines.specs import Algebra
 from syclten._ops.reduce.kernels.lanes import maximum_of_lanes, minimum_of_lanes, one_of_lanes
 
 
-class _Extreme:
+class _Best:
     def __init__(self, is_no_better: np.ufunc, best_of_lanes: Kernel, algebra: Algebra) -> None:
         self.values, self.positions = members_of(algebra.dtype)
         self.best_of_lanes = best_of_lanes
@@ -74,5 +74,5 @@ class _Extreme:
         return in_all_lanes if along else in_each_lane
 
 
-minimum = functools.partial(_Extreme, np.greater_equal, minimum_of_lanes)
-maximum = functools.partial(_Extreme, np.less_equal, maximum_of_lanes)
+minimum = functools.partial(_Best, np.greater_equal, minimum_of_lanes)
+maximum = functools.partial(_Best, np.less_equal, maximum_of_lanes)

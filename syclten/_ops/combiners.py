@@ -15,7 +15,7 @@ from syclten._ops.operators import accumulated, read_dtype, read_identity, read_
 MOST_MEMBERS = 16  # each takes several of a kernel's arguments, of which a device allows few
 
 
-class Monoid(NamedTuple):
+class Combiner(NamedTuple):
     operator: Operator
     dtype: DType
     """Of the result: a record, for a tuple of arrays."""
@@ -36,9 +36,9 @@ def read_outs(out: Any, identity: Any) -> Any:
     return Outs(_like(identity, out, "out")) if several else out
 
 
-def read_monoid(
+def read_combiner(
     call: Call, sources: Sequence[Source], op: Any, identity: Any, dtype: Any, shown: bool = True
-) -> Monoid:
+) -> Combiner:
     """`shown` is as in `read_identity`."""
     operator = read_operator(op, "op", identity)
     if not isinstance(identity, tuple):
@@ -56,7 +56,7 @@ def read_monoid(
         )
         neutral = read_bits(identity, result, "identity")
     check_associative(op, operator, result, "op")
-    return Monoid(operator, result, neutral)
+    return Combiner(operator, result, neutral)
 
 
 def read_bits(value: Any, dtype: DType, name: str) -> Bits:
