@@ -10,14 +10,19 @@ from syclten._ops.copy.specs import CopySpec
 from syclten._ops.copy.tuning import blocks_for, moves_for
 
 
-def plan_copy(hardware: Hardware, source: Source, target: Source) -> Plan:
+def plan_copy(hardware: Hardware, source: Source, target: Source, in_packets: bool = True) -> Plan:
+    """Unless it moves `in_packets`, one kernel serves nearly every layout."""
     axes = merged(memory_order(target), [target, source])
     axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
     source, target, rank = source.remap(axes), target.remap(axes), len(axes)
-    moves = moves_for(hardware, source.dtype, target.shape[-1], len(source.views))
+    moves = moves_for(
+        hardware, source.dtype, target.shape[-1] if in_packets else 1, len(source.views)
+    )
     blocks, run = blocks_for(moves, target.shape, source.dtype.itemsize)
-    if launch := patch_launch(hardware, source, target, run):
+    if in_packets and (launch := patch_launch(hardware, source, target, run)):
         return Plan((launch,))
-    spec = CopySpec(moves, source.spec(), target.spec(), source.dtype, rank, run)
+    spec = CopySpec(
+        moves, source.spec(in_packets), target.spec(in_packets), source.dtype, rank, run
+    )
     arguments = (source.arguments(), target.arguments(), blocks)
     return Plan((Launch(spec, math.prod(blocks.grid), moves.items, arguments),))

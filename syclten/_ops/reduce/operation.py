@@ -134,7 +134,7 @@ def _concluding(statistic: Statistic, target: Source) -> tuple[Source, DType]:
 def _plan_sweeps(
     planner: LinePlanner, source: Source, target: Source, axes: Shape, written: DType
 ) -> None:
-    """Axes that memory joins are reduced as one; any others take a sweep each, on ever less data."""
+    """Axes that memory joins are reduced as one; others take a sweep each, on ever less data."""
     algebra = planner.algebra
     kept = [Axis(n, i) for i, n in enumerate(source.shape) if i not in axes]
     if len(target.shape) == len(source.shape):

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Argument, Launch, Local
-from syclten._core.views import Source, ceil_div
+from syclten._core.launches import Argument, Launch, Local, Plan
+from syclten._core.planning import PlanBuilder
+from syclten._core.views import Shape, Source, View, ceil_div
+from syclten._ops.copy.planning import plan_copy
 from syclten._ops.window import costs, specs, tuning
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Body
@@ -26,7 +28,10 @@ def candidates(
     """There is at least one. `arrays` are the body's own."""
     natural = arrangements[0]
     outputs, terms = natural.target.size, natural.terms
-    if not is_small(hardware, outputs * terms):
+    before = after = Plan(())
+    if is_small(hardware, outputs * terms):
+        before, natural, after = _in_working_dtype(hardware, natural)
+    else:
         # Tiles pad where taps should be left out. If that may show, the edges are computed again.
         repairs = natural.window.leaves_out and natural.crosses_edge and not body.ignores_padding
         repair = (_direct(hardware, body, arrays, natural, repairing=True),) if repairs else ()
@@ -34,7 +39,30 @@ def candidates(
             for cycles, launch in _tiled(hardware, body, arrays, arranged):
                 yield Candidate(cycles, (launch, *repair))
     cycles = math.inf if hardware.forced else costs.direct(hardware, body, outputs, terms)
-    yield Candidate(cycles, (_direct(hardware, body, arrays, natural, repairing=False),))
+    direct = _direct(hardware, body, arrays, natural, repairing=False)
+    yield Candidate(cycles, (*before.launches, direct, *after.launches))
+
+
+def _in_working_dtype(hardware: Hardware, arranged: Arrangement) -> tuple[Plan, Arrangement, Plan]:
+    """Small arrays of unlike dtypes are converted by copies, or each pair would have its kernel."""
+    source, target, operands = arranged.source, arranged.target, arranged.operands
+    before = after = Plan(())
+    if source.dtype == target.dtype or not 0 < source.size <= tuning.SMALL_TERMS:
+        return before, arranged, after
+
+    def temporary(shape: Shape) -> View:
+        return PlanBuilder().scratch(shape, tuple(range(len(shape))), operands.working)
+
+    if isinstance(source, View) and source.dtype != operands.working:
+        source = temporary(source.shape)
+        before = plan_copy(hardware, arranged.source, source, in_packets=False)
+        operands = replace(operands, source=source.spec())
+    # A body may round to int64 in its own way, to stand in for uint64.
+    if isinstance(target, View) and target.dtype == operands.result not in (operands.working, "i8"):
+        target = temporary(target.shape)
+        after = plan_copy(hardware, target, arranged.target, in_packets=False)
+        operands = replace(operands, target=target.spec(), result=operands.working)
+    return before, arranged._replace(source=source, target=target, operands=operands), after
 
 
 def _tiled(
