@@ -17,10 +17,10 @@ import syclten.ndimage
 import syclten.signal
 from syclten._core.operators import NAMED
 from tests.conftest import TARGETS
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
+from tests.lazy.test_random_expressions import Grower
+from tests.patches.test_patches import folded, windows
 from tests.targets import DTYPES, assert_matches
-from tests.test_patches import folded, windows
-from tests.test_random_expressions import Grower
 
 LENGTHS = st.integers(1, 6) | st.sampled_from([15, 16, 17, 33, 64, 129, 300, 1025])
 MODES = ["valid", "same", "full"]

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import syclten
 from tests.dask_arrays import FEW, assert_computes, chunked, chunks_of
+from tests.reduce.test_reductions import every_axes
+from tests.scan.test_scans import LENGTHS, SHAPES
 from tests.targets import DTYPES, assert_matches, random, to_host
-from tests.test_reductions import every_axes
-from tests.test_scans import LENGTHS, SHAPES
 
 
 def exact(name, x, *arguments, **options):

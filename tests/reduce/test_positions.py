@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import syclten
 from tests.dask_arrays import FEW, assert_computes, chunked, chunks_of
+from tests.scan.test_scans import LENGTHS, SHAPES
 from tests.targets import DTYPES, assert_matches, random
-from tests.test_scans import LENGTHS, SHAPES
 
 
 def with_ties(shape, seed=0):

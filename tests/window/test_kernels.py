@@ -9,7 +9,7 @@ from syclten import ndimage
 from syclten._arrays.placement import place
 from syclten._ops.copy.specs import CopySpec
 from syclten._ops.window import specs, tuning
-from tests.ndimage_reference import MODES, agree, windows
+from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
 
 IMAGE = (107, 139)
@@ -152,7 +152,7 @@ def test_a_device_without_float64(sycl, monkeypatch, launches):
 
 @pytest.mark.parametrize("schedule", ["cpu", "gpu"])
 def test_float32_filters_need_no_float64(sycl, monkeypatch, launches, schedule):
-    from tests.test_sycl import FLOAT64, capabilities
+    from tests.runtimes.test_sycl import FLOAT64, capabilities
 
     monkeypatch.setenv("SYCLTEN_SCHEDULE", schedule)
     x = sycl.put(random(IMAGE))

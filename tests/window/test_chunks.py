@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import syclten
 from syclten import ndimage, signal
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.dask_arrays import FEW, assert_computes, chunked, chunks_of
 from tests.targets import random, to_host
 

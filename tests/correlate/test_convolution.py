@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import syclten
 from syclten._ops.window import tuning as schedules
 from syclten._ops.window.specs import IN_TEAMS
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.targets import DTYPES, assert_matches, random, to_host
 
 NAMES = ["convolve", "correlate"]

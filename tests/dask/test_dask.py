@@ -10,7 +10,7 @@ import pytest
 
 import syclten
 from syclten import ndimage, signal
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.dask_arrays import assert_computes, chunked
 from tests.targets import assert_matches, random, run_python
 

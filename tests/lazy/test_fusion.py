@@ -8,9 +8,9 @@ import pytest
 import syclten
 from syclten import lazy
 from syclten._arrays.placement import place
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
+from tests.patches.test_patches import windows
 from tests.targets import assert_matches, random
-from tests.test_patches import windows
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from scipy.sparse import csgraph
 import syclten
 from syclten._ops.contract import tuning as schedules
 from syclten._ops.contract.specs import ContractionSpec
+from tests.scan.test_scans import last_nonzero, sparse
 from tests.targets import DTYPES, assert_matches, random, to_host
-from tests.test_scans import last_nonzero, sparse
 
 
 def exactly(function, a, b, *arguments):

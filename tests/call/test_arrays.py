@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import syclten
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.targets import POISON, assert_matches, random, to_host
 
 A, V = random((20, 40)), random((3, 3), seed=1)

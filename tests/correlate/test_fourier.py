@@ -13,7 +13,7 @@ from syclten._ops.correlate import operation as fourier
 from syclten._ops.correlate.fourier import stages
 from syclten._ops.correlate.fourier import tuning as schedules
 from syclten._ops.correlate.fourier.tuning import AxisWork, cuts_for, fast_length
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.targets import assert_matches, random, run_python, to_host
 
 NAMES = ["convolve", "correlate"]

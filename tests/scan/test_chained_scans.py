@@ -8,8 +8,8 @@ import pytest
 import syclten
 from syclten._ops.lines import tuning as lines
 from syclten._ops.lines.specs import ChainedScanSpec, Sweep
+from tests.scan.test_scans import by_definition, last_nonzero, sparse
 from tests.targets import assert_matches, random, to_host
-from tests.test_scans import by_definition, last_nonzero, sparse
 
 TINY = Sweep(items=8, count=5)
 LENGTH = 4001

@@ -14,7 +14,7 @@ import pytest
 import syclten
 from syclten._core.launches import Local, flatten
 from syclten._ops.window.specs import IN_TEAMS
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
 from tests.targets import assert_matches, random, run_python
 
 dpctl, dpnp = pytest.importorskip("dpctl"), pytest.importorskip("dpnp")

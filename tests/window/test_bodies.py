@@ -9,7 +9,7 @@ import syclten
 from syclten import ndimage
 from syclten._core.launches import Pointer, flatten
 from syclten._ops.window import specs
-from tests.ndimage_reference import windows
+from tests.ndimage.reference import windows
 from tests.targets import ROOT, assert_matches, random, run_python
 
 SHAPE = (3, 5)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import syclten
 from syclten import ndimage
-from tests.ndimage_reference import MODES, agree, windows
+from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random, run_python, to_host
 
 CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]])

@@ -7,7 +7,7 @@ import scipy.ndimage
 import syclten
 from syclten import ndimage
 from syclten._ops.window.specs import JOINED_BY_PLANES
-from tests.ndimage_reference import MODES, agree, windows
+from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random
 
 VOLUME = (37, 19, 53)

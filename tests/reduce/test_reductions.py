@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import syclten
+from tests.scan.test_scans import LENGTHS, SHAPES, last_nonzero, sparse
 from tests.targets import DTYPES, assert_matches, random
-from tests.test_scans import LENGTHS, SHAPES, last_nonzero, sparse
 
 
 def every_axes(ndim):

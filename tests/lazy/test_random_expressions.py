@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from syclten import lazy
-from tests.convolution_reference import reference
+from tests.correlate.reference import reference
+from tests.patches.test_patches import windows
 from tests.targets import assert_matches
-from tests.test_patches import windows
 
 
 class Grower:
