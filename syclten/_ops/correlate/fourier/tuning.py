@@ -54,6 +54,22 @@ COSTS = {
         aliased_point=4,
         cramped_point=0,
     ),
+    # Fitted to timings of SciPy's FFT on two cores of an AMD EPYC with AVX2. Its real transforms
+    # are level with its complex ones along one axis, and slower along several.
+    "native": Costs(
+        pairs=True,
+        cycle=0.36,
+        direct_call=2e4,
+        call=6e5,
+        point=7,
+        further_axis=2.3,
+        cached_points=2**14,
+        doubling=0.8,
+        planned_point=12,
+        scattered_point=7,
+        aliased_point=0,
+        cramped_point=0,
+    ),
     # Fitted to timings on an H100.
     "gpu": Costs(
         pairs=False,
@@ -70,6 +86,10 @@ COSTS = {
         cramped_point=1.1,
     ),
 }
+
+
+def _costs(hardware: Hardware) -> Costs:
+    return COSTS["native" if hardware.is_native else hardware.family]
 
 
 class AxisWork(NamedTuple):
@@ -140,7 +160,7 @@ def fast_length(least: int) -> int:
 def fourier_cost(
     hardware: Hardware, dtype: DType, cuts: Sequence[Cut], batch: int, scattered: bool
 ) -> float:
-    costs = COSTS[hardware.family]
+    costs = _costs(hardware)
     block = math.prod(cut.size for cut in cuts) * dtype.itemsize / 4
     point = (
         costs.point
@@ -155,12 +175,12 @@ def fourier_cost(
 
 
 def direct_cost(hardware: Hardware, cycles: float) -> float:
-    costs = COSTS[hardware.family]
+    costs = _costs(hardware)
     return costs.direct_call + cycles * costs.cycle
 
 
 def pairs_blocks(hardware: Hardware) -> bool:
-    return COSTS[hardware.family].pairs
+    return _costs(hardware).pairs
 
 
 def transforms_while_judging(hardware: Hardware) -> bool:
