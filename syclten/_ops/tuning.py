@@ -3,13 +3,14 @@
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 
-MAX_LANES = 16  # SPIR-V's widest vector
+SPIRV_LANES = 16  # its widest vector
 
 
 def cpu_lanes(hardware: Hardware, dtype: DType) -> int:
     """Lanes that fill a register. Complex packets take two, for real and imaginary parts."""
     part_bytes = dtype.itemsize // 2 if dtype.kind == "c" else dtype.itemsize
-    return min(MAX_LANES, hardware.vector_bytes // part_bytes)
+    lanes = hardware.vector_bytes // part_bytes
+    return lanes if hardware.is_native else min(lanes, SPIRV_LANES)
 
 
 def group_size(hardware: Hardware, wanted: int = 256) -> int:

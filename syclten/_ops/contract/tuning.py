@@ -18,6 +18,7 @@ GPU_BLOCKINGS = [
 LONG_SIDE = 256  # which leaves little of its tiles empty
 # In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
 MOST_GATHERS = 8
+LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups
 FEW_RESULTS = 16
 
 
@@ -40,8 +41,8 @@ def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
 
 def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     lanes = min(cpu_lanes(hardware, dtype) for dtype in (semiring.operands, semiring.total))
-    # Sums take three quarters of the registers: 32 with AVX-512, otherwise 16.
-    sums = (24 if hardware.vector_bytes >= 64 else 12) // (2 if semiring.total.kind == "c" else 1)
+    # Sums take three quarters of the registers.
+    sums = (hardware.vector_registers * 3 // 4) // (2 if semiring.total.kind == "c" else 1)
     if not semiring.is_named:
         return [Blocking((1, 1), 4, 1, lanes, 128, (16, 4))]
     packets = sums // 6
@@ -92,6 +93,8 @@ def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k
     wanted = (
         hardware.compute_units * (4 if hardware.family == "cpu" else blocking.resident) // tiles
     )
+    if hardware.is_native:
+        wanted = max(wanted, k // LONGEST_PIECE)
     # Each piece has its own totals, which must stay small beside the operands.
     return max(1, min(wanted, k // 512, (m + n) * k // (25 * m * n)))
 
@@ -104,6 +107,10 @@ def suits_reduction(m: int, n: int) -> bool:
 def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsize: int) -> bool:
     """Whether the array library should be the faster. `terms` counts those of the whole batch."""
     few_results = m * n <= 64
+    if hardware.is_native and not hardware.has_tuned_blas:
+        # OpenBLAS and MKL round a large product differently for each number of threads. They run
+        # a small one on one thread, and beat the gathers that our reduction needs for short rows.
+        return terms >= 2**19 and min(m, n) == 1 and 4 < max(m, n) <= 64 and 4 < k < 16
     # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
         is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results

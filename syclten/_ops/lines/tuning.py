@@ -30,6 +30,7 @@ CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
 # By the fewest packets in a line: those of a tile along it, and across lines. Summaries are dear.
 CPU_SUMMARY_COUNTS = [(16, (16, 8)), (0, (4, 8))]
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
+CPU_LONGEST_GROUP = 2**24  # elements of a reduction: Ctrl-C is seen only between groups
 
 
 def sweep_for(
@@ -139,7 +140,9 @@ def share_out(
     groups, down = ceil_div(others * ceil_div(width, across), teams), max(1, length)
     if may_cut and groups < enough:
         down = max(ceil_div(length, max(2, plenty // groups)), shortest, 256)
-        down = min(max(1, length), down + -down % tile)
+    if may_cut and hardware.is_native and not scans:
+        down = min(down, CPU_LONGEST_GROUP // across)
+    down = min(max(1, length), down + -down % tile)
     piece: Shape = (down,) if sweep.along else (down, across)
     piece = (1,) * (len(shape) - len(piece)) + piece
     grid = [max(1, ceil_div(n, size)) for n, size in zip(shape, piece, strict=True)]

@@ -28,10 +28,12 @@ def tiled(hardware: Hardware, body: Body, arranged: Arrangement, fit: Fit) -> fl
         work = blocks * (arithmetic + taps[-1] * rows * costs.shift) + 3 * tile_count * costs.group
         return work / min(tile_count, hardware.compute_units)
     block = max(arithmetic, (fit.column_count * rows + math.prod(taps)) * costs.local_load)
+    registers = tuning.registers(hardware, tiling, operands.working)
+    block *= registers
 
     packed_in = operands.source.contiguous and arranged.window.stride[-1] == 1
     extent = [n / t + (k - 1) * s for n, t, k, s in zip(outputs, tiles, taps, spacing, strict=True)]
-    packets = extent[-1] / (lanes if packed_in and extent[-1] >= lanes else 1)
+    packets = extent[-1] / (lanes / registers if packed_in and extent[-1] >= lanes else 1)
     warp = min(32, tiling.group_size)
     packets = ceil_div(math.ceil(packets), warp) * warp
     # Scattered elements waste most of each cache line.
@@ -62,7 +64,8 @@ def joined(
 ) -> float:
     """1-D passes along the last axes in one launch, which read each element about once."""
     costs, window = tuning.costs(hardware), arranged.window
-    each = costs.staged_packet + sum(
+    registers = tuning.registers(hardware, tiling, arranged.operands.working)
+    each = costs.staged_packet + registers * sum(
         max(body.cycles(hardware, taps), (1 + taps / tiling.rows) * costs.local_load)
         for body, taps in zip(bodies, window.taps[-len(bodies) :], strict=True)
     )

@@ -90,7 +90,7 @@ def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
         rows = Local((height + tiling.rows + window.taps[-2]) * 8)
         workspace = _memories(bodies, arranged, tiling), RowBuffer(height, margin, values, rows)
         # A kernel that knows the dilation shifts a packet's lanes, and others load it again.
-        shifts = tuning.shifts_well(tiling.lanes, dtype) and dilation <= tiling.lanes // 2
+        shifts = tuning.shifts_well(hardware, dtype) and dilation <= tiling.lanes // 2
         tiles = tile_counts(window, (height, tiling.tile[2]))
         yield _Join(specs.JOINED_BY_ROWS, tiling, dilation if shifts else 0, tiles, workspace)
 

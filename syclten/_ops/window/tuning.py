@@ -168,10 +168,20 @@ def row_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     """For passes joined through a row buffer, which is their tile and takes one work-item."""
     if hardware.family == "gpu":
         return []
-    plain = _cpu_tilings(hardware, dtype)[-1]
-    rows = min(8, plain.rows)  # while shifting, each takes three registers
-    run = 20 if dtype.kind == "f" else 4
-    return [replace(plain, tile=(1, rows, 32 * plain.lanes), rows=rows, run=run, halo=11 * 16)]
+    found, run = [], 20 if dtype.kind == "f" else 4
+    for block in _cpu_blocks(hardware, dtype):
+        rows = min(8, block.rows) if hardware.vector_bytes == 64 else block.rows  # room to shift
+        width, halo = (
+            32 * block.lanes * registers(hardware, block, dtype),
+            11 * max(16, block.lanes),
+        )
+        found.append(replace(block, tile=(1, rows, width), rows=rows, run=run, halo=halo))
+    return found
+
+
+def registers(hardware: Hardware, tiling: Tiling, dtype: DType) -> int:
+    """How many a packet fills, for each part of its elements."""
+    return ceil_div(tiling.lanes, cpu_lanes(hardware, dtype))
 
 
 def buffer_loads(hardware: Hardware, total: int) -> int:
@@ -179,9 +189,9 @@ def buffer_loads(hardware: Hardware, total: int) -> int:
     return max(1, min(32, total // (4 * hardware.compute_units)))
 
 
-def shifts_well(lanes: int, dtype: DType) -> bool:
+def shifts_well(hardware: Hardware, dtype: DType) -> bool:
     """Narrower vectors seldom straddle a cache line, and take two instructions to shift."""
-    return lanes * dtype.itemsize == 64 and dtype.kind == "f"
+    return hardware.vector_bytes == 64 and dtype.kind == "f"
 
 
 def slab_edges(hardware: Hardware, length: int, nbytes: int, halo: int) -> list[int]:
@@ -192,22 +202,34 @@ def slab_edges(hardware: Hardware, length: int, nbytes: int, halo: int) -> list[
     return [0, *range(thickness, length - thickness // 2, thickness), length]
 
 
+def _cpu_blocks(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    """Register blocks, the best first. Their totals and a sliding column share the registers."""
+    lanes, parts = cpu_lanes(hardware, dtype), 2 if dtype.kind == "c" else 1
+    rows, run = hardware.vector_registers * 3 // 8 // parts, 16 if dtype.kind == "f" else 4
+    single = Tiling((1, 1, 1), (1, 1, 1), lanes, rows, run, halo=0, prefetch=hardware.is_cpu)
+    if not hardware.is_native or hardware.vector_bytes == 64 or dtype.kind != "f":
+        return [single]
+    # Two registers to a packet halve the work of addressing. Eight totals hide the latency of two
+    # multiply-add units, though with 16 registers a value must then be read again from memory.
+    return [replace(single, lanes=2 * lanes, rows=max(4, rows // 2)), single]
+
+
 def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
-    lanes = cpu_lanes(hardware, dtype)
-    # A block's sums and its sliding column share the registers: 32 with AVX-512, otherwise 16.
-    rows = (12 if hardware.vector_bytes >= 64 else 6) // (2 if dtype.kind == "c" else 1)
-    run = 16 if dtype.kind == "f" else 4
-    narrow = 2 if dtype.kind == "c" else 1
-    # Rows of an odd number of cache lines keep a column of the tile out of one cache set.
-    common = Tiling((1, 1, 1), (1, 1, 1), lanes, rows, run, halo=3 * 16, prefetch=hardware.is_cpu)
-    line = replace(common, tile=(1, 32 * rows, lanes), halo=1024, one_line=True)
+    blocks, parts = _cpu_blocks(hardware, dtype), 2 if dtype.kind == "c" else 1
+    block, single = blocks[0], blocks[-1]
+    lanes, rows = single.lanes, block.rows
+    # Along one line, a wider packet would leave fewer taps to share each load.
+    totals = rows * block.lanes // lanes
+    line = replace(single, tile=(1, 32 * totals, lanes), rows=totals, halo=1024, one_line=True)
     stream = replace(line, tile=(1, 2048, lanes), rows=8, halo=3 * lanes, streamed=True)
+    # Rows of an odd number of cache lines keep a column of the tile out of one cache set.
+    unit = max(16, lanes)
     return [
-        *([stream] if shifts_well(lanes, dtype) else []),
+        *([stream] if shifts_well(hardware, dtype) else []),
         line,
-        replace(common, tile=(1, rows, 64 * lanes // narrow)),
-        replace(common, tile=(1, 2 * rows, 32 * lanes // narrow)),
-        replace(common, tile=(8, rows, 16 * lanes // narrow), halo=16),
+        replace(block, tile=(1, rows, 64 * lanes // parts), halo=3 * unit),
+        replace(block, tile=(1, 2 * totals, 32 * lanes // parts), halo=3 * unit),
+        replace(block, tile=(8, totals, 16 * lanes // parts), halo=unit),
     ]
 
 

@@ -71,6 +71,12 @@ def processor() -> Processor:
     return host.at_level(level)
 
 
+def has_apples_blas() -> bool:
+    """Whether NumPy multiplies with Accelerate, which reaches a matrix unit that we cannot."""
+    libraries = np.show_config("dicts").get("Build Dependencies", {})
+    return bool(libraries.get("blas", {}).get("name") == "accelerate")
+
+
 def devices() -> list[Device]:
     if why_no_device():
         return []

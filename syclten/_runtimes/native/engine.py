@@ -13,9 +13,15 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Spec
 from syclten._core.native_layout import ARGUMENTS, NEXT_GROUP, STOP_GROUP, THREADS
 from syclten._runtimes.arguments import argument_block
-from syclten._runtimes.native.discovery import processor, toolchain, why_no_compiler
+from syclten._runtimes.native.discovery import (
+    Processor,
+    has_apples_blas,
+    processor,
+    toolchain,
+    why_no_compiler,
+)
 from syclten._runtimes.native.loader import Kernel
-from syclten._runtimes.native.pool import CACHE_LINE, LOCAL_BYTES, POOL, local_memory
+from syclten._runtimes.native.pool import CACHE_LINE, LOCAL_BYTES, POOL, SPARE_BYTES, local_memory
 from syclten._runtimes.native.threads import thread_count
 from syclten._runtimes.protocol import Runnable, Submitter
 
@@ -34,20 +40,8 @@ class NativeEngine:
     compiler = COMPILER
 
     def __init__(self, forced: bool) -> None:
-        self.hardware = Hardware(
-            "cpu",
-            is_cpu=True,
-            # Not the threads in force: a plan decides how sums round, and they must not.
-            compute_units=os.cpu_count() or 1,
-            max_items=1,
-            local_bytes=LOCAL_BYTES,
-            vector_bytes=processor().vector_bytes,
-            has_float64=True,
-            has_tuned_blas=False,
-            forced=forced,
-            vector_registers=processor().vector_registers,
-            is_native=True,
-        )
+        thread_count()  # which refuses a bad setting now, and not between two launches
+        self.hardware = describe_processor(processor(), forced)
 
     def load(self, launch: Launch) -> Runnable:
         kernel = _loaded.get(launch.spec)
@@ -55,6 +49,23 @@ class NativeEngine:
             kernel = _loaded[launch.spec] = Kernel(self.compiler.binary(launch))
             _recent.append(kernel)
         return _LoadedLaunch(kernel, launch).run
+
+
+def describe_processor(cpu: Processor, forced: bool = False) -> Hardware:
+    return Hardware(
+        "cpu",
+        is_cpu=True,
+        # Not the threads in force: a plan decides how sums round, and they must not.
+        compute_units=os.cpu_count() or 1,
+        max_items=1,
+        local_bytes=LOCAL_BYTES,
+        vector_bytes=cpu.vector_bytes,
+        has_float64=True,
+        has_tuned_blas=has_apples_blas(),
+        forced=forced,
+        vector_registers=cpu.vector_registers,
+        is_native=True,
+    )
 
 
 class _LoadedLaunch:
@@ -65,7 +76,7 @@ class _LoadedLaunch:
         self._template, self._pointers, self._words, local_bytes = argument_block(
             launch, CACHE_LINE, first=ARGUMENTS
         )
-        if local_bytes > LOCAL_BYTES + 4096 - CACHE_LINE:
+        if local_bytes > LOCAL_BYTES + SPARE_BYTES:
             raise ValueError(f"a launch asks for {local_bytes:,} bytes of local memory")
         self._template[STOP_GROUP], self._template[THREADS] = launch.groups, 1
         self._group_seconds: float | None = None

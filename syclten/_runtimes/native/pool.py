@@ -12,6 +12,7 @@ from syclten._runtimes.native.loader import Kernel
 from syclten._runtimes.native.threads import MOST_THREADS
 
 LOCAL_BYTES = 256 * 1024  # half of a small L2 cache
+SPARE_BYTES = 4096  # as each accessor is padded to a whole cache line
 CACHE_LINE = 64
 
 _new_lock = ctypes.PYFUNCTYPE(ctypes.c_size_t)(("PyThread_allocate_lock", ctypes.pythonapi))
@@ -24,8 +25,7 @@ class _LocalMemory(threading.local):
     """Each thread has its own, which the groups that it runs use in turn."""
 
     def __init__(self) -> None:
-        # The spare room is for aligning the start, and each accessor, to a cache line.
-        self._bytes = np.empty(LOCAL_BYTES + 4096, np.uint8)
+        self._bytes = np.empty(LOCAL_BYTES + SPARE_BYTES + CACHE_LINE, np.uint8)
         start = self._bytes.ctypes.data
         self.address = start + -start % CACHE_LINE
 
