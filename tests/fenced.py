@@ -1,12 +1,18 @@
-"""Runs each kind of kernel on NumPy arrays that touch a protected page. A stray access crashes."""
+"""Runs each kind of kernel on NumPy arrays that touch a protected page. A stray access crashes.
+
+python -m tests.fenced RUNTIME DTYPE, where RUNTIME is sycl, native, or one of `PROCESSORS`.
+"""
 
 import ctypes
 import mmap
+import sys
 
 import numpy as np
 
 import syclten
 from syclten import lazy, ndimage
+from syclten._arrays import placement
+from tests.native.processors import PROCESSORS, planning_for
 from tests.targets import random
 
 CALLS = [
@@ -46,6 +52,28 @@ CALLS = [
 ]
 
 
+# For each other dtype: one call for each way in which its packets, which may be wider, move.
+OTHER_CALLS = [
+    (lambda x, v, out: syclten.correlate(x, v, out=out), (3001,), (7,)),
+    (lambda x, v, out: syclten.correlate(x, v, "same", out=out), (37, 151), (3, 6)),
+    (lambda x, out: syclten.cumsum(x, 0, x.dtype, out), (35, 143)),
+    (lambda x, out: syclten.cumsum(x, 1, x.dtype, out), (3, 1003)),
+    (lambda x, out: syclten.max(x, 1, out=out), (3, 1003)),
+    (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35, 283)),
+    (lambda x, out: syclten.extract_patches(x, (5, 5), out=out), (9, 190)),
+    (lambda x, out: lazy(x)[:, ::-1].pad(((12, 1), (3, 80)), "reflect").eval(out), (5, 137)),
+]
+REAL_CALLS = [
+    (lambda x, out: ndimage.maximum_filter(x, 5, output=out), (61, 351)),
+    (lambda x, out: ndimage.maximum_filter(x, 3, output=out), (21, 23, 337)),
+    (lambda x, out: ndimage.gaussian_filter1d(x, 1, output=out), (61, 151)),
+]
+
+
+def calls_for(dtype):
+    return CALLS if dtype == "f4" else OTHER_CALLS + REAL_CALLS * (dtype[0] in "iu")
+
+
 def fenced(values, at_end):
     """A copy between two protected pages, that ends at the second or begins at the first."""
     page = mmap.PAGESIZE
@@ -61,8 +89,13 @@ def fenced(values, at_end):
 
 
 if __name__ == "__main__":
-    for call, *shapes in CALLS:
-        operands = [random(shape) for shape in shapes]
+    runtime, dtype = sys.argv[1:]
+    if runtime == "sycl":
+        placement._native_placement = lambda forced: placement.SyclHostPlacement()
+    elif runtime != "native":
+        placement._native_placement = planning_for(PROCESSORS[runtime])
+    for call, *shapes in calls_for(dtype):
+        operands = [random(shape, dtype) for shape in shapes]
         expected = call(*operands, None)
         for at_end in (False, True):
             out = fenced(np.zeros_like(expected), at_end)

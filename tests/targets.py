@@ -91,3 +91,9 @@ def run_python(*arguments, script=None, **environment):
         timeout=200,
         check=False,
     )
+
+
+def succeeds(*arguments, **options):
+    finished = run_python(*arguments, **options)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout

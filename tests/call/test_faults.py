@@ -11,13 +11,7 @@ import numpy as np
 import pytest
 
 import syclten
-from tests.targets import assert_matches, random, run_python
-
-
-def succeeds(*arguments, **options):
-    finished = run_python(*arguments, **options)
-    assert finished.returncode == 0, finished.stderr
-    return finished.stdout
+from tests.targets import assert_matches, random, succeeds
 
 
 def test_eight_threads_make_the_first_calls():
@@ -182,7 +176,8 @@ def test_absurd_requests_are_refused_within_a_memory_cap(sycl):
 
 @pytest.mark.parametrize("schedule", ["", "cpu", "gpu"])
 def test_nothing_is_read_or_written_outside_an_array(sycl, schedule):
-    assert succeeds("-m", "tests.fenced", SYCLTEN_SCHEDULE=schedule) == "all stayed inside\n"
+    printed = succeeds("-m", "tests.fenced", "sycl", "f4", SYCLTEN_SCHEDULE=schedule)
+    assert printed == "all stayed inside\n"
 
 
 def test_a_finaliser_may_call_in_the_middle_of_a_launch(sycl):

@@ -77,8 +77,8 @@ def test_extremes_and_means_keep_a_nan_in_its_windows(tuned):
 
 @pytest.mark.sanitize
 def test_a_footprint_past_local_memory(tuned, launches):
-    x, footprint = random((30, 70), "u1"), np.zeros((3, 75), bool)
-    footprint[0, 0] = footprint[1, 40] = footprint[2, 74] = True
+    x, footprint = random((30, 70), "u1"), np.zeros((3, 215), bool)
+    footprint[0, 0] = footprint[1, 40] = footprint[2, 214] = True
     agree(tuned, "minimum_filter", x, footprint=footprint, mode="wrap")
     assert kinds(launches) == {specs.IN_ROUNDS}
 
