@@ -19,8 +19,13 @@ from syclten._scipy.neighbourhoods import Filter, Neighbourhood
 
 
 @functools.lru_cache(maxsize=256)
-def settle(filter: Filter, data: Data, cval: Any) -> tuple[Cascades, np.ndarray[Any, Any] | None]:
-    """The array is None if there are no weights and no footprint, or they stay on the device."""
+def settle(
+    filter: Filter, data: Data, cval: Any, packs: bool = True
+) -> tuple[Cascades, np.ndarray[Any, Any] | None]:
+    """The array is None if there are no weights and no footprint, or they stay on the device.
+
+    Unless it `packs` them, a sum's weights are read from the caller's own array.
+    """
     sides = (side for cascade in filter.cascades for one in cascade for side in one.sides)
     if all(side.boundary != CONSTANT for side in sides):
         cval = 0
@@ -45,8 +50,8 @@ def settle(filter: Filter, data: Data, cval: Any) -> tuple[Cascades, np.ndarray[
             body = WeightedSum(same_for_all, arithmetic.weighting)
         else:
             arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
-            weights = _pack(neighbourhood, packed) or TapTable.whole(neighbourhood.shape)
-            body = _sum(filter, weights, arithmetic, data)
+            table = _pack(neighbourhood, packed) if packs else None
+            body = _sum(filter, table or TapTable.whole(neighbourhood.shape), arithmetic, data)
         return Pass(_sliding(neighbourhood, arithmetic, data), body, arithmetic.divisor)
 
     with np.errstate(over="ignore"):  # a weight or cval beyond float32 becomes infinite

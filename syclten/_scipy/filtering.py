@@ -1,17 +1,39 @@
 """Runs one of scipy.ndimage's filters on its arrays."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from syclten._arrays.placement import is_on_host
+from syclten._call.call import Deferred
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
+from syclten._core.operations import HostValues
 from syclten._ops.window.operation import Filtering
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_arithmetic import Data
 from syclten._scipy.filter_passes import settle
 from syclten._scipy.neighbourhoods import Filter, Weights
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LateFiltering(Filtering):
+    """A sum that runs later. By then its weights may differ, and so call for other arithmetic."""
+
+    filter: Filter
+    data: Data
+    cval: complex
+
+    @property
+    def name(self) -> str:
+        return "filtering"
+
+    def knowing(self, values: HostValues) -> Filtering:
+        weights = values(1)
+        assert weights is not None
+        filter = self.filter.with_weights(Weights.of(weights))
+        return Filtering(settle(filter, self.data, self.cval, packs=False)[0])
 
 
 def apply(
@@ -33,13 +55,14 @@ def apply(
     if dtype.kind == "c" and not is_complex and any(filter.cascades):
         raise RuntimeError(f"output cannot be {dtype}, as neither input nor weights are complex")
 
-    if weights is not None and not is_on_host(weights):
+    is_late = is_sum and is_on_host(weights) and isinstance(input, Deferred)
+    if is_late or (weights is not None and not is_on_host(weights)):
         operands["weights"] = weights  # even if they are inspected, they say where the work runs
     if is_sum and (is_on_host(weights) or dtype.kind not in "fc"):
         filter = filter.with_weights(Weights.of(read.inspected(weights, "weights")))
     data = Data(len(input.shape), read.native(input.dtype), dtype, complex_weights)
     cval = _read_cval(cval, data)
-    cascades, tables = settle(filter, data, cval)
+    cascades, tables = settle(filter, data, cval, packs=not is_late)
     if tables is not None:
         operands["tables"] = tables
 
@@ -47,7 +70,9 @@ def apply(
     source = call.inputs[0]
     if not call.hardware.has_float64:  # known only now; the call has narrowed the tables itself
         data = data._replace(input=source.dtype, output=call.narrowed(dtype), has_float64=False)
-        cascades, _ = settle(filter, data, cval)
+        cascades, _ = settle(filter, data, cval, packs=not is_late)
+    if is_late:
+        return call.run(_LateFiltering(cascades, filter=filter, data=data, cval=cval))
     return call.run(Filtering(cascades))
 
 

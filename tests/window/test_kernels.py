@@ -132,6 +132,18 @@ def test_lazy_operands_and_results(tuned):
     assert_matches((smooth + 1).eval(), scipy.ndimage.uniform_filter(x * 2, 5) + 1)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+@pytest.mark.parametrize("name", ["convolve1d", "convolve"])
+def test_a_lazy_filter_reads_its_weights_when_it_is_evaluated(device, name, dtype):
+    """Even if they are no longer whole, symmetric or free of gaps, which chose the arithmetic."""
+    x = random((3, 4), dtype).repeat(4, axis=0).repeat(5, axis=1)
+    weights = np.ones(3) if name == "convolve1d" else np.ones((3, 3))
+    result = getattr(ndimage, name)(syclten.lazy(device.put(x)), weights)
+    for change in ([1, 1, 1], [2, 2, 2], [0.1, 0.3, 0.1], [0, 0.7, 0.3]):
+        weights[...] = change
+        assert_matches(result.eval(), getattr(scipy.ndimage, name)(x, weights))
+
+
 def test_twenty_sigmas_share_a_few_kernels(device, monkeypatch, launches):
     x = device.put(random((300, 400)))
     monkeypatch.setattr(place({"x": x}).engine, "load", lambda launch: lambda *arguments: None)
