@@ -103,7 +103,7 @@ def stays_whole(filter: Filter, data: Data, cval: Any) -> bool:
         return False
     for cascade in filter.cascades:
         largest = max(*map(abs, _range(data.input)), abs(cval))
-        for sides, weights in cascade:
+        for sides, weights, _ in cascade:
             if weights and (weights.values != weights.values.round()).any():
                 return False
             largest *= max(1, abs(weights.values).sum()) if weights else sides[0].taps

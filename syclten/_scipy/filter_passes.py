@@ -9,13 +9,14 @@ from syclten._core.boundaries import CONSTANT
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis
 from syclten._ops.correlate.bodies import OrderedSum, WeightedSum
+from syclten._ops.correlate.derivatives import Derivative
 from syclten._ops.morphology.bodies import Extreme
 from syclten._ops.window.axes import Slide, Sliding
 from syclten._ops.window.bodies import Body, TapTable
 from syclten._ops.window.cascades import Cascades, Pass
 from syclten._scipy import filter_arithmetic as choose
 from syclten._scipy.filter_arithmetic import BYTE, Arithmetic, Data
-from syclten._scipy.neighbourhoods import Filter, Neighbourhood
+from syclten._scipy.neighbourhoods import Filter, Neighbourhood, differences_first
 
 
 @functools.lru_cache(maxsize=256)
@@ -32,7 +33,9 @@ def settle(
     whole = not filter.is_extreme and choose.stays_whole(filter, data, cval)
     # Sums of whole numbers wrap alike however they are grouped, but bools are not summed.
     regroups = not data.truncates or (whole and filter.kind != "mean")
-    if filter.in_one and regroups and data.output.kind != "b":
+    if filter.derivative and not data.truncates:
+        filter, regroups = differences_first(filter, data.rank, cval), False
+    elif filter.in_one and regroups and data.output.kind != "b":
         filter = Filter("block", ((filter.in_one,),))
 
     packed: list[Any] = []
@@ -48,6 +51,9 @@ def settle(
             same_for_all = TapTable(tuple(map(Axis, neighbourhood.shape)), (len(packed),))
             packed.append(arithmetic.box_weight)
             body = WeightedSum(same_for_all, arithmetic.weighting)
+        elif neighbourhood.triads:
+            arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
+            body = Derivative(neighbourhood.triads)
         else:
             arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
             table = _pack(neighbourhood, packed) if packs else None

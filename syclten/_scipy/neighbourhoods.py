@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from syclten._core.views import Shape
+from syclten._ops.correlate.specs import Triad
 from syclten._ops.window.combinations import Combination
 from syclten._scipy.filter_arguments import (
     boundary,
@@ -63,6 +64,8 @@ class Neighbourhood(NamedTuple):
     sides: tuple[Side, ...]
     weights: Weights | None = None
     """None for a full box, and for the weights of a sum if they stay on the device."""
+    triads: tuple[Triad, ...] = ()
+    """Those of a derivative of floats, which has them in place of weights."""
 
     @property
     def shape(self) -> Shape:
@@ -78,6 +81,8 @@ class Filter(NamedTuple):
     """Whether this is a convolution. A correlation conjugates its weights instead."""
     in_one: Neighbourhood | None = None
     """A single block with the same sum as the cascades, were nothing rounded."""
+    derivative: Triad | None = None
+    """For `laplace` "second", and for an edge detector its smoothing."""
 
     @property
     def is_extreme(self) -> bool:
@@ -89,7 +94,7 @@ class Filter(NamedTuple):
 
 
 DIFFERENCE, SECOND_DIFFERENCE = Weights.of([-1, 0, 1]), Weights.of([1, -2, 1])
-SOBEL, PREWITT = Weights.of([1, 2, 1]), Weights.of([1, 1, 1])
+SMOOTHINGS = {"sobel": Weights.of([1, 2, 1]), "prewitt": Weights.of([1, 1, 1])}
 
 
 def _side(axis: int, taps: int, mode: Any, origin: Any = 0, flips: bool = False) -> Side:
@@ -258,11 +263,12 @@ def gaussian_derivatives(
     return Filter("lines", tuple(cascades), combination)
 
 
-def edge_detector(rank: int, smoothing: Weights, axis: Any, mode: Any) -> Filter:
+def edge_detector(rank: int, smoothing: Triad, axis: Any, mode: Any) -> Filter:
     axis = one_axis(axis, rank)
     sides = [_side(along, 3, mode) for along, mode in _each_axis(tuple(range(rank)), mode=mode)]
     first = Neighbourhood((sides.pop(axis),), DIFFERENCE)
-    return Filter("lines", ((first, *(Neighbourhood((side,), smoothing) for side in sides)),))
+    others = (Neighbourhood((side,), SMOOTHINGS[smoothing]) for side in sides)
+    return Filter("lines", ((first, *others),), derivative=smoothing)
 
 
 def laplacian(rank: int, axes: Any, mode: Any) -> Filter:
@@ -273,7 +279,25 @@ def laplacian(rank: int, axes: Any, mode: Any) -> Filter:
     cascades = tuple((Neighbourhood((side,), SECOND_DIFFERENCE),) for side in sides)
     # Past three axes, a block is nearly all zeros.
     in_one = Neighbourhood(sides, _cross(len(sides))) if len(sides) <= 3 else None
-    return Filter("lines", cascades, in_one=in_one)
+    return Filter("lines", cascades, in_one=in_one, derivative="second")
+
+
+def differences_first(filter: Filter, rank: int, cval: complex) -> Filter:
+    """A derivative for a float result, in passes that subtract before they scale or smooth.
+
+    One pass may span three axes only if the input has no more, as a tile would not hold it.
+    """
+    assert filter.derivative
+    sides = tuple(one.sides[0] for cascade in filter.cascades for one in cascade)
+    if filter.derivative == "second":
+        most = 3 if rank <= 3 else 2
+        parts = (sides[start : start + most] for start in range(0, len(sides), most))
+        second: tuple[Triad] = ("second",)
+        return Filter("lines", tuple((Neighbourhood(p, triads=second * len(p)),) for p in parts))
+    # Each of SciPy's passes pads anew, which a single one matches only with zeros.
+    count = rank if rank <= 3 and cval == 0 else 1
+    first = Neighbourhood(sides[:count], triads=("first", *[filter.derivative] * (count - 1)))
+    return Filter("lines", ((first, *filter.cascades[0][count:]),))
 
 
 @functools.cache

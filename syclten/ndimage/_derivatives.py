@@ -34,7 +34,7 @@ def sobel(
            [0, 4, 4, 0]])
     """
     (input,) = read.arrays(input=input)
-    filter = neighbourhoods.edge_detector(input.ndim, neighbourhoods.SOBEL, axis, mode)
+    filter = neighbourhoods.edge_detector(input.ndim, "sobel", axis, mode)
     return apply(filter, input, output, cval)
 
 
@@ -56,7 +56,7 @@ def prewitt(
            [0, 3, 3, 0]])
     """
     (input,) = read.arrays(input=input)
-    filter = neighbourhoods.edge_detector(input.ndim, neighbourhoods.PREWITT, axis, mode)
+    filter = neighbourhoods.edge_detector(input.ndim, "prewitt", axis, mode)
     return apply(filter, input, output, cval)
 
 

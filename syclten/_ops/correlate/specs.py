@@ -1,4 +1,4 @@
-"""What the two bodies of a correlation are specialised on."""
+"""What the bodies of a correlation are specialised on."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -42,3 +42,14 @@ class SumSpec:
     weights: ArraySpec
     weighting: Weighting
     conjugated: bool = False
+
+
+Triad = Literal["first", "second", "sobel", "prewitt"]
+"""What is made of three adjacent taps: a first or a second difference, or a smoothed value."""
+
+
+@dataclass(frozen=True)
+class DerivativeSpec:
+    triads: tuple[Triad | None, Triad | None, Triad | None]
+    """Along z, y and x."""
+    factory: str = "correlate.kernels.derivatives.derivative"
