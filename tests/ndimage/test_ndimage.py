@@ -287,6 +287,8 @@ def test_weights_on_the_device_take_the_work_there(device, dtype):
 
 
 def test_weights_on_the_device_are_not_waited_for(device, monkeypatch):
+    if device.xp is np:
+        pytest.skip("weights on the host are read without waiting")
     monkeypatch.setattr(syclten._scipy.filter_arguments, "inspected", None)
     x = random((6, 7), "f8")
     result = ndimage.correlate(device.put(x), device.put(CROSS / 5))
@@ -358,12 +360,13 @@ def test_errors_are_of_scipys_types(device, name, options, cause):
     options = {"input": np.ones((4, 5)), **options}
     with pytest.raises(Exception) as theirs:  # noqa: PT011
         getattr(scipy.ndimage, name)(**options)
+    is_poisoned = "output" not in options
     output = options.setdefault("output", device.put(np.full((4, 5), 7, options["input"].dtype)))
     if np.iscomplexobj(options.get("weights")) and not isinstance(output, str):
         options["output"] = None
     with pytest.raises(theirs.type, match=cause):
         getattr(ndimage, name)(**options | {"input": device.put(options["input"])})
-    if isinstance(output, device.xp.ndarray):
+    if is_poisoned:
         assert (to_host(output) == 7).all()
 
 
