@@ -56,7 +56,7 @@ def test_casts(device):
     probe = Probe("casts", (8, 8192, tuple((values.dtype.str, new) for values, new in cases)))
     _, result = run(device, probe, [source, poisoned(source.shape, "u1")], groups=128)
     for row, (values, new) in zip(result, cases, strict=True):
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):  # Arm flags a signalling NaN
             wide = values.astype("i4") if values is floats and new == "u1" else values
             assert_matches(row.view(new)[:1024], wide.astype(new), tolerance=0)
 
