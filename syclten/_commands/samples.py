@@ -16,6 +16,7 @@ PIXELS = (*FLOATS, "uint8", "uint16")
 SIGNALS = ((500,), (1_000_000,))
 IMAGES = ((40, 40), (1000, 1000))
 VOLUMES = ((100, 100, 100),)
+PICTURES = IMAGES + VOLUMES
 
 
 class Sample(NamedTuple):
@@ -46,14 +47,14 @@ FAMILIES: dict[str, list[Sample]] = {
         Sample(lambda x: signal.fftconvolve(x, _weights(x, 31), "same"), SIGNALS + IMAGES),
     ],
     "filters": [
-        Sample(lambda x: [ndimage.gaussian_filter(x, s) for s in (1, 4)], IMAGES + VOLUMES, PIXELS),
-        Sample(lambda x: [ndimage.uniform_filter(x, n) for n in (3, 15)], IMAGES, PIXELS),
+        Sample(lambda x: [ndimage.gaussian_filter(x, s) for s in (1, 4)], PICTURES, PIXELS),
+        Sample(lambda x: [ndimage.uniform_filter(x, n) for n in (3, 15, 51)], PICTURES, PIXELS),
         Sample(lambda x: ndimage.correlate(x, _weights(x, 3)), IMAGES),
         Sample(lambda x: [ndimage.sobel(x, 0), ndimage.sobel(x, 1), ndimage.laplace(x)], IMAGES),
     ],
     "morphology": [
-        Sample(lambda x: [ndimage.maximum_filter(x, n) for n in (3, 15)], IMAGES, PIXELS),
-        Sample(lambda x: [ndimage.minimum_filter(x, n) for n in (3, 15)], IMAGES, PIXELS),
+        Sample(lambda x: [ndimage.maximum_filter(x, n) for n in (3, 15, 51)], PICTURES, PIXELS),
+        Sample(lambda x: [ndimage.minimum_filter(x, n) for n in (3, 15, 51)], PICTURES, PIXELS),
     ],
     "scans": [
         Sample(_along_each_axis(syclten.cumsum), SIGNALS + IMAGES, (*FLOATS, "int64")),
@@ -61,6 +62,10 @@ FAMILIES: dict[str, list[Sample]] = {
     "reductions": [
         Sample(_along_each_axis(reduction), SIGNALS + IMAGES)
         for reduction in (syclten.sum, syclten.mean, syclten.min, syclten.max)
+    ],
+    "statistics": [
+        Sample(_along_each_axis(statistic), IMAGES)
+        for statistic in (syclten.var, syclten.std, syclten.argmin, syclten.argmax)
     ],
     "products": [
         Sample(lambda x: [syclten.matmul(x, other) for other in (x, x.T, x[0])], IMAGES),
