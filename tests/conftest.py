@@ -68,6 +68,12 @@ def tuned(request, monkeypatch):
     return selecting(request, monkeypatch)
 
 
+@pytest.fixture(params=[t for t in TARGETS if t.schedule == "gpu"], ids=str)
+def grouped(request, monkeypatch):
+    """Each device that can run work-groups, under a GPU's schedules."""
+    return selecting(request, monkeypatch)
+
+
 @pytest.fixture(params=[t for t in TARGETS if not t.schedule], ids=str)
 def device(request, monkeypatch):
     return selecting(request, monkeypatch)

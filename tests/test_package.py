@@ -20,7 +20,7 @@ def test_importing_is_light():
     assert run_python(script=script).stdout == "set()\n"
 
 
-def test_numpy_arrays_need_no_dpnp(sycl):
+def test_numpy_arrays_need_no_dpnp(native):
     script = """
         import sys, syclten
         print(syclten.cumsum([1, 2]), "dpnp" in sys.modules)
@@ -29,7 +29,7 @@ def test_numpy_arrays_need_no_dpnp(sycl):
 
 
 @pytest.mark.parametrize("name", sorted(set(syclten.__all__) - {"ndimage", "signal"}))
-def test_docstring_examples(sycl, name):
+def test_docstring_examples(native, name):
     function, names = getattr(syclten, name), {"syclten": syclten, "np": np}
     (examples,) = doctest.DocTestFinder(recurse=False).find(function, name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
@@ -45,8 +45,10 @@ PAGES = [
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_code_in_the_docs_runs(sycl, page):
+def test_the_code_in_the_docs_runs(native, page):
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    if any(re.search("import.* dpnp", block) for block in blocks):
+        pytest.importorskip("dpnp")
     finished = run_python(script="\n".join(blocks))
     assert (finished.returncode, finished.stderr) == (0, "")
 

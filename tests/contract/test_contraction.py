@@ -139,7 +139,7 @@ def test_blas_refuses_what_it_cannot_do_exactly(device, monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["auto", "blas"])
-def test_numpy_operands_give_what_numpy_gives(sycl, method):
+def test_numpy_operands_give_what_numpy_gives(native, method):
     x = random(9)
     assert type(syclten.matmul(x, x, method=method)) is np.float32
     assert type(syclten.tensordot(x, x, 1, method=method)) is np.ndarray

@@ -110,7 +110,7 @@ def smooths_from_zarr_to_zarr(client, folder, on_device):
     assert_matches(da.from_zarr(target).compute(), scipy.ndimage.gaussian_filter(volume, 1))
 
 
-def test_the_example_on_numpy_chunks(client, sycl, tmp_path, capsys):
+def test_the_example_on_numpy_chunks(client, native, tmp_path, capsys):
     smooths_from_zarr_to_zarr(client, tmp_path, on_device=False)
     assert "100% Completed" in capsys.readouterr().out
 

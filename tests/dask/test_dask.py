@@ -25,7 +25,7 @@ def test_empty_arrays(device):
     assert_computes(syclten.matmul(x.T, x), a.T @ a, device)
 
 
-def test_numpy_chunks(sycl):
+def test_numpy_chunks(native):
     a, v = random((22, 15)), random((3, 4), seed=1)
     x = chunked(a, (7, 6))
     assert_computes(

@@ -165,13 +165,13 @@ def test_map_casts_to_its_dtype(device):
     assert lazy(x).map(lambda a: a > 3, dtype=bool).dtype == bool
 
 
-def test_numpy_operands_give_numpy_results(sycl):
+def test_numpy_operands_give_numpy_results(native):
     x = random((3, 5))
     assert_matches((x + lazy(x.astype(">f4")) @ np.eye(5, dtype="f4")).eval(), 2 * x)
     assert type(lazy(x).sum().eval()) is np.float32
     product = syclten.matmul(lazy(x), np.eye(5, dtype="f4"), method="blas")
-    assert_matches((product + sycl.put(x)).eval(), 2 * x)
-    out = sycl.put(x)
+    assert_matches((product + native.put(x)).eval(), 2 * x)
+    out = native.put(x)
     assert (lazy(x) * 2).eval(out) is out
     assert_matches(out, 2 * x)
 

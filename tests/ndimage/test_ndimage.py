@@ -88,7 +88,7 @@ def test_the_signature_is_scipys(name):
 
 
 @pytest.mark.parametrize("name", ndimage.__all__)
-def test_docstring_examples(sycl, name):
+def test_docstring_examples(native, name):
     names = {"ndimage": ndimage, "np": np}
     (examples,) = doctest.DocTestFinder().find(getattr(ndimage, name), name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
@@ -295,7 +295,7 @@ def test_weights_on_the_device_are_not_waited_for(device, monkeypatch):
     assert_matches(result, scipy.ndimage.correlate(x, CROSS / 5))
 
 
-def test_numpy_arrays_of_either_byte_order(sycl):
+def test_numpy_arrays_of_either_byte_order(native):
     x, output = random((6, 7), "f8").astype(">f8"), np.empty((6, 7), ">f8")
     assert_matches(ndimage.sobel(x), scipy.ndimage.sobel(x))
     assert ndimage.sobel(x, output=output) is output

@@ -16,13 +16,12 @@ LENGTH = 4001
 
 
 @pytest.fixture(params=[lines.GPU_PATIENCE, 0], ids=["patient", "abandoning"])
-def chained(request, device, monkeypatch, launches):
+def chained(request, grouped, monkeypatch, launches):
     """Without patience, all but a line's first tile are left to the second launch."""
-    monkeypatch.setenv("SYCLTEN_SCHEDULE", "gpu")
     monkeypatch.setattr(lines, "GPU_CHAIN_BYTES", 0)
     monkeypatch.setattr(lines, "GPU_CHAINED_SCAN", TINY)
     monkeypatch.setattr(lines, "GPU_PATIENCE", request.param)
-    yield device
+    yield grouped
     assert any(isinstance(launch.spec, ChainedScanSpec) for launch in launches)
 
 
@@ -60,10 +59,9 @@ def test_a_recurrence_starts_from_its_initial_values(chained):
     chained.check(call, expected, tolerance=1e-10)
 
 
-def test_abandoned_tiles_get_the_same_bits(device, monkeypatch, launches):
-    monkeypatch.setenv("SYCLTEN_SCHEDULE", "gpu")
+def test_abandoned_tiles_get_the_same_bits(grouped, monkeypatch, launches):
     host = random(lines.GPU_CHAIN_BYTES // 4 + 1) - np.float32(0.5)
-    x = device.put(host)
+    x = grouped.put(host)
     first = to_host(syclten.cumsum(x))
     assert isinstance(launches[-1].spec, ChainedScanSpec)
     assert_matches(first, np.cumsum(host, dtype="f8").astype("f4"))

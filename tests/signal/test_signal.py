@@ -185,7 +185,7 @@ def test_by_default_one_bad_sample_stays_local(device, value, position):
     np.testing.assert_allclose(to_host(result), np.convolve(x, k), rtol=1e-9)
 
 
-def test_a_numpy_result_warns_when_the_fft_spreads_nan(sycl):
+def test_a_numpy_result_warns_when_the_fft_spreads_nan(native):
     x = random(700)
     x[650] = np.nan
     with pytest.warns(RuntimeWarning, match="method='direct'"):
@@ -242,7 +242,7 @@ def test_signatures_are_scipys(name):
 
 
 @pytest.mark.parametrize("name", signal.__all__)
-def test_docstring_examples(sycl, name):
+def test_docstring_examples(native, name):
     names = {"signal": signal, "np": np}
     (examples,) = doctest.DocTestFinder().find(getattr(signal, name), name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
