@@ -1,6 +1,7 @@
-"""Each family of kernels once, for an emulator, where the whole suite would be too slow."""
+"""Each family of kernels once, to try another Python, or a processor under an emulator."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,23 +21,20 @@ def windows(x):
     return np.lib.stride_tricks.sliding_window_view(x, (4, 4))[::4, ::4].reshape(-1, 4, 4)
 
 
-def as_scipy(name, x, *arguments):
-    return (
-        lambda: getattr(ndimage, name)(x, *arguments),
-        lambda: getattr(scipy.ndimage, name)(x, *arguments),
-    )
+def like(ours, theirs, name, x, *arguments):
+    return x, *(lambda x, m=module: getattr(m, name)(x, *arguments) for module in (ours, theirs))
 
 
-def as_numpy(name, *arguments):
-    return lambda: getattr(syclten, name)(*arguments), lambda: getattr(np, name)(*arguments)
+as_scipy, as_numpy = partial(like, ndimage, scipy.ndimage), partial(like, syclten, np)
 
-
+# An input, our function of it, and the reference's.
 CASES = {
     "convolution of a signal": as_numpy("convolve", SIGNAL, WEIGHTS.ravel()),
     "correlation of an image": as_scipy("correlate", IMAGE, WEIGHTS),
     "convolution by FFT": (
-        lambda: syclten.convolve(IMAGE, WEIGHTS, method="fft"),
-        lambda: scipy.signal.convolve(IMAGE, WEIGHTS, method="direct"),
+        IMAGE,
+        lambda x: syclten.convolve(x, WEIGHTS, method="fft"),
+        lambda x: scipy.signal.convolve(x, WEIGHTS, method="direct"),
     ),
     "Gaussian of an image": as_scipy("gaussian_filter", IMAGE, 2),
     "Gaussian of a volume": as_scipy("gaussian_filter", VOLUME, 1),
@@ -46,32 +44,38 @@ CASES = {
     "scan of a line": as_numpy("cumsum", random(300_007, "i8")),
     "scan of columns": as_numpy("cumsum", IMAGE, 0),
     "scan by a lambda": (
-        lambda: syclten.scan(IMAGE, lambda a, b: a if a > b else b, identity=-np.inf, axis=1),
-        lambda: np.maximum.accumulate(IMAGE, 1),
+        IMAGE,
+        lambda x: syclten.scan(x, lambda a, b: a if a > b else b, identity=-np.inf, axis=1),
+        lambda x: np.maximum.accumulate(x, 1),
     ),
     "sum": as_numpy("sum", SIGNAL),
     "maximum of halves": as_numpy("max", IMAGE.astype("f2"), 0),
-    "product": (lambda: syclten.matmul(IMAGE, IMAGE.T, method="tiled"), lambda: IMAGE @ IMAGE.T),
+    "position": as_numpy("argmax", IMAGE, 1),
+    "variance": as_numpy("var", IMAGE, 0),
+    "product": (IMAGE, lambda x: syclten.matmul(x, x.T, method="tiled"), lambda x: x @ x.T),
     "complex product": (
-        lambda: syclten.matmul(1j * IMAGE, IMAGE.T + 1j, method="tiled"),
-        lambda: 1j * IMAGE @ (IMAGE.T + 1j),
+        random(IMAGE.shape, "c8"),
+        lambda x: syclten.matmul(x, x.T, method="tiled"),
+        lambda x: x @ x.T,
     ),
-    "patches": (lambda: syclten.extract_patches(IMAGE, (4, 4), stride=4), lambda: windows(IMAGE)),
+    "patches": (IMAGE, lambda x: syclten.extract_patches(x, (4, 4), stride=4), windows),
     "folded patches": (
-        lambda: syclten.fold_patches(windows(IMAGE), (128, 200), stride=4),
-        lambda: IMAGE[:128, :200],
+        windows(IMAGE),
+        lambda x: syclten.fold_patches(x, (128, 200), stride=4),
+        lambda x: IMAGE[:128, :200],
     ),
     "lazy expression": (
-        lambda: (lazy(IMAGE).map(lambda a: math.exp(a) - 1) / (lazy(IMAGE) + 2) ** 0.5).eval(),
-        lambda: (np.exp(IMAGE) - 1) / np.sqrt(IMAGE + 2),
+        IMAGE,
+        lambda x: (lazy(x).map(lambda a: math.exp(a) - 1) / (lazy(x) + 2) ** 0.5).eval(),
+        lambda x: (np.exp(x) - 1) / np.sqrt(x + 2),
     ),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_each_family(native, case):
-    ours, theirs = CASES[case]
-    assert_matches(ours(), theirs())
+def test_each_family(device, case):
+    x, ours, theirs = CASES[case]
+    assert_matches(ours(device.put(x)), theirs(x))
 
 
 def test_workers_give_the_callers_bits(native):
