@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from syclten._core.dtypes import record_dtype
+from syclten._device.access import ragged_reader, writer
 from syclten._device.language import (
     PacketType,
     appended,
@@ -228,6 +229,23 @@ def memory(spec):
             store(target, 16, value)
 
     return move
+
+
+def doubler(spec):
+    source_spec, target_spec, lanes = spec.options
+    packet = PacketType(source_spec.dtype, lanes)
+    read_some, write = (
+        ragged_reader(source_spec, packet),
+        writer(target_spec, packet.element, lanes),
+    )
+
+    @kernel
+    def double(item, _source, _target, source, target, length):
+        x = group_of(item) * lanes
+        value = read_some(source, uniform(1, x), length - x, splat(packet, 0))
+        write(target, uniform(1, x), value + value, length - x)
+
+    return double
 
 
 def atomics(spec):

@@ -7,6 +7,7 @@ from syclten._arrays.placement import place
 from syclten._core.dtypes import record_dtype
 from syclten._core.errors import CompileError
 from syclten._core.launches import Index, Local, Radix, Scalar, Word
+from syclten._core.views import View
 from tests.language.probes import Probe, run
 from tests.targets import POISON, assert_matches, random, run_python
 
@@ -117,6 +118,18 @@ def test_memory(device, stride):
     expected[12:4:-2] = source[3:7]
     expected[16:20] = source[5:9] + source[30]
     assert_matches(result, expected, tolerance=0)
+
+
+@pytest.mark.parametrize("length", [48, 37, 1])
+def test_readers_and_writers(device, length):
+    source, expected = random(50, "i1"), poisoned(150, "i4")
+    backwards = View(0, source.dtype, (length,), (-1,), offset=49)
+    spread = View(1, expected.dtype, (length,), (3,), offset=1)
+    probe = Probe("doubler", (backwards.spec(), spread.spec(), 16))
+    arguments = backwards.arguments(), spread.arguments(), length
+    _, result = run(device, probe, [source, expected], *arguments, groups=3)
+    expected[1::3][:length] = 2 * source[::-1][:length]
+    assert_matches(result, expected)
 
 
 @pytest.mark.parametrize("dtype", ["i4", "u4", "i8", "u8"])
