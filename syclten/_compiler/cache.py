@@ -5,7 +5,6 @@ import hashlib
 import os
 import re
 import stat
-import sys
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -53,8 +52,8 @@ def problem(folder: Path) -> str | None:
         status = folder.stat()
     except OSError as error:
         return f"it cannot be created ({error.strerror})"
-    if sys.platform == "win32":
-        return None  # its owners and modes say nothing of who has access
+    if not hasattr(os, "geteuid"):
+        return None  # on Windows, owners and modes say nothing of who has access
     if status.st_uid not in (os.geteuid(), 0):
         return "it belongs to another user"
     shared_group = status.st_mode & stat.S_IWGRP and status.st_gid != os.getegid()

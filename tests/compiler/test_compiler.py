@@ -15,7 +15,7 @@ import syclten
 from syclten._arrays.placement import place
 from syclten._compiler import cache, child, notice, process
 from syclten._core.errors import CompileError
-from tests.targets import random, run_python
+from tests.targets import ROOT, random, run_python
 
 
 @pytest.fixture
@@ -145,6 +145,44 @@ def test_a_child_forked_during_a_compilation_compiles_for_itself(tmp_path):
     finished = run_python(script=script, SYCLTEN_CACHE_DIR=str(tmp_path), SYCLTEN_SCHEDULE="")
     assert finished.returncode == 0, finished.stderr
     assert sorted(finished.stdout.splitlines()) == ["child 6", "parent [0 1 3 6]"]
+
+
+WITHOUT_UNIX = """
+import os, pathlib, select, signal, subprocess, sys
+for name in "fork register_at_fork geteuid getegid killpg setsid sched_getaffinity".split():
+    vars(os).pop(name, None)
+vars(select).pop("poll", None), vars(signal).pop("SIGPIPE", None)
+sys.modules.update(fcntl=None, resource=None)
+"""
+
+
+def test_neither_process_needs_what_only_a_unix_has(tmp_path):
+    script = f"""
+        exec({WITHOUT_UNIX!r})
+        import syclten.__main__
+        from syclten._compiler import child
+        child._START = {WITHOUT_UNIX!r} + child._START
+        print(syclten.cumsum([1, 2]))
+    """
+    finished = run_python(script=script, SYCLTEN_CACHE_DIR=str(tmp_path), SYCLTEN_SCHEDULE="")
+    assert (finished.stdout, finished.stderr) == ("[1 3]\n", "")
+    assert len(cache.entries(tmp_path)) == 1
+    assert not [
+        path for path in ROOT.glob("syclten/**/*.py") if "/proc/" in path.read_text("utf-8")
+    ]
+
+
+def test_a_warm_cache_spares_the_slow_imports(native):
+    script = """
+        import sys, numpy
+        before = set(sys.modules)
+        import syclten
+        syclten.ndimage.gaussian_filter(numpy.ones((9, 9), "f4"), 1)
+        slow = {"importlib.metadata", "logging", "numba", "scipy", "syclten._compiler.child"}
+        print(slow & set(sys.modules) - before)
+    """
+    run_python(script=script)
+    assert run_python(script=script).stdout == "set()\n"
 
 
 class Terminal(io.StringIO):
