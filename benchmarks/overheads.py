@@ -1,5 +1,6 @@
 """What a call costs beside its kernel."""
 
+import compileall
 import functools
 import json
 import math
@@ -85,6 +86,7 @@ def saved_by_out(machine):
 @functools.cache
 def first_calls(machine):
     """For a cold cache and a warm one: the import with a first call, and the slowest other call."""
+    compileall.compile_dir(syclten.__path__[0], quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as cache:
         command = [sys.executable, "-c", FIRST_CALLS.format(library=machine.xp.__name__)]
         run = partial(subprocess.check_output, env={**os.environ, "SYCLTEN_CACHE_DIR": cache})

@@ -7,7 +7,7 @@ NEXT_GROUP, STOP_GROUP, THREADS, WORK, ARGUMENTS = range(5)
 IN_USE, ACQUIRE, RELEASE = range(3)
 
 # A worker's seat. The seats follow the pool's own words, far enough apart to share no cache line.
-STATE, WAKE_LOCK, DONE_LOCK = range(3)
+STATE, WAKE_LOCK, DONE_LOCK, LOCAL_MEMORY, ITS_POOL = range(5)
 SEAT_WORDS = 16
 
 # A seat's states. Any greater value is the address of a job on offer.

@@ -9,7 +9,7 @@ from syclten._runtimes.native.engine import NativeEngine, describe_processor
 X86 = Processor("x86_64-unknown-linux-gnu", "x86-64", "")
 PROCESSORS = {
     "avx2": X86.at_level("avx2"),
-    "avx512": X86.at_level("avx512"),
+    "avx512": X86.at_level("avx512")._replace(name="skylake-avx512"),  # which prefers 256 bits
     "neon": Processor("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon"),
 }
 

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("native")
 UNSET = {"SYCLTEN_NUM_THREADS": "", "OMP_NUM_THREADS": ""}
 PRELUDE = """
         import os, signal, threading, time
-        import numpy as np, syclten
+        import numpy as np, psutil, syclten
         from threadpoolctl import threadpool_limits
 
         image, taps = np.ones((1000, 1000), "f4"), np.ones((9, 9), "f4")
@@ -26,12 +26,14 @@ PRELUDE = """
             return (syclten.correlate(image, taps) == 81).all()
 
         def workers():
-            return [t for t in threading.enumerate() if t.name.startswith("syclten-")]
+            return psutil.Process().num_threads() - threading.active_count()
 """
 
 
 def printed(script, **environment):
-    return succeeds(script=PRELUDE + script, **UNSET | environment).split()
+    return succeeds(
+        script=PRELUDE + script, OPENBLAS_NUM_THREADS="1", **UNSET | environment
+    ).split()
 
 
 @pytest.fixture
@@ -88,7 +90,7 @@ def test_the_count_keeps_to_a_containers_quota(fresh_count, tmp_path, files, exp
 def test_a_process_on_one_cpu_starts_no_worker():
     script = """
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        print(works(), len(workers()))
+        print(works(), workers())
     """
     assert printed(script) == ["True", "0"]
 
@@ -103,23 +105,21 @@ def test_workers_start_only_for_large_work_and_within_the_limit():
     script = """
         for _ in range(3):
             syclten.correlate(image[:20, :40].copy(), taps[:3, :3]), syclten.cumsum(image[0])
-        print(len(workers()))
+        print(workers())
         for limit in (1, 2, None):
-            with threadpool_limits(limit):
-                print(works(), len(workers()))
+            with threadpool_limits(limit, "syclten"):
+                print(works(), workers())
     """
     assert printed(script, SYCLTEN_NUM_THREADS="4") == ["0", "True", "0", "True", "1", "True", "3"]
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="reads threads' CPU clocks")
 def test_workers_take_part_unless_limited_and_then_sleep():
     script = """
         def worked_during(action):
             time.sleep(0.5)
-            clock = time.pthread_getcpuclockid(workers()[0].ident)
-            before = time.clock_gettime(clock)
+            before = time.process_time() - time.thread_time()
             action()
-            return time.clock_gettime(clock) - before > 0.005
+            return time.process_time() - time.thread_time() - before > 0.005
 
         def calls():
             return [works() for _ in range(100)]
@@ -201,7 +201,7 @@ def test_a_forked_child_has_a_pool_of_its_own():
             child = os.fork()
             if not child:
                 signal.alarm(100)
-                os._exit(0 if works() and works() and len(workers()) == 2 else 1)
+                os._exit(0 if works() and works() and workers() == 2 else 1)
             statuses.add(os.waitpid(child, 0)[1])
         done.set()
         print(*statuses, works())
@@ -243,13 +243,10 @@ def test_ctrl_c_stops_a_long_call_and_the_next_works(call, count):
 
 def test_a_system_with_no_thread_to_spare_leaves_the_work_to_the_caller():
     script = """
-        def refuse(thread):
-            raise RuntimeError("can't start new thread")
+        from syclten._runtimes.native import pool
 
-        with threadpool_limits(1):
-            works()
-        threading.Thread.start = refuse
-        print(works(), works(), len(workers()))
+        pool._start_thread = lambda function, argument: -1
+        print(works(), works(), workers())
     """
     assert printed(script, SYCLTEN_NUM_THREADS="4") == ["True", "True", "0"]
 

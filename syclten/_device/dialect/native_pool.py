@@ -1,7 +1,7 @@
 """The machine code of the thread pool, a few hundred bytes that every native kernel carries.
 
-Workers are Python threads that never return from `serve`, so they never ask for the GIL. They sleep
-on CPython's own locks, which every platform has. Each has a seat, whose state moves like this:
+Workers run `serve` and no Python, so they never ask for the GIL. They sleep on CPython's own locks,
+which every platform has. Each has a seat, whose state moves like this:
 
     AWAKE   -> ASLEEP    the worker has lingered in vain, and waits for its wake lock
     either  -> a job     `launch` offers one, and frees the wake lock of a sleeper
@@ -24,6 +24,8 @@ from syclten._core.native_layout import (
     AWAKE,
     DONE_LOCK,
     IN_USE,
+    ITS_POOL,
+    LOCAL_MEMORY,
     RELEASE,
     SEAT_WORDS,
     STATE,
@@ -57,14 +59,14 @@ def define_launch(module: ir.Module, work: ir.Function) -> None:
 
     builder.store(builder.ptrtoint(work, WORD), word_at(builder, job, WORK))
     with cgutils.for_range(builder, threads, start=WORD(1)) as loop:
-        seat = _Seat(builder, pool, loop.index)
+        seat = _Seat.numbered(builder, pool, loop.index)
         with builder.if_then(seat.set_from(ASLEEP, to=job)):
             seat.release(WAKE_LOCK)
 
     taken = builder.call(work, [job, local_memory])
 
     with cgutils.for_range(builder, threads, start=WORD(1)) as loop:
-        seat = _Seat(builder, pool, loop.index)
+        seat = _Seat.numbered(builder, pool, loop.index)
         with builder.if_then(builder.not_(seat.moves(job, WORD(AWAKE)))):
             seat.linger(lambda state: builder.icmp_unsigned("!=", state, WORD(WORKING)))
             with builder.if_then(seat.moves(WORD(WORKING), WORD(AWAITED))):
@@ -74,11 +76,11 @@ def define_launch(module: ir.Module, work: ir.Function) -> None:
 
 
 def define_serve(module: ir.Module) -> None:
-    """`serve(seat_number, local_memory, pool)` is a worker's whole life."""
-    function = ir.Function(module, ir.FunctionType(WORD, [WORD] * 3), "serve")
-    builder = ir.IRBuilder(function.append_basic_block())
-    number, local_memory, pool = function.args
-    seat = _Seat(builder, pool, number)
+    """`serve(seat)` is a worker's whole life."""
+    function = ir.Function(module, ir.FunctionType(VOID, [WORD]), "serve")
+    builder, (address,) = ir.IRBuilder(function.append_basic_block()), function.args
+    seat = _Seat(builder, builder.load(word_at(builder, address, ITS_POOL)), address)
+    local_memory = seat.word(LOCAL_MEMORY)
 
     def is_job(state: ir.Value) -> ir.Value:
         return builder.icmp_unsigned(">", state, WORD(AWAITED))
@@ -95,10 +97,13 @@ def define_serve(module: ir.Module) -> None:
 
 
 class _Seat:
-    def __init__(self, builder: ir.IRBuilder, pool: ir.Value, number: ir.Value) -> None:
-        self.builder, self.pool = builder, pool
-        self.address = builder.add(pool, builder.mul(number, WORD(8 * SEAT_WORDS)))
-        self.state = word_at(builder, self.address, STATE)
+    def __init__(self, builder: ir.IRBuilder, pool: ir.Value, address: ir.Value) -> None:
+        self.builder, self.pool, self.address = builder, pool, address
+        self.state = word_at(builder, address, STATE)
+
+    @classmethod
+    def numbered(cls, builder: ir.IRBuilder, pool: ir.Value, number: ir.Value) -> "_Seat":
+        return cls(builder, pool, builder.add(pool, builder.mul(number, WORD(8 * SEAT_WORDS))))
 
     def look(self) -> ir.Value:
         return self.builder.load_atomic(self.state, "monotonic", 8)
@@ -124,12 +129,12 @@ class _Seat:
 
     def acquire(self, lock: int) -> None:
         waits = INT(1)
-        _call(self.builder, word_at(self.builder, self.pool, ACQUIRE), INT, self._lock(lock), waits)
+        _call(self.builder, word_at(self.builder, self.pool, ACQUIRE), INT, self.word(lock), waits)
 
     def release(self, lock: int) -> None:
-        _call(self.builder, word_at(self.builder, self.pool, RELEASE), VOID, self._lock(lock))
+        _call(self.builder, word_at(self.builder, self.pool, RELEASE), VOID, self.word(lock))
 
-    def _lock(self, position: int) -> ir.Value:
+    def word(self, position: int) -> ir.Value:
         return self.builder.load(word_at(self.builder, self.address, position))
 
 

@@ -32,4 +32,4 @@ class Kernel:
         self._linker.add_object_file(binding.ObjectFileRef.from_data(binary.code))
         self._linker.finalize_object()
         self.launch = _FUNCTION(self._linker.get_function_address(binary.entry))
-        self.serve = _FUNCTION(self._linker.get_function_address("serve"))
+        self.serve_address: int = self._linker.get_function_address("serve")

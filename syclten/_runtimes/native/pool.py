@@ -5,9 +5,8 @@ import threading
 
 import numpy as np
 
-from syclten._core.buffers import Array
+from syclten._core import native_layout as layout
 from syclten._core.forks import after_fork
-from syclten._core.native_layout import ACQUIRE, DONE_LOCK, RELEASE, SEAT_WORDS, WAKE_LOCK
 from syclten._runtimes.native.loader import Kernel
 from syclten._runtimes.native.threads import MOST_THREADS
 
@@ -15,13 +14,22 @@ LOCAL_BYTES = 256 * 1024  # half of a small L2 cache
 SPARE_BYTES = 4096  # as each accessor is padded to a whole cache line
 CACHE_LINE = 64
 
-_new_lock = ctypes.PYFUNCTYPE(ctypes.c_size_t)(("PyThread_allocate_lock", ctypes.pythonapi))
-_acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_size_t, ctypes.c_int)(
-    ("PyThread_acquire_lock", ctypes.pythonapi)
-)
+
+def _of_cpython(name: str, *types: "type[ctypes._CDataType] | None") -> "ctypes._CFunctionType":
+    """A function of its C API, by the types of its result and its arguments."""
+    return ctypes.PYFUNCTYPE(*types)((name, ctypes.pythonapi))  # type: ignore[arg-type]
 
 
-class _LocalMemory(threading.local):
+_ADDRESS = ctypes.c_size_t
+_new_lock = _of_cpython("PyThread_allocate_lock", _ADDRESS)
+_acquire = _of_cpython("PyThread_acquire_lock", ctypes.c_int, _ADDRESS, ctypes.c_int)
+_release = _of_cpython("PyThread_release_lock", None, _ADDRESS)
+_keep_forever = _of_cpython("Py_IncRef", None, ctypes.py_object)
+# Unlike `threading`'s, these threads need no interpreter, and gevent cannot make them greenlets.
+_start_thread = _of_cpython("PyThread_start_new_thread", ctypes.c_ulong, _ADDRESS, _ADDRESS)
+
+
+class _LocalMemory:
     """Each thread has its own, which the groups that it runs use in turn."""
 
     def __init__(self) -> None:
@@ -30,7 +38,11 @@ class _LocalMemory(threading.local):
         self.address = start + -start % CACHE_LINE
 
 
-local_memory = _LocalMemory()
+class _CallersMemory(_LocalMemory, threading.local):
+    pass
+
+
+local_memory = _CallersMemory()
 
 
 class Pool:
@@ -43,9 +55,9 @@ class Pool:
     def _empty(self) -> None:
         self._growing = threading.RLock()
         self._threads = 1  # the caller, whose place holds the pool's own words
-        self._seats = np.zeros((MOST_THREADS, SEAT_WORDS), np.uint64)
-        self._seats[0, ACQUIRE] = _address_of(ctypes.pythonapi.PyThread_acquire_lock)
-        self._seats[0, RELEASE] = _address_of(ctypes.pythonapi.PyThread_release_lock)
+        self._seats = np.zeros((MOST_THREADS, layout.SEAT_WORDS), np.uint64)
+        for position, function in [(layout.ACQUIRE, _acquire), (layout.RELEASE, _release)]:
+            self._seats[0, position] = ctypes.cast(function, ctypes.c_void_p).value or 0
         self.address = self._seats.ctypes.data
 
     def provide(self, threads: int, kernel: Kernel) -> None:
@@ -56,29 +68,16 @@ class Pool:
                     self._add_worker(kernel)
 
     def _add_worker(self, kernel: Kernel) -> None:
-        number = self._threads
-        for position in (WAKE_LOCK, DONE_LOCK):
-            self._seats[number, position] = lock = _new_lock()
+        seat, memory = self._seats[self._threads], _LocalMemory()
+        seat[layout.LOCAL_MEMORY], seat[layout.ITS_POOL] = memory.address, self.address
+        for position in (layout.WAKE_LOCK, layout.DONE_LOCK):
+            seat[position] = lock = _new_lock()
             _acquire(lock, 1)
-        # Counted first, so that Ctrl-C cannot give a seat two workers. An empty one does no harm.
+        _keep_forever((kernel, seat, memory))  # a worker outlives the interpreter
+        # Counted first, so that Ctrl-C cannot give a seat two workers. If none comes, as when the
+        # system has no thread to spare, each launch takes its offer back.
         self._threads += 1
-        worker = threading.Thread(
-            target=_serve, args=(kernel, self._seats, number), name=f"syclten-{number}", daemon=True
-        )
-        try:
-            worker.start()
-        except RuntimeError:  # the system has no thread to spare, or Python is shutting down
-            return
-
-
-def _serve(kernel: Kernel, seats: Array, number: int) -> None:
-    # As it exits, Python may free what a daemon thread holds, though the thread still runs.
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object((kernel, seats)))
-    kernel.serve(number, local_memory.address, seats.ctypes.data)
-
-
-def _address_of(function: "ctypes._NamedFuncPointer") -> int:
-    return ctypes.cast(function, ctypes.c_void_p).value or 0
+        _start_thread(kernel.serve_address, seat.ctypes.data)
 
 
 POOL = Pool()
