@@ -29,7 +29,8 @@ class AgainstMethods(Table):
         self.machine.calls_per_sample = min(machine.calls_per_sample, 2)
 
     def cells(self, row):
-        times, opencl = self.race(row.prepare())
+        entries = row.prepare()
+        times, opencl = self.race(entries, peers=entries.keys() - METHODS)
         auto, direct, fft = ours = [times.pop(method) for method in METHODS]
         ratio = auto / min(direct, fft)
         return [

@@ -44,7 +44,7 @@ class Table:
         for row in rows:
             print(f"| {' | '.join([row.title, *self.cells(row)])} |", flush=True)
 
-    def race(self, entries, **unchecked):
+    def race(self, entries, peers=(), **unchecked):
         """The times, and the cell for OpenCL if there is one."""
         twins = {
             f"{name} on OpenCL": self.machine.opencl.twin(entries[name]) for name in self.repeated
@@ -52,7 +52,7 @@ class Table:
         for name, entry in (entries | twins).items():
             check(self.machine, name, entry)
         runs = {name: entry.run for name, entry in (entries | twins).items()}
-        times = medians(self.machine, runs | unchecked)
+        times = medians(self.machine, runs | unchecked, peers)
         through_opencl = ", ".join(figure(1e3 * times.pop(name)) for name in twins)
         return times, [through_opencl] * bool(twins)
 
@@ -70,7 +70,9 @@ class AgainstPeers(Table):
     def cells(self, row):
         contest = row.prepare()
         copy = self.machine.copier(contest.bytes_moved // 2)
-        times, opencl = self.race({"syclten": contest.ours, **contest.peers}, copy=copy)
+        times, opencl = self.race(
+            {"syclten": contest.ours, **contest.peers}, contest.peers, copy=copy
+        )
         ours, limits = times.pop("syclten"), {"copy": times.pop("copy")}
         limits["matrix product"] = contest.multiply_adds * self.multiply_add_seconds
         limit = max(limits, key=limits.get)

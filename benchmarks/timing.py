@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 ROUNDS, SAMPLES = 7, 3
 SLOW_SECONDS = {"cpu": 0.1, "gpu": 0.01}
-FAR_BEHIND = 10  # times the fastest contestant's time
+BEHIND, FAR_BEHIND = 3, 10  # times the fastest contestant's time
 
 
 class Entry(NamedTuple):
@@ -42,16 +42,20 @@ def sample(machine, run, calls=None):
     return seconds / calls
 
 
-def medians(machine, runs):
+def medians(machine, runs, peers=()):
     """Median seconds of each of `runs`, which are warm.
 
-    Those that take long get three turns of one sample, or just one if they are far behind too.
+    Those that take long get three turns of one sample. The `peers` that are behind get three turns
+    too, or just one if they are far behind.
     """
     samples, limit = {name: [] for name in runs}, SLOW_SECONDS[machine.kind]
     for turn in range(ROUNDS):
+        best = {name: min(times, default=0) for name, times in samples.items()}
+        fastest = min(seconds for name, seconds in best.items() if name != "copy")
         for name, run in runs.items():
-            is_slow = turn and min(samples[name]) > limit
-            if is_slow and (turn % 3 or _is_far_behind(name, samples)):
+            lag = best[name] / fastest if turn and name in peers else 1
+            is_slow = best[name] > limit
+            if lag > FAR_BEHIND or ((is_slow or lag > BEHIND) and turn % 3):
                 continue
             machine.settle()
             first = sample(machine, run, 1)
@@ -60,8 +64,3 @@ def medians(machine, runs):
             else:
                 samples[name] += [sample(machine, run) for _ in range(SAMPLES)]
     return {name: statistics.median(times) for name, times in samples.items()}
-
-
-def _is_far_behind(name, samples):
-    fastest = min(min(times) for other, times in samples.items() if other != "copy")
-    return min(samples[name]) > FAR_BEHIND * fastest
