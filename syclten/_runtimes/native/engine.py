@@ -26,7 +26,7 @@ from syclten._runtimes.native.threads import thread_count
 from syclten._runtimes.protocol import Runnable, Submitter
 
 SECONDS_PER_THREAD = 20e-6  # less work than this is not worth waking a worker for
-JOB_SECONDS = 0.1  # Python sees Ctrl-C between jobs
+JOB_SECONDS = 0.2  # Python sees Ctrl-C between jobs
 BYTES_PER_SECOND = 5e9  # for a guess at a launch that has never run
 SPARE_KERNELS = 64  # stay loaded, beyond those that a cached plan holds
 
@@ -104,7 +104,7 @@ class _LoadedLaunch:
             left = groups - done
             threads = max(1, min(thread_count(), left, int(left * pace / SECONDS_PER_THREAD)))
             POOL.provide(threads, self._kernel)
-            each = max(2, min(most, int(JOB_SECONDS / (pace + 1e-9))))
+            each = max(1, min(most, int(JOB_SECONDS / (pace + 1e-9))))
             count = min(left, threads * each)
             job[NEXT_GROUP], job[STOP_GROUP], job[THREADS] = done, done + count, threads
             began = perf_counter()
