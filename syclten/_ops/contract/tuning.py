@@ -46,9 +46,10 @@ def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     if not semiring.is_named:
         return [Blocking((1, 1), 4, 1, lanes, 128, (16, 4))]
     packets = sums // 6
+    across = max(16, 512 // hardware.vector_bytes) // packets  # a tile's row is 512 bytes or more
     # A group pays for every page of its totals, so small products need small tiles.
     return [
-        Blocking((1, 1), 6, packets, lanes, 128, (32, 16 // packets), prefetch=hardware.is_cpu),
+        Blocking((1, 1), 6, packets, lanes, 128, (32, across), prefetch=hardware.is_cpu),
         Blocking((1, 1), 6, packets, lanes, 128, (12, 1)),
         Blocking((1, 1), sums // 2, 2, lanes, 32, (32, 1)),
         Blocking((1, 1), min(8, sums), 1, lanes, 128, (4, 2)),
