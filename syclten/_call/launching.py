@@ -16,6 +16,7 @@ from syclten._runtimes.protocol import Engine, Runnable
 
 BYTE = np.dtype(np.uint8)
 MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
+MAX_GROUPS = 2**60
 
 
 class Loaded(NamedTuple):
@@ -65,4 +66,6 @@ def load(
         return Loaded([], [])
     plan = operation.plan(engine.hardware, inputs, outputs)
     launches, scratch_bytes = with_scratch_slots(plan, first_slot=len(inputs) + len(outputs))
+    if any(launch.groups > MAX_GROUPS for launch in launches):
+        raise ValueError(f"this {operation.name} has more elements than a device can count")
     return Loaded([engine.load(launch) for launch in launches], scratch_bytes)

@@ -3,9 +3,10 @@
 from typing import Any
 
 import dask.array as da
+import numpy as np
 
 from syclten._arrays.placement import on_devices
-from syclten._call.call import Call, Casting
+from syclten._call.call import Call, Casting, Deferred, Outs
 from syclten._call.launching import allocate
 from syclten._call.operands import checked_array, with_weak_scalars
 from syclten._core.buffers import Array
@@ -14,7 +15,6 @@ from syclten._core.patterns import Reducing, Scanning, WholeLines, Windowed
 from syclten._core.views import View, dense_strides
 from syclten._dask import lines, reductions, scans, windows
 from syclten._dask.blocks import Blocks, Job, without_empty_blocks
-from syclten._dask.entry import Chunked
 
 GRAPHS: dict[type, Any] = {
     WholeLines: lines.graph,
@@ -22,6 +22,31 @@ GRAPHS: dict[type, Any] = {
     Scanning: scans.graph,
     Reducing: reductions.graph,
 }
+
+
+class Chunked(Deferred):
+    """A Dask array within a public function, which checks it as it would any other."""
+
+    def __init__(self, array: Any) -> None:
+        if np.isnan(array.shape).any():
+            raise ValueError(
+                f"a Dask array has unknown chunk sizes, in shape {array.shape}; "
+                "call its compute_chunk_sizes() first"
+            )
+        self.array, self.shape, self.dtype, self.ndim = array, array.shape, array.dtype, array.ndim
+
+    @staticmethod
+    def _begin(out: Array | Outs | None, weak: bool, operands: dict[str, Any]) -> Call:
+        if out is not None:
+            raise no_output("out")
+        return ChunkedCall(weak, operands)
+
+
+def no_output(name: str) -> TypeError:
+    return TypeError(
+        f"{name} cannot be an array in a call on Dask arrays; "
+        "save the result with its store() or to_zarr()"
+    )
 
 
 class ChunkedCall(Call):

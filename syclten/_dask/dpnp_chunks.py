@@ -48,7 +48,7 @@ def register_everywhere() -> None:
     if client not in _served_clients and not client.asynchronous:
         from syclten._dask.workers import DpnpChunks
 
-        client.register_plugin(DpnpChunks())
+        client.register_plugin(DpnpChunks(register))
         _served_clients.add(client)
 
 

@@ -7,29 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from syclten._call.call import Call, Deferred, Outs
+from syclten._call.call import Deferred
 from syclten._call.operands import Operand
 from syclten._core.buffers import Array
-
-
-class Chunked(Deferred):
-    """A Dask array within a public function, which checks it as it would any other."""
-
-    def __init__(self, array: Any) -> None:
-        if np.isnan(array.shape).any():
-            raise ValueError(
-                f"a Dask array has unknown chunk sizes, in shape {array.shape}; "
-                "call its compute_chunk_sizes() first"
-            )
-        self.array, self.shape, self.dtype, self.ndim = array, array.shape, array.dtype, array.ndim
-
-    @staticmethod
-    def _begin(out: Array | Outs | None, weak: bool, operands: dict[str, Any]) -> Call:
-        from syclten._dask.calls import ChunkedCall
-
-        if out is not None:
-            raise _no_output("out")
-        return ChunkedCall(weak, operands)
 
 
 def holds_dask(argument: Any) -> bool:
@@ -40,13 +20,15 @@ def holds_dask(argument: Any) -> bool:
 
 
 def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Array:
+    from syclten._dask.calls import Chunked, no_output
+
     signature = inspect.signature(function)
     bound = signature.bind(*args, **kwargs)
     for name, argument in bound.arguments.items():
         members = argument if type(argument) is tuple else [argument]
         if name in ("out", "output") and any(hasattr(x, "flags") or holds_dask(x) for x in members):
             if not isinstance(argument, np.dtype | type):
-                raise _no_output(name)
+                raise no_output(name)
         elif any(isinstance(member, Deferred) for member in members):
             raise TypeError(
                 "a Dask array and a LazyTensor cannot be mixed; "
@@ -58,10 +40,3 @@ def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Ar
             wrapped = tuple(Chunked(x) if holds_dask(x) else x for x in members)
             bound.arguments[name] = wrapped if type(argument) is tuple else wrapped[0]
     return function(*bound.args, **bound.kwargs)
-
-
-def _no_output(name: str) -> TypeError:
-    return TypeError(
-        f"{name} cannot be an array in a call on Dask arrays; "
-        "save the result with its store() or to_zarr()"
-    )

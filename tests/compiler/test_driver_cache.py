@@ -8,6 +8,7 @@ from tests.targets import assert_matches, random
 
 pytest.importorskip("dpnp")
 
+from syclten._call import repeats
 from syclten._compiler import cache
 from syclten._runtimes.sycl import engine, programs
 
@@ -26,6 +27,7 @@ def rebuild(sycl, request, tmp_path, monkeypatch):
 
     def run():
         compiled.clear()
+        repeats.replays.clear()
         fresh = engine.SyclEngine(x.sycl_queue, request.param)
         monkeypatch.setattr(engine, "_engine", lambda queue, forced: fresh)
         expected = np.array([np.correlate(row, weights[0]) for row in host])
