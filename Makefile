@@ -7,7 +7,7 @@ PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
 
-.PHONY: demo test test-all test-light test-arm lint benchmark sanitize
+.PHONY: demo test test-all test-light test-arm lint docs benchmark sanitize
 
 demo: .venv/.core
 	.venv/bin/python -m syclten setup
@@ -33,6 +33,9 @@ lint: .venv/.lint
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: .venv/.docs
+	.venv/bin/python -W error -m pdoc syclten --docformat numpy --output-directory build/reference
 
 benchmark: .venv/.benchmarks
 	.venv/bin/python -m syclten setup

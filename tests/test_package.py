@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import syclten
-from tests.targets import ROOT, assert_matches, run_python
+from tests.targets import ROOT, assert_matches, run_python, succeeds
 
 
 @pytest.mark.no_device
@@ -28,13 +28,29 @@ def test_numpy_arrays_need_no_dpnp(native):
     assert run_python(script=script).stdout == "[1 3] False\n"
 
 
-@pytest.mark.parametrize("name", sorted(set(syclten.__all__) - {"ndimage", "signal"}))
-def test_docstring_examples(native, name):
-    function, names = getattr(syclten, name), {"syclten": syclten, "np": np}
-    (examples,) = doctest.DocTestFinder(recurse=False).find(function, name, globs=names)
+PUBLIC = [
+    (module, name)
+    for module in (syclten, syclten.ndimage, syclten.signal)
+    for name in module.__all__
+    if name not in ("ndimage", "signal")
+]
+
+
+@pytest.mark.parametrize(("module", "name"), PUBLIC, ids=lambda x: getattr(x, "__name__", x))
+def test_docstring_examples(native, module, name):
+    names = {"syclten": syclten, "ndimage": syclten.ndimage, "signal": syclten.signal, "np": np}
+    (examples,) = doctest.DocTestFinder(recurse=False).find(vars(module)[name], name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed
+
+
+@pytest.mark.no_device
+def test_the_reference_builds_with_every_public_name(tmp_path):
+    succeeds("-W", "error", "-m", "pdoc", "syclten", "--docformat", "numpy", "-o", tmp_path)
+    for module, name in PUBLIC:
+        page = tmp_path / f"{module.__name__.replace('.', '/')}.html"
+        assert f'<section id="{name}">' in page.read_text(encoding="utf-8")
 
 
 PAGES = [
