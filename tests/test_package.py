@@ -69,6 +69,16 @@ def test_the_code_in_the_docs_runs(native, page):
     assert (finished.returncode, finished.stderr) == (0, "")
 
 
+@pytest.mark.no_device
+def test_the_worked_operation_quotes_the_source():
+    files = [ROOT / "syclten/__init__.py", *ROOT.glob("syclten/_ops/patches/**/*.py")]
+    source = {line for file in files for line in file.read_text().splitlines()}
+    page = (ROOT / "docs/add-an-operation.md").read_text()
+    quoted = "".join(re.findall(r"```py\n(.*?)```", page, re.DOTALL)).splitlines()
+    assert quoted
+    assert {line for line in quoted if line.strip() != "..."} <= source
+
+
 @pytest.mark.parametrize(
     "name", ["summed_area_table", "moving_average", "shortest_paths", "patch_denoising"]
 )
