@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 ROUNDS, SAMPLES = 7, 3
+TURN_SECONDS = 0.03  # a longer call gets fewer samples in each turn
 SLOW_SECONDS = {"cpu": 0.1, "gpu": 0.01}
 BEHIND, FAR_BEHIND = 3, 10  # times the fastest contestant's time
 
@@ -62,5 +63,6 @@ def medians(machine, runs, peers=()):
             if is_slow or first > limit:
                 samples[name].append(first)
             else:
-                samples[name] += [sample(machine, run) for _ in range(SAMPLES)]
+                count = max(1, min(SAMPLES, int(TURN_SECONDS / first)))
+                samples[name] += [sample(machine, run) for _ in range(count)]
     return {name: statistics.median(times) for name, times in samples.items()}
