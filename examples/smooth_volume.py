@@ -3,6 +3,7 @@
 import argparse
 
 import dask.array as da
+import numpy as np
 from distributed import Client, progress
 
 import syclten
@@ -15,7 +16,7 @@ def upload(block):
 
 
 def download(block):
-    return block.asnumpy() if hasattr(block, "asnumpy") else block.get()
+    return np.from_dlpack(block, device="cpu")
 
 
 def smooth(client, source, target, sigma, on_device):

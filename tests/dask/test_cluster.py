@@ -92,7 +92,7 @@ def test_chunks_travel_between_workers(client, device):
     ]
     expected = [np.convolve(np.pad(a, 3, "wrap"), v, "valid"), whole.cumsum(), whole.sum(), a @ a]
     for result, wanted in zip(da.compute(*results), expected, strict=True):
-        assert isinstance(result, device.xp.ndarray)
+        assert isinstance(result, device.xp.ndarray if device.xp is not np else type(wanted))
         assert_matches(result, wanted)
 
 
