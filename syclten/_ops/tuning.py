@@ -4,6 +4,7 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 
 SPIRV_LANES = 16  # its widest vector
+NARROW_LANES = 16  # for rows that a packet of a register's width would seldom fit
 
 
 def cpu_lanes(hardware: Hardware, dtype: DType) -> int:

@@ -90,7 +90,9 @@ def test_features_that_the_processor_lacks_are_refused(level):
     assert failed.stderr.splitlines()[-1].startswith("ValueError: SYCLTEN_CPU_FEATURES is")
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("avx512", "u1"), wide("neon", "i2")])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("avx512", "u1"), wide("avx512", "f4"), wide("neon", "i2")]
+)
 def test_another_processors_packets_give_the_right_values(monkeypatch, name, dtype):
     monkeypatch.setattr(placement, "_native_placement", planning_for(PROCESSORS[name]))
     x, v, line = random((61, 351), dtype), random((3, 6), dtype), random(3001, dtype)
@@ -102,6 +104,8 @@ def test_another_processors_packets_give_the_right_values(monkeypatch, name, dty
         (syclten.cumsum(x, 0, dtype), x.cumsum(0, dtype)),
         (syclten.cumsum(x, 1, dtype), x.cumsum(1, dtype)),
         (syclten.max(x, 1), x.max(1)),
+        (syclten.max(x[:, :21], 0), x[:, :21].max(0)),
+        (ndimage.maximum_filter(x[:, :27], 3), scipy.ndimage.maximum_filter(x[:, :27], 3)),
         (syclten.matmul(x[:, :61], x), x[:, :61] @ x),
         (lazy(x)[:, ::-1].pad(padding, "reflect").eval(), np.pad(x[:, ::-1], padding, "reflect")),
         (ndimage.maximum_filter(x, 5), scipy.ndimage.maximum_filter(x, 5)),

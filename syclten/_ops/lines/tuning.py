@@ -9,7 +9,7 @@ from syclten._core.launches import Index
 from syclten._core.user_functions import UserFunction
 from syclten._core.views import Shape, Source, View, ceil_div
 from syclten._ops.lines.specs import Algebra, Lines, Summary, Sweep, is_totals
-from syclten._ops.tuning import cpu_lanes, group_size, power_above, power_below
+from syclten._ops.tuning import NARROW_LANES, cpu_lanes, group_size, power_above, power_below
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 # With an odd count, the runs of a warp lie in different banks of local memory.
@@ -59,6 +59,9 @@ def sweep_for(
         return _adapted(sweep, hardware, size, arrays)
 
     lanes, prefetch = cpu_lanes(hardware, algebra.widest), hardware.is_cpu
+    # A ragged packet is put together lane by lane.
+    fitting = power_below(width if 2 * width >= NARROW_LANES else max(1, length // 2))
+    lanes = min(lanes, max(NARROW_LANES, fitting))
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
     down = min(count, 4)
     if summarises:

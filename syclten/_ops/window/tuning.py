@@ -7,7 +7,7 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.views import ceil_div
-from syclten._ops.tuning import cpu_lanes, group_size
+from syclten._ops.tuning import NARROW_LANES, cpu_lanes, group_size
 from syclten._ops.window.specs import Tiling
 
 
@@ -171,10 +171,8 @@ def row_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     found, run = [], 20 if dtype.kind == "f" else 4
     for block in _cpu_blocks(hardware, dtype):
         rows = min(8, block.rows) if hardware.vector_bytes == 64 else block.rows  # room to shift
-        width, halo = (
-            32 * block.lanes * registers(hardware, block, dtype),
-            11 * max(16, block.lanes),
-        )
+        width = 32 * block.lanes * registers(hardware, block, dtype)
+        halo = 11 * max(16, block.lanes)
         found.append(replace(block, tile=(1, rows, width), rows=rows, run=run, halo=halo))
     return found
 
@@ -207,6 +205,8 @@ def _cpu_blocks(hardware: Hardware, dtype: DType) -> list[Tiling]:
     lanes, parts = cpu_lanes(hardware, dtype), 2 if dtype.kind == "c" else 1
     rows, run = hardware.vector_registers * 3 // 8 // parts, 16 if dtype.kind == "f" else 4
     single = Tiling((1, 1, 1), (1, 1, 1), lanes, rows, run, halo=0, prefetch=hardware.is_cpu)
+    if lanes > NARROW_LANES:
+        return [single, replace(single, lanes=NARROW_LANES)]
     if not hardware.is_native or hardware.vector_bytes == 64 or dtype.kind != "f":
         return [single]
     # Two registers to a packet halve the work of addressing. Eight totals hide the latency of two
@@ -216,8 +216,9 @@ def _cpu_blocks(hardware: Hardware, dtype: DType) -> list[Tiling]:
 
 def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     blocks, parts = _cpu_blocks(hardware, dtype), 2 if dtype.kind == "c" else 1
-    block, single = blocks[0], blocks[-1]
-    lanes, rows = single.lanes, block.rows
+    block, lanes, rows = blocks[0], cpu_lanes(hardware, dtype), blocks[0].rows
+    single = replace(block, lanes=lanes)
+    narrow = [other for other in blocks if other.lanes < lanes]
     # Along one line, a wider packet would leave fewer taps to share each load.
     totals = rows * block.lanes // lanes
     line = replace(single, tile=(1, 32 * totals, lanes), rows=totals, halo=1024, one_line=True)
@@ -229,6 +230,7 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
         line,
         replace(block, tile=(1, rows, 64 * lanes // parts), halo=3 * unit),
         replace(block, tile=(1, 2 * totals, 32 * lanes // parts), halo=3 * unit),
+        *(replace(other, tile=(1, 2 * rows, 32 * other.lanes), halo=3 * 16) for other in narrow),
         replace(block, tile=(8, totals, 16 * lanes // parts), halo=unit),
     ]
 
