@@ -60,9 +60,11 @@ def reference(machine, a, v):
 
     from scipy import fft, signal
 
-    flipped = v[(slice(None, None, -1),) * v.ndim]
+    flipped, halo = np.flip(v).astype("f8"), len(v) - 1
+    step = max(8 * halo, 2**21 // a[0].size, 1)  # in strips, which spare memory and time
+    strips = (a[top : top + step + halo].astype("f8") for top in range(0, len(a) - halo, step))
     with fft.set_workers(-1):
-        return signal.fftconvolve(a.astype("f8"), flipped.astype("f8"), "valid")
+        return np.concatenate([signal.fftconvolve(strip, flipped, "valid") for strip in strips])
 
 
 def cpu_peers(machine, a, v):

@@ -54,7 +54,8 @@ def host_time(function, shapes, machine):
         began = time.perf_counter()
         call()
         samples.append(time.perf_counter() - began)
-        machine.wait()
+        if machine.runtime != "Native":  # whose calls are over when they return
+            machine.wait()
     return 1e6 * statistics.median(samples), "µs"
 
 
