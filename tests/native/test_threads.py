@@ -1,15 +1,20 @@
 """The native threads. What could hang, or needs a fresh pool, has a process of its own."""
 
+import ctypes
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import syclten
-from syclten._runtimes.native import threads
+from syclten._arrays.protocol import describe_host
+from syclten._core.launches import Launch
+from syclten._core.native_layout import ARGUMENTS, NEXT_GROUP, THREADS
+from syclten._runtimes.native import engine, threads
 from tests.targets import random, succeeds
 
 pytestmark = pytest.mark.usefixtures("native")
@@ -259,3 +264,21 @@ def test_a_call_works_as_python_exits():
         atexit.register(lambda: print(works()))
     """
     assert printed(script, SYCLTEN_NUM_THREADS="4") == ["True"]
+
+
+def test_a_light_last_group_does_not_make_a_launch_seem_small(monkeypatch):
+    clock, shared_by = [0.0], []
+
+    def run_job(address, local_memory, pool):
+        job = (ctypes.c_int64 * ARGUMENTS).from_address(address)
+        shared_by.append(job[THREADS])
+        clock[0] += 1e-3 if job[NEXT_GROUP] < 2 else 1e-6
+        return 1
+
+    monkeypatch.setattr(engine, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(engine.POOL, "provide", lambda threads, kernel: None)
+    loaded = engine._LoadedLaunch(SimpleNamespace(launch=run_job), Launch(None, 3, 1, ()))
+    with threadpool_limits(2, "syclten"):
+        for _ in range(2):
+            loaded.run(None, [describe_host(random(10**6))], ())
+    assert shared_by == [2, 1, 2]

@@ -94,7 +94,8 @@ class _LoadedLaunch:
             return
 
         # Each job is over when it returns, so an exception leaves no thread at work.
-        groups, pace, done = self._groups, self._group_seconds, 0
+        groups, pace = self._groups, self._group_seconds
+        done, taken, began = 0, 0, perf_counter()
         if pace is None:
             nbytes = sum(math.prod(buffer.shape) * buffer.dtype.itemsize for buffer in buffers)
             pace, most = nbytes / BYTES_PER_SECOND / groups, 1
@@ -107,8 +108,7 @@ class _LoadedLaunch:
             each = max(1, min(most, int(JOB_SECONDS / (pace + 1e-9))))
             count = min(left, threads * each)
             job[NEXT_GROUP], job[STOP_GROUP], job[THREADS] = done, done + count, threads
-            began = perf_counter()
-            taken = self._kernel.launch(address, local_memory.address, POOL.address)
+            taken += self._kernel.launch(address, local_memory.address, POOL.address)
             pace = (perf_counter() - began) / max(1, taken)
             done, most = done + count, 8 * each  # the first groups may be the lightest
         self._group_seconds = pace
