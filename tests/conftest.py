@@ -79,6 +79,12 @@ def device(request, monkeypatch):
     return selecting(request, monkeypatch)
 
 
+@pytest.fixture(params=[t for t in TARGETS if not t.schedule and t.device.kind == "cpu"], ids=str)
+def cpu(request, monkeypatch):
+    """The processor, through each runtime."""
+    return selecting(request, monkeypatch)
+
+
 @pytest.fixture
 def sycl(monkeypatch):
     """The SYCL CPU device."""

@@ -152,8 +152,10 @@ def test_other_dtypes_are_refused(device, dtype):
 
 
 def test_running_out_of_memory(device):
+    # An operating system may grant NumPy whatever fits the address space.
+    dilation = 10**8 if device.device.backend == "native" else 10**6
     with pytest.raises(MemoryError):
-        syclten.convolve(device.put(A), V, dilation=10**6)
+        syclten.convolve(device.put(A), V, dilation=dilation)
     with pytest.raises(MemoryError):
         syclten.convolve(device.put(np.ones((1024, 1), "f4")), V[0, :2], dilation=2**52)
     assert_matches(syclten.convolve(device.put(A), V, "same"), SAME)

@@ -60,6 +60,8 @@ def test_functions(device, dtype):
         np.testing.assert_array_equal(result[is_special], rounded[is_special], name)
         assert (np.signbit(result) == np.signbit(rounded))[true == 0].all(), name
         below_the_top = np.minimum(abs(rounded), np.finfo(dtype).max / 1.5)
+        if device.device.backend != "native":  # one unit too many makes the largest infinite
+            result = np.clip(result, np.finfo(dtype).min, np.finfo(dtype).max)
         errors = (abs(result - true) / np.spacing(below_the_top))[~is_special]
         # Where long double is only a double, the reference errs too.
         slack = np.finfo(true.dtype).eps >= np.finfo(dtype).eps

@@ -5,7 +5,7 @@ import pytest
 
 import syclten
 from syclten._ops.copy.specs import ShortRowSpec
-from tests.targets import random
+from tests.targets import random, to_host
 
 
 def patches_of(x, patch, stride, padding):
@@ -25,24 +25,24 @@ def patches_of(x, patch, stride, padding):
         ((4, 5, 301), (2, 3, 3)),
     ],
 )
-def test_spare_lanes_leave_no_trace(sycl, launches, shape, patch, stride, padding, dtype):
+def test_spare_lanes_leave_no_trace(cpu, launches, shape, patch, stride, padding, dtype):
     x = random(shape, dtype)
-    given, expected = sycl.put(x), patches_of(x, patch, stride, padding)
-    out = sycl.put(np.full((len(expected) + 2, *patch), 77, dtype))
+    given, expected = cpu.put(x), patches_of(x, patch, stride, padding)
+    out = cpu.put(np.full((len(expected) + 2, *patch), 77, dtype))
     syclten.extract_patches(given, patch, stride=stride, padding=padding, out=out[1:-1])
-    np.testing.assert_array_equal(out[1:-1].asnumpy(), expected)
-    assert (out[:: len(out) - 1].asnumpy() == 77).all()
+    np.testing.assert_array_equal(to_host(out[1:-1]), expected)
+    assert (to_host(out[:: len(out) - 1]) == 77).all()
     assert {type(launch.spec) for launch in launches} == {ShortRowSpec}
 
 
-def test_gaps_on_either_side_need_the_copy_kernel(sycl, launches):
+def test_gaps_on_either_side_need_the_copy_kernel(cpu, launches):
     x = random((9, 1001))
-    apart = syclten.extract_patches(sycl.put(x), (3, 3), stride=4)
-    np.testing.assert_array_equal(apart.asnumpy(), patches_of(x, (3, 3), 4, 0))
+    apart = syclten.extract_patches(cpu.put(x), (3, 3), stride=4)
+    np.testing.assert_array_equal(to_host(apart), patches_of(x, (3, 3), 4, 0))
 
     expected = patches_of(x, (3, 3), 1, 0)
-    out = sycl.put(np.full((len(expected), 3, 4), 77, "f4"))
-    syclten.extract_patches(sycl.put(x), (3, 3), out=out[..., :3])
-    np.testing.assert_array_equal(out[..., :3].asnumpy(), expected)
-    assert (out[..., 3].asnumpy() == 77).all()
+    out = cpu.put(np.full((len(expected), 3, 4), 77, "f4"))
+    syclten.extract_patches(cpu.put(x), (3, 3), out=out[..., :3])
+    np.testing.assert_array_equal(to_host(out[..., :3]), expected)
+    assert (to_host(out[..., 3]) == 77).all()
     assert ShortRowSpec not in {type(launch.spec) for launch in launches}

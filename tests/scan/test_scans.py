@@ -229,7 +229,7 @@ def test_python_scalars_do_not_widen_a_recurrence(device):
     [
         ({"op": "subtract"}, ValueError, "op must be"),
         ({"op": np.subtract}, ValueError, "subtract"),
-        ({"op": max}, TypeError, "plain Python function"),
+        ({"op": divmod}, TypeError, "plain Python function"),
         ({"op": lambda a: a, "identity": 0}, TypeError, "two scalars"),
         ({"op": last_nonzero}, ValueError, "identity"),
         ({"op": "bitwise_or"}, TypeError, "not defined for float32"),
