@@ -15,6 +15,7 @@ from syclten._core.errors import CompileError
 
 _BY_VALUE = (bool, int, float, complex, np.bool_, np.number)
 _BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round"}
+_CONSTANTS = ("LOAD_CONST", "RETURN_CONST", "LOAD_COMMON_CONSTANT")  # by version of Python
 # numba accepts these, but what it makes of them fails on a device, or silently ends a work-item.
 _FORBIDDEN = {
     **dict.fromkeys(("BUILD_LIST", "BUILD_MAP", "BUILD_SET"), "make a list, a dict or a set"),
@@ -117,7 +118,7 @@ def _inspect(code: types.CodeType, filename: str) -> _Code:
         line = lines.get(instruction.offset) or line
         if instruction.opname in _FORBIDDEN:
             raise _refusal(f"a kernel cannot {_FORBIDDEN[instruction.opname]}", code, line)
-        if instruction.opname in ("LOAD_CONST", "RETURN_CONST") and instruction.argval is None:
+        if instruction.opname in _CONSTANTS and instruction.argval is None:
             raise _refusal("a kernel has no None; return a number on every path", code, line)
         if instruction.opname == "LOAD_GLOBAL":
             global_lines.setdefault(instruction.argval, line)
