@@ -53,7 +53,7 @@ class _Replay(NamedTuple):
     """A slot, and whether it is given as a scalar."""
     is_tuple: bool
 
-    def run(self, arrays: Sequence[Array]) -> Array | None:
+    def run(self, arrays: Sequence[Array], words: Sequence[int] = ()) -> Array | None:
         """None if the call differs after all. Nothing has run then."""
         (
             placement,
@@ -83,7 +83,7 @@ class _Replay(NamedTuple):
         for slot, shape, dtype, strides in fresh:
             buffers[slot] = placement.allocate(shape, dtype, strides)
         for runnable in runnables:
-            runnable(placement, buffers, ())
+            runnable(placement, buffers, words)
         placement.finish()
         found = []
         for slot, scalar in results:
@@ -112,6 +112,20 @@ def repeating(function: Callable[..., Array]) -> Callable[..., Array]:
         return long_way() if key is None else _recorded(key, arrays, long_way)
 
     return call
+
+
+def repeated(
+    work: Hashable, values: Iterable[Any], words: Sequence[int], long_way: Callable[[], Array]
+) -> Array:
+    """The same for a caller that has its own name for the `work`. Its `words` may differ."""
+    arrays: list[Array] = []
+    try:
+        key = work, forced_family(), *_parts(values, arrays)
+    except _Unrepeatable:
+        return long_way()
+    replay = replays.get(key)
+    result = None if replay is None else replay.run(arrays, words)
+    return _recorded(key, arrays, long_way) if result is None else result
 
 
 def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
@@ -221,4 +235,4 @@ def _kept(buffer: Buffer) -> Buffer:
 
 
 def _is_small_host_array(array: Array) -> bool:
-    return type(array) is np.ndarray and array.nbytes <= MOST_BYTES
+    return type(array) is np.ndarray and array.nbytes <= MOST_BYTES and not array.dtype.hasobject

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from syclten._call.call import Casting, Outs
 from syclten._call.eager import EagerCall
+from syclten._call.repeats import repeated
 from syclten._core.buffers import Array
 from syclten._core.launches import Word
 from syclten._core.operations import Result
@@ -90,10 +91,16 @@ def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> A
             for node in section.inputs:
                 if last_use[node] is section.node:
                     results.pop(node, None)
-    # A lone section has the anchor among its inputs.
-    call = _call(last, results, out, anchor if earlier else None)
-    call.yields_scalars = True
-    return _run(last, call, casting)
+
+    def conclude() -> Array:
+        # A lone section has the anchor among its inputs.
+        call = _call(last, results, out, anchor if earlier else None)
+        call.yields_scalars = True
+        return _run(last, call, casting)
+
+    if earlier or not last.program:
+        return conclude()
+    return repeated(last.program, [*map(_array, last.inputs), out, casting], last.words, conclude)
 
 
 def _call(

@@ -134,3 +134,13 @@ def test_no_array_is_kept_and_the_replays_are_few(native):
     del x
     assert (alive(), result()) == (None, None)
     assert 0 < len(repeats.replays) <= repeats.MOST_REPLAYS
+
+
+def test_a_repeated_expression_takes_new_numbers_and_data(device, monkeypatch):
+    def shifted(x, offset):
+        return (syclten.lazy(device.put(x)) + offset).eval()
+
+    first, second = random((9, 40)), random((9, 40), seed=1)
+    assert_matches(shifted(first, 1.5), first + 1.5, 0)
+    monkeypatch.delattr("syclten._lazy.evaluation.EagerCall")
+    assert_matches(shifted(second, -3.0), second - 3, 0)
