@@ -1,8 +1,9 @@
-"""Fast tensor operations for dpnp arrays, with NumPy's and SciPy's meaning."""
+"""Fast tensor operations for NumPy, dpnp and CuPy arrays, with NumPy's and SciPy's meaning."""
 
 import importlib as _importlib
 import typing as _typing
 
+from syclten._core.forks import importing as _importing
 from syclten._runtimes.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
 
 if _typing.TYPE_CHECKING:
@@ -14,9 +15,10 @@ else:
         """Each part is imported at its first use, so that one filter need not wait for them all."""
         if name not in __all__:
             raise AttributeError(f"module 'syclten' has no attribute {name!r}")
-        if name in ("ndimage", "signal"):
-            return _importlib.import_module(f"syclten.{name}")
-        value = globals()[name] = getattr(_importlib.import_module("syclten._exports"), name)
+        with _importing:
+            if name in ("ndimage", "signal"):
+                return _importlib.import_module(f"syclten.{name}")
+            value = globals()[name] = getattr(_importlib.import_module("syclten._exports"), name)
         return value
 
 

@@ -16,6 +16,7 @@ from syclten._arrays.protocol import (
 )
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
+from syclten._core.forks import importing
 from syclten._core.views import Shape
 from syclten._runtimes.native.threads import thread_count
 from syclten._runtimes.protocol import Engine, Queue
@@ -53,7 +54,8 @@ class HostPlacement:
         return array.copy().view
 
     def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
-        import scipy.fft
+        with importing:
+            import scipy.fft
 
         axes, function = range(-len(sizes), 0), getattr(scipy.fft, name)
         return function(blocks, sizes, axes, norm, overwrite_x=True, workers=thread_count())

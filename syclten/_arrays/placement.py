@@ -13,6 +13,7 @@ from syclten._arrays.numpy import HostPlacement
 from syclten._arrays.numpy_on_sycl import SyclHostPlacement
 from syclten._arrays.protocol import Placement
 from syclten._core.errors import DeviceError
+from syclten._core.forks import importing
 from syclten._runtimes.cuda import discovery as cuda
 from syclten._runtimes.native import discovery as native
 from syclten._runtimes.protocol import Device, forced_family
@@ -38,7 +39,8 @@ def place(operands: Mapping[str, Any]) -> Placement:
 def _native_placement(forced: bool) -> Placement:
     if cause := native.why_no_device():
         raise DeviceError(f"NumPy arrays run on the native CPU runtime, but {cause}")
-    from syclten._runtimes.native.engine import NativeEngine  # which loads LLVM
+    with importing:
+        from syclten._runtimes.native.engine import NativeEngine  # which loads LLVM
 
     return HostPlacement(NativeEngine(forced))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from syclten._compiler import cache, sources
 from syclten._compiler.cache import Binary
 from syclten._core.errors import CompileError
-from syclten._core.forks import after_fork
+from syclten._core.forks import after_fork, importing
 from syclten._core.launches import Launch, Spec
 
 if TYPE_CHECKING:
@@ -59,8 +59,9 @@ class Compiler:
 
     def _compile(self, launch: Launch) -> Binary:
         # A process that finds all its kernels in the cache is spared these modules' imports.
-        from syclten._compiler.child import ChildDiedError
-        from syclten._compiler.notice import compiling
+        with importing:
+            from syclten._compiler.child import ChildDiedError
+            from syclten._compiler.notice import compiling
 
         if cause := self.why_absent():
             raise CompileError(f"there is no kernel compiler: {cause}")

@@ -214,6 +214,30 @@ def test_a_forked_child_has_a_pool_of_its_own():
     assert printed(script, SYCLTEN_NUM_THREADS="3") == ["0", "True"]
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_may_come_in_the_middle_of_a_first_call():
+    script = """
+        import sys
+
+        class Dawdler:
+            def find_spec(self, name, *_):
+                if name.endswith("native.loader") and not is_importing.is_set():
+                    is_importing.set()
+                    time.sleep(0.5)
+
+        is_importing = threading.Event()
+        sys.meta_path.insert(0, Dawdler())
+        threading.Thread(target=works).start()
+        assert is_importing.wait(100)
+        child = os.fork()
+        if not child:
+            signal.alarm(100)
+            os._exit(0 if works() else 1)
+        print(os.waitpid(child, 0)[1])
+    """
+    assert printed(script) == ["0"]
+
+
 # Each would take hours, so a test that ends at all was interrupted.
 ENDLESS = {
     "correlate": "syclten.correlate(ones(2**26), ones(2**21), method='direct')",

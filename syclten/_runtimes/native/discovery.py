@@ -11,6 +11,7 @@ import numpy as np
 from syclten._compiler.packages import installed_version
 from syclten._compiler.process import Toolchain
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 from syclten._runtimes.protocol import Device
 
 COMPILER_PACKAGES = ("numba", "llvmlite")
@@ -55,7 +56,8 @@ class Processor(NamedTuple):
 
 @functools.cache
 def processor() -> Processor:
-    from llvmlite import binding
+    with importing:
+        from llvmlite import binding
 
     try:
         features = ",".join(sorted(binding.get_host_cpu_features().flatten().split(",")))
