@@ -3,6 +3,10 @@
 import functools
 import math
 from itertools import combinations
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
 
 from syclten._core.buffers import Buffer
 from syclten._core.views import Shape, View
@@ -15,6 +19,22 @@ def may_overlap(a: Buffer, b: Buffer) -> bool:
     (a_start, a_stop), (b_start, b_stop) = _byte_bounds(a.view(0)), _byte_bounds(b.view(0))
     distance = b.address - a.address
     return a_start < b_stop + distance and b_start + distance < a_stop
+
+
+def share_memory(a: Buffer, b: Buffer) -> bool:
+    """Whether some byte is in both. NumPy solves that from the layouts, and reads nothing."""
+    return may_overlap(a, b) and np.shares_memory(_stand_in(a), _stand_in(b))
+
+
+def _stand_in(buffer: Buffer) -> np.ndarray[Any, Any]:
+    interface = {
+        "data": (buffer.address, True),
+        "typestr": buffer.dtype.str,
+        "shape": buffer.shape,
+        "strides": tuple(stride * buffer.dtype.itemsize for stride in buffer.strides),
+        "version": 3,
+    }
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
 
 
 def coincide(a: Buffer, b: Buffer) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from syclten._arrays.placement import is_on_host
 from syclten._arrays.protocol import Placement, is_plain
-from syclten._call.aliasing import overlaps_itself
+from syclten._call.aliasing import overlaps_itself, share_memory
 from syclten._call.call import Casting
 from syclten._core.buffers import Buffer
 from syclten._core.dtypes import check_supported
@@ -39,5 +39,5 @@ def checked_target(
 def check_apart(targets: list[Buffer | None]) -> None:
     """Their ranges of addresses may meet, as those of an array's columns do."""
     for a, b in combinations(filter(None, targets), 2):
-        if a.address == b.address and 0 not in a.shape:
+        if share_memory(a, b):
             raise ValueError("out names the same memory for two results")

@@ -90,6 +90,11 @@ def test_a_mask_and_a_given_mean(device):
     device.check(call, x.std(1, mean=centres))
 
 
+def test_a_python_number_as_the_mean_does_not_widen(device):
+    x = random((3, 700))
+    device.check(partial(syclten.std, device.put(x), 1, mean=0.5), x.std(1, mean=0.5))
+
+
 def test_dtype_is_that_of_the_result(device):
     x = random((3, 700))
     device.check(partial(syclten.var, device.put(x), 1, "f8"), x.astype("f8").var(1))

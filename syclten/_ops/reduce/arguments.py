@@ -10,7 +10,7 @@ import numpy as np
 from syclten._arrays.placement import is_on_host
 from syclten._call.call import Call
 from syclten._call.eager import begin
-from syclten._call.operands import host_array
+from syclten._call.operands import host_array, is_weak
 from syclten._core.buffers import Array
 from syclten._core.views import Shape, View
 from syclten._ops import arguments
@@ -48,7 +48,7 @@ def request(
     if is_masked:
         is_listed = is_on_host(where) and not isinstance(where, np.ndarray)
         others["where"] = host_array(where, "where").astype(bool) if is_listed else where
-    call = begin(out, **arrays, **others)
+    call = begin(out, any(map(is_weak, others.values())), **arrays, **others)
     shapes = dict(zip([*arrays, *others], [view.shape for view in call.inputs], strict=True))
     shape = arguments.broadcast_together(**{name: shapes[name] for name in arrays})
     for name in others:
