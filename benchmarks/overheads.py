@@ -32,6 +32,7 @@ times = []
 for call, expected in [
     (lambda: syclten.ndimage.gaussian_filter(single, 2), 1),
     (lambda: syclten.ndimage.gaussian_filter(double, 2), 1),
+    (lambda: syclten.correlate and single, 1),  # which imports the rest of the package
     (lambda: syclten.correlate(single, single[:5, :5]), 25),
     (lambda: syclten.cumsum(single, 1), 10),
     (lambda: syclten.matmul(single, single, method="tiled"), 256),
@@ -39,7 +40,7 @@ for call, expected in [
     began = time.perf_counter()
     assert round(float(call()[9, 9])) == expected
     times.append(time.perf_counter() - began)
-print(json.dumps([importing + times[0], max(times[1:])]))
+print(json.dumps([importing + times[0], max(times[1], *times[3:]), times[2]]))
 """
 WARM_PROCESSES = 5
 
@@ -86,7 +87,7 @@ def saved_by_out(machine):
 
 @functools.cache
 def first_calls(machine):
-    """For a cold cache and a warm one: the import with a first call, and the slowest other call."""
+    """For a cold and a warm cache: a first call, the slowest other one, and the second import."""
     compileall.compile_dir(syclten.__path__[0], quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as cache:
         command = [sys.executable, "-c", FIRST_CALLS.format(library=machine.xp.__name__)]
@@ -119,3 +120,4 @@ def rows(machine):
         yield Row(title, partial(first_call, cache, 0))
         title = f"The slowest of four further kernels, {cache} cache"
         yield Row(title, partial(first_call, cache, 1))
+    yield Row("Importing the functions outside `ndimage`", partial(first_call, "warm", 2))

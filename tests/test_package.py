@@ -71,7 +71,7 @@ def test_the_code_in_the_docs_runs(native, page):
 
 @pytest.mark.no_device
 def test_the_worked_operation_quotes_the_source():
-    files = [ROOT / "syclten/__init__.py", *ROOT.glob("syclten/_ops/patches/**/*.py")]
+    files = [ROOT / "syclten/_exports.py", *ROOT.glob("syclten/_ops/patches/**/*.py")]
     source = {line for file in files for line in file.read_text().splitlines()}
     page = (ROOT / "docs/add-an-operation.md").read_text()
     quoted = "".join(re.findall(r"```py\n(.*?)```", page, re.DOTALL)).splitlines()
