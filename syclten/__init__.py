@@ -4,6 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 from syclten._core.forks import importing as _importing
+from syclten._runtimes.native import threads as _threads  # noqa: F401 (tells threadpoolctl of us)
 from syclten._runtimes.sycl.discovery import announce_cpu_driver as _announce_cpu_driver
 
 if _typing.TYPE_CHECKING:

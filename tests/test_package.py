@@ -39,7 +39,8 @@ PUBLIC = [
 @pytest.mark.parametrize(("module", "name"), PUBLIC, ids=lambda x: getattr(x, "__name__", x))
 def test_docstring_examples(native, module, name):
     names = {"syclten": syclten, "ndimage": syclten.ndimage, "signal": syclten.signal, "np": np}
-    (examples,) = doctest.DocTestFinder(recurse=False).find(vars(module)[name], name, globs=names)
+    function = getattr(module, name)
+    (examples,) = doctest.DocTestFinder(recurse=False).find(function, name, globs=names)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted
     assert not failed
