@@ -39,6 +39,24 @@ def pytest_configure(config):
         cupy.cuda.set_allocator(None)
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    """On a CPU, every case runs natively once, and each test's first on SYCL. The rest are wide."""
+    begun = set()
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        chosen = next((value for value in given.values() if isinstance(value, Target)), None)
+        if not chosen or chosen.device.kind != "cpu" or item.get_closest_marker("wide"):
+            continue
+        test = item.function, chosen.schedule
+        if ("target" in given and not chosen.schedule) or (
+            chosen.device.backend == "sycl" and test in begun
+        ):
+            item.add_marker(pytest.mark.wide)
+        if chosen.device.backend == "sycl":
+            begun.add(test)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("huge") and not item.config.getoption("--huge"):
         pytest.skip("needs --huge")

@@ -124,6 +124,7 @@ def test_inputs_may_be_deleted_while_a_kernel_is_in_flight(device):
         assert_matches(result, np.correlate(x, v).cumsum(dtype="f8"), tolerance=1e-5)
 
 
+@pytest.mark.wide
 def test_a_hundred_thousand_calls_take_no_more_memory():
     script = """
         import numpy as np, syclten
@@ -175,6 +176,7 @@ def test_absurd_requests_are_refused_within_a_memory_cap(sycl):
 
 
 @pytest.mark.parametrize("schedule", ["", "cpu", "gpu"])
+@pytest.mark.wide
 def test_nothing_is_read_or_written_outside_an_array(sycl, schedule):
     printed = succeeds("-m", "tests.fenced", "sycl", "f4", SYCLTEN_SCHEDULE=schedule)
     assert printed == "all stayed inside\n"

@@ -163,6 +163,7 @@ def test_dtypes(target, dtype):
 @pytest.mark.parametrize(
     ("a", "v"), [("u1", "f4"), ("i1", "u1"), ("i8", "u8"), ("?", "i2"), ("f2", "i1"), ("f8", "c8")]
 )
+@pytest.mark.wide
 def test_promotion(target, a, v):
     check(target, "correlate", random((29, 150), a), random((3, 2), v, seed=1))
 

@@ -52,6 +52,7 @@ def test_extremes(device, name, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.wide
 def test_mean_of_every_dtype(device, dtype):
     x = random((3, 700), dtype)
     device.check(partial(syclten.mean, device.put(x), 1), np.mean(x, 1))

@@ -30,6 +30,7 @@ def serial_scan(x, op, identity, axis, exclusive=False, reverse=False, segments=
 @pytest.mark.parametrize(("reverse", "segmented"), [(True, False), (False, True), (True, True)])
 @FEW
 @given(data=st.data())
+@pytest.mark.wide
 def test_scans_that_do_not_commute(device, reverse, segmented, data):
     a, exclusive = maps((3, 37)), data.draw(st.booleans())
     starts = random(data.draw(st.sampled_from([(3, 37), (37,)])), "?", data.draw(st.integers(0, 9)))
