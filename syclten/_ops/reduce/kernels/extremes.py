@@ -19,8 +19,8 @@ from syclten._device.language import (
     unrolled,
     where,
 )
+from syclten._device.language.lanes import maximum_of_lanes, minimum_of_lanes, one_of_lanes
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.reduce.kernels.lanes import maximum_of_lanes, minimum_of_lanes, one_of_lanes
 
 
 class _Best:

@@ -21,10 +21,10 @@ from syclten._device.language import (
     unrolled,
     where,
 )
+from syclten._device.language.lanes import one_of_lanes, sum_of_lanes
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
 from syclten._ops.lines.specs import Algebra
-from syclten._ops.reduce.kernels.lanes import one_of_lanes, sum_of_lanes
 
 
 @primitive
