@@ -197,7 +197,8 @@ class LazyTensor(Deferred):
         others : LazyTensor or array_like
             Pass a number that changes here: one that `fn` captures is compiled in.
         dtype : dtype, optional
-            To which results are cast. By default, the one that the operands promote to.
+            To which results are cast. By default, the one that the operands promote to, with a
+            RuntimeWarning if that is seen to drop fractions.
         """
         operands = [self._node, *(_unwrapped(other) for other in others)]
         return LazyTensor(elementwise.map_function(fn, operands, dtype))
@@ -222,11 +223,12 @@ class LazyTensor(Deferred):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         (out,), name = options.pop("out", (None,))[:1], ufunc_name(ufunc) or ufunc.__name__
+        dtype = options.pop("dtype", None) if name == "matmul" else None
         if method != "__call__" or options:
             what = f"{name}.{method}" if method != "__call__" else f"{name}'s {min(options)}="
             raise TypeError(f"{what} has no lazy form; use syclten's functions, or call eval()")
         if name == "matmul":
-            return contraction.matmul(inputs[0], inputs[1], out)
+            return contraction.matmul(inputs[0], inputs[1], out, dtype=dtype)
         result = LazyTensor(elementwise.apply(name, *(_unwrapped(x) for x in inputs)))
         return result if out is None else result.eval(out)
 

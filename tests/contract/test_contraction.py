@@ -89,6 +89,27 @@ def test_dtypes(tuned, dtype):
     tuned.check(partial(syclten.matmul, tuned.put(a), tuned.put(b)), exactly(np.matmul, a, b))
 
 
+@pytest.mark.parametrize(("given", "dtype"), [("i1", "i4"), ("f8", "f4")])
+def test_dtype_is_that_of_the_products_too(device, given, dtype):
+    a, b = random((37, 21), given), random((21, 70), given, seed=1)
+    expected, x, y = np.matmul(a, b, dtype=dtype), device.put(a), device.put(b)
+    device.check(partial(syclten.matmul, x, y, dtype=dtype), expected)
+    device.check(partial(syclten.tensordot, x, y, 1, dtype=dtype), expected)
+    device.check(partial(syclten.contract, x, y, [(1, 0)], dtype=dtype), expected)
+    assert_matches(np.matmul(syclten.lazy(x), b, dtype=dtype).eval(), expected)
+    assert_matches(syclten.matmul(x, y, dtype="f4", method="blas"), np.matmul(a, b, dtype="f4"))
+
+
+def test_a_dtype_that_cannot_serve_is_refused():
+    x = np.ones((2, 2), "i4")
+    with pytest.raises(TypeError, match="b is float64, which cannot be cast to dtype=int64"):
+        syclten.matmul(x, x / 2, dtype=int)
+    with pytest.raises(TypeError, match="dtype is int32, but these operators give bool"):
+        syclten.contract(x, x, [(1, 0)], add="logical_or", dtype="i4")
+    with pytest.raises(TypeError, match="dtype object is not supported"):
+        syclten.matmul(x, x, dtype=object)
+
+
 def test_operands_that_differ_in_every_way(target):
     a, b = random((40, 66), "i2"), random((90, 33), seed=1)
     call = partial(syclten.matmul, target.put(a)[::-1, ::2], target.put(b)[3::2].T)

@@ -19,7 +19,7 @@ from syclten._ops.contract import blas
 from syclten._ops.contract.operation import Contraction
 from syclten._ops.contract.planning import Product
 from syclten._ops.contract.specs import Semiring
-from syclten._ops.operators import read_identity, read_operator
+from syclten._ops.operators import read_dtype, read_identity, read_operator
 
 METHODS = {"auto": "auto", "tiled": "tiled", "blas": "blas"}
 
@@ -27,7 +27,9 @@ Joint = tuple[tuple[Axis, ...], tuple[Axis, ...], Shape]
 """Each operand along the result's axes and then the contracted ones; and the result's shape."""
 
 
-def matmul(a: Operand, b: Operand, /, out: Array | None = None, *, method: str = "auto") -> Array:
+def matmul(
+    a: Operand, b: Operand, /, out: Array | None = None, *, dtype: Any = None, method: str = "auto"
+) -> Array:
     """The matrix product, as `numpy.matmul`.
 
     Parameters
@@ -36,6 +38,8 @@ def matmul(a: Operand, b: Operand, /, out: Array | None = None, *, method: str =
         Vectors, matrices, or stacks of matrices that broadcast together.
     out : array, optional
         Any writable view of the result's shape. It may overlap an operand.
+    dtype : dtype, optional
+        Of the arithmetic and the result. The operands are cast to it, within their kind or upwards.
     method : {"auto", "tiled", "blas"}
         Our kernels, the array library's own product, or whichever should be faster.
 
@@ -50,17 +54,25 @@ def matmul(a: Operand, b: Operand, /, out: Array | None = None, *, method: str =
     array([12, 34])
     """
     call = begin(out[0] if type(out) is tuple and len(out) == 1 else out, a=a, b=b)  # as a ufunc
-    return _contract(call, _stacked(call.inputs[0].shape, call.inputs[1].shape), True, method)
+    return _contract(
+        call, _stacked(call.inputs[0].shape, call.inputs[1].shape), True, method, dtype
+    )
 
 
 def tensordot(
-    a: Operand, b: Operand, axes: Any = 2, *, method: str = "auto", out: Array | None = None
+    a: Operand,
+    b: Operand,
+    axes: Any = 2,
+    *,
+    dtype: Any = None,
+    method: str = "auto",
+    out: Array | None = None,
 ) -> Array:
     """Sum products over the given axes, as `numpy.tensordot`.
 
     Parameters
     ----------
-    a, b, method, out
+    a, b, dtype, method, out
         As in `contract`.
     axes : int or pair of sequences of ints
         The last `axes` of `a` with the first of `b`; or ``(axes of a, axes of b)``.
@@ -81,7 +93,7 @@ def tensordot(
         of_a, of_b = tuple(range(-count, 0)), tuple(range(count))
     if len(of_a) != len(of_b):
         raise ValueError(f"axes names {len(of_a)} of a's axes, but {len(of_b)} of b's")
-    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "axes", method)
+    return _contract_pairs(begin(out, a=a, b=b), of_a, of_b, "axes", method, dtype)
 
 
 def contract(
@@ -92,6 +104,7 @@ def contract(
     add: Any = "add",
     multiply: Any = "multiply",
     identity: Any = None,
+    dtype: Any = None,
     method: str = "auto",
     out: Array | None = None,
 ) -> Array:
@@ -107,6 +120,8 @@ def contract(
         Operators as in `scan`. `add` must be associative; it takes the terms in C order of `pairs`.
     identity : scalar
         The neutral value of a function given as `add`. It fills an empty contraction.
+    dtype : dtype, optional
+        Of the arithmetic and the result. The operands are cast to it, within their kind or upwards.
     method : {"auto", "tiled", "blas"}
         Our kernels, the array library's own product, or whichever should be faster.
     out : array, optional
@@ -133,15 +148,15 @@ def contract(
         raise ValueError(f"pairs must be a sequence of (axis of a, axis of b), not {pairs!r}")
     of_a, of_b = (tuple(pair[side] for pair in both) for side in (0, 1))
     return _contract_pairs(
-        begin(out, a=a, b=b), of_a, of_b, "pairs", method, add, multiply, identity
+        begin(out, a=a, b=b), of_a, of_b, "pairs", method, dtype, add, multiply, identity
     )
 
 
 def _contract_pairs(
-    call: Call, of_a: Shape, of_b: Shape, name: str, method: str, *operators: Any
+    call: Call, of_a: Shape, of_b: Shape, name: str, method: str, *options: Any
 ) -> Array:
     joint = _paired(call.inputs[0].shape, call.inputs[1].shape, of_a, of_b, name)
-    return _contract(call, joint, False, method, *operators)
+    return _contract(call, joint, False, method, *options)
 
 
 def _contract(
@@ -149,6 +164,7 @@ def _contract(
     joint: Joint,
     is_matmul: bool,
     method: str,
+    dtype: Any,
     add: Any = "add",
     multiply: Any = "multiply",
     identity: Any = None,
@@ -156,7 +172,11 @@ def _contract(
     method, (left, right, shape) = arguments.choice(method, METHODS, "method"), joint
     a, b = call.inputs
     operators = read_operator(add, "add", identity), read_operator(multiply, "multiply")
-    semiring, dtype = _typed(*operators, a.dtype, b.dtype, call.hardware.has_float64)
+    requested = read_dtype(dtype)
+    common = call.narrowed(_operands_dtype(a.dtype, b.dtype, requested))
+    semiring, dtype = _typed(*operators, common, call.hardware.has_float64)
+    if requested is not None and dtype != common:
+        raise TypeError(f"dtype is {requested}, but these operators give {dtype}")
     product = Product(left, right, semiring, read_identity(semiring.add, identity, dtype), dtype)
     check_associative(add, semiring.add, dtype, "add")
     if method == "blas" and (cause := blas.obstacle(product)):
@@ -165,9 +185,18 @@ def _contract(
     return call.run(Contraction(product, len(shape), method, is_matmul))
 
 
+def _operands_dtype(a: DType, b: DType, requested: DType | None) -> DType:
+    if requested is None:
+        return np.promote_types(a, b)
+    for name, own in (("a", a), ("b", b)):
+        if not np.can_cast(own, requested, "same_kind"):
+            raise TypeError(f"{name} is {own}, which cannot be cast to dtype={requested}")
+    return requested
+
+
 @functools.lru_cache(maxsize=256)
 def _typed(
-    add: Operator, multiply: Operator, a: DType, b: DType, has_float64: bool
+    add: Operator, multiply: Operator, common: DType, has_float64: bool
 ) -> tuple[Semiring, DType]:
     """Each operator has the dtypes of its element-wise ufunc, so small integers do not widen."""
 
@@ -181,7 +210,7 @@ def _typed(
         except TypeError as error:
             raise TypeError(f"{operator} is not defined for {dtype}") from error
 
-    operands = loop(multiply, narrowed(np.result_type(a, b), has_float64))
+    operands = loop(multiply, common)
     result = loop(add, operands)
     return Semiring(add, multiply, working(operands), working(result)), result
 
