@@ -12,6 +12,7 @@ from syclten._call.operands import common_dtype, is_weak
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, Operator
 from syclten._core.views import broadcast, memory_order
+from syclten._lazy.fractions import check_keeps_fractions
 from syclten._lazy.nodes import Function, Node, common_anchor
 from syclten._lazy.operands import leaf, number
 from syclten._ops import arguments
@@ -44,12 +45,17 @@ def astype(node: Node, dtype: Any) -> Node:
 def map_function(function: Any, operands: Sequence[Any], dtype: Any) -> Node:
     given = _nodes_and_numbers(operands)
     common = common_dtype(given)
-    dtype = common if dtype is None else read_dtype(dtype)
-    if name := ufunc_name(function):
-        return astype(apply(name, *given), dtype)
+    result = common if dtype is None else read_dtype(dtype)
     takes = [common if is_weak(x) else x.dtype for x in given]
-    captured = read_function(function, len(given), "fn")
-    return _node(f"map {function.__name__}", captured, given, takes, dtype)
+    operator: Operator | None
+    if operator := ufunc_name(function):
+        node, function = astype(apply(operator, *given), result), getattr(np, operator)
+    else:
+        operator = read_function(function, len(given), "fn")
+        node = _node(f"map {function.__name__}", operator, given, takes, result)
+    if dtype is None:
+        check_keeps_fractions(function, operator, takes, result)
+    return node
 
 
 def _nodes_and_numbers(operands: Sequence[Any]) -> list[Any]:

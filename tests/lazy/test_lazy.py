@@ -161,8 +161,40 @@ def test_map(tuned):
 
 def test_map_casts_to_its_dtype(device):
     x = np.arange(20)
-    check(device, lazy(device.put(x)).map(lambda a: a / 4), x // 4)
+    with pytest.warns(RuntimeWarning, match=r"fn\(1\) = 0.25.*int64.*dtype=np.float32") as caught:
+        check(device, lazy(device.put(x)).map(lambda a: a / 4), x // 4)
+    assert [warning.filename for warning in caught] == [__file__]
     assert lazy(x).map(lambda a: a > 3, dtype=bool).dtype == bool
+
+
+@pytest.mark.parametrize(
+    ("fn", "dtype", "others"),
+    [
+        (lambda a: a / 255, "u1", ()),
+        (lambda a: a / 255 if a > 200 else 0, "u1", ()),
+        (lambda a, b: (a + b) / 2, "i2", (1,)),
+        (lambda a: math.log(a - 2), "i4", ()),
+        (lambda a: 0.5 * a, "?", ()),
+        (np.sqrt, "i8", ()),
+    ],
+)
+def test_map_warns_of_fractions_that_only_its_default_dtype_drops(fn, dtype, others):
+    x = np.ones(3, dtype)
+    for _ in range(2):
+        with pytest.warns(RuntimeWarning, match="drops the fractions"):
+            assert lazy(x).map(fn, *others).dtype == dtype
+    lazy(x).map(fn, *others, dtype=dtype)
+    lazy(x.astype("f4")).map(fn, *others)
+
+
+def test_map_is_silent_on_whole_results():
+    def endless_if_odd(a):
+        while a:
+            a -= 2
+        return a
+
+    for fn in (lambda a: a // 2, lambda a: np.floor(a / 2), lambda a: 2.0 * a, endless_if_odd):
+        assert lazy(np.zeros(3, "u1")).map(fn).dtype == "u1"
 
 
 def test_numpy_operands_give_numpy_results(native):
