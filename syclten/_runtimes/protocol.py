@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+import numpy as np
+
 from syclten._compiler.process import Compiler
 from syclten._core.buffers import Array, Buffer
 from syclten._core.hardware import Family, Hardware
@@ -51,8 +53,18 @@ class Device:
     _upload: Callable[[Any, Any], Array] = field(repr=False, compare=False)
 
     def asarray(self, host_array: Any) -> Array:
-        """A copy of `host_array` on this device."""
-        return self._upload(self._handle, host_array)
+        """A copy of `host_array` on this device, in the machine's byte order."""
+        return self._upload(self._handle, _unswapped(host_array))
+
+
+def _unswapped(data: Any) -> Any:
+    """The same data, with any array in it in the machine's byte order."""
+    if isinstance(data, list | tuple) and data and not np.isscalar(data[0]):
+        return [_unswapped(part) for part in data]
+    dtype = getattr(data, "dtype", None)
+    if isinstance(dtype, np.dtype) and not dtype.isnative:
+        return np.asarray(data, dtype.newbyteorder("="))
+    return data
 
 
 def forced_family() -> Family | None:

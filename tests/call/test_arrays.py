@@ -187,3 +187,20 @@ def test_running_out_of_memory(device):
 def test_bad_convolution_arguments(device, options, error, message):
     with pytest.raises(error, match=message):
         syclten.convolve(**{"a": device.put(A), "v": V, **options})
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f4", "c8"])
+def test_a_device_takes_the_other_byte_order(device, dtype):
+    x = random((3, 8), dtype)
+    swapped, upload = x.astype(x.dtype.newbyteorder()), device.device.asarray
+    assert_matches(upload(swapped), x, tolerance=0)
+    assert_matches(upload(swapped.T[::-2]), x.T[::-2], tolerance=0)
+    assert_matches(upload([swapped[0], swapped[1]]), x[:2], tolerance=0)
+
+
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+def test_a_matrix_is_read_as_a_plain_array(native):
+    x = random((3, 700))
+    result = syclten.sum(np.matrix(x), 1)
+    assert type(result) is np.ndarray
+    assert_matches(result, x.sum(1))
