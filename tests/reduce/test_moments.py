@@ -90,6 +90,22 @@ def test_a_mask_and_a_given_mean(device):
     device.check(call, x.std(1, mean=centres))
 
 
+def test_squares_about_a_given_mean_may_be_infinite(device):
+    x, centres = random((6, 700)), np.float32([[np.inf], [-np.inf], [np.nan], [0], [np.inf], [1]])
+    x[3:5, 0] = np.inf
+    with np.errstate(invalid="ignore"):
+        expected = x.std(1, mean=centres)
+    device.check(partial(syclten.std, device.put(x), 1, mean=device.put(centres)), expected)
+
+
+@pytest.mark.wide
+def test_a_given_mean_of_masked_complex_numbers(device):
+    x, mask, centres = random((3, 700), "c8"), random((3, 700), "?"), random((3, 1), "c8", seed=1)
+    centres[1] = np.inf
+    call = partial(syclten.var, device.put(x), 1, ddof=1, where=mask, mean=centres)
+    device.check(call, x.var(1, ddof=1, where=mask, mean=centres))
+
+
 def test_a_python_number_as_the_mean_does_not_widen(device):
     x = random((3, 700))
     device.check(partial(syclten.std, device.put(x), 1, mean=0.5), x.std(1, mean=0.5))

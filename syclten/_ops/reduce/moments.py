@@ -12,7 +12,7 @@ from syclten._core.dtypes import DType, working
 from syclten._ops.lines.specs import Algebra
 from syclten._ops.operators import numpy_dtype, read_identity
 from syclten._ops.reduce.arguments import Axes, Request, request
-from syclten._ops.reduce.statistics import ZERO, MaskedMean, Mean, Spread
+from syclten._ops.reduce.statistics import CentredSpread, MaskedMean, Mean, Spread
 
 DOUBLE = np.dtype(np.float64)
 
@@ -125,8 +125,8 @@ def _spread(work: Request, dtype: Any, ddof: float, centred: bool, root: bool) -
     result = work.call.narrowed(_spread_dtype(values, dtype, work.call.out))
     if ddof >= work.size:
         warn("Degrees of freedom <= 0 for slice", RuntimeWarning)
-    algebra = Spread.algebra_for(values, work.call.narrowed(DOUBLE))
-    return work.run(Spread(algebra, (ZERO,) * 4, result, ddof, root, centred))
+    statistic = CentredSpread if centred else Spread
+    return work.run(statistic.of(values, work.call.narrowed(DOUBLE), result, ddof, root))
 
 
 def _spread_dtype(values: DType, dtype: Any, out: Any) -> DType:

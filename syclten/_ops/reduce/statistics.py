@@ -91,7 +91,7 @@ class MaskedMean(Statistic):
 
 @dataclass(frozen=True)
 class Spread(Statistic):
-    """The variance, or its root. The inputs are the values, any centres, and then any mask.
+    """The variance, or its root. The inputs are the values, and then any mask.
 
     An element is a count, one of its values as a pivot, the mean less that pivot, and the sum of
     the squared deviations. So nothing is ever rounded at the scale of the data's offset.
@@ -99,36 +99,44 @@ class Spread(Statistic):
 
     ddof: float
     root: bool
-    centred: bool
-    """Whether deviations are from the given centres, and not from the mean."""
 
-    @staticmethod
-    def algebra_for(values: DType, wide: DType) -> Algebra:
-        location = np.result_type(wide, np.complex64) if values.kind == "c" else wide
+    @classmethod
+    def of(cls, values: DType, wide: DType, dtype: DType, ddof: float, root: bool) -> "Spread":
+        location = _location(values, wide)
         summary = Summary("reduce.kernels.moments.Moments", _at_least_single(values))
-        return Algebra(summary, record_dtype(wide, location, location, wide))
+        algebra = Algebra(summary, record_dtype(wide, location, location, wide))
+        return cls(algebra, (ZERO,) * 4, dtype, ddof, root)
 
     def elements(self, inputs: Sequence[Source], axes: Shape) -> Source:
-        values, *others = inputs
-        if self.centred:
-            location = members_of(self.algebra.dtype)[1]
-            values = mapped("subtract", location, *(converted(x, location) for x in inputs[:2]))
-            others = others[1:]
-        return zipped([values, *others], record_dtype(values.dtype, BOOL)) if others else values
+        values, *mask = inputs
+        return zipped(inputs, record_dtype(values.dtype, BOOL)) if mask else values
 
     def conclusion(self, total: Source) -> Source:
-        count, pivot, offset, squares = (member(total, i) for i in range(4))
+        count, squares = member(total, 0), member(total, len(members_of(total.dtype)) - 1)
         wide = count.dtype
-        if self.centred:
-            bias = mapped(
-                "square", wide, mapped("absolute", wide, mapped("add", pivot.dtype, pivot, offset))
-            )
-            squares = mapped("add", wide, squares, mapped("multiply", wide, count, bias))
         freedom = mapped("subtract", wide, count, _number(self.ddof, wide, total))
         variance = mapped(
             "divide", wide, squares, mapped("maximum", wide, freedom, _number(0, wide, total))
         )
         return mapped("sqrt", wide, variance) if self.root else variance
+
+
+class CentredSpread(Spread):
+    """About the centres that are its second input. An element is a count and a sum of squares."""
+
+    @classmethod
+    def of(cls, values: DType, wide: DType, dtype: DType, ddof: float, root: bool) -> Spread:
+        summary = Summary("reduce.kernels.moments.Tally", _location(values, wide))
+        return cls(Algebra(summary, record_dtype(wide, wide)), (ZERO, ZERO), dtype, ddof, root)
+
+    def elements(self, inputs: Sequence[Source], axes: Shape) -> Source:
+        (values, centres, *mask), wide = inputs, members_of(self.algebra.dtype)[0]
+        location = _location(np.result_type(values.dtype, centres.dtype), wide)
+        gap = mapped(
+            "subtract", location, converted(values, location), converted(centres, location)
+        )
+        square = mapped("multiply", location, gap, mapped("conjugate", location, gap))
+        return super().elements([converted(square, wide), *mask], axes)
 
 
 @dataclass(frozen=True)
@@ -167,6 +175,10 @@ class BestPosition(Statistic):
 
 def _number(value: float, dtype: DType, like: Source) -> Constant:
     return Constant(dtype, Scalar.of(value, dtype), like.shape)
+
+
+def _location(values: DType, wide: DType) -> DType:
+    return np.result_type(wide, np.complex64) if values.kind == "c" else wide
 
 
 def _at_least_single(dtype: DType) -> DType:
