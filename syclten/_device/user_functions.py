@@ -3,6 +3,7 @@
 import builtins
 import importlib
 import marshal
+import operator
 import types
 from dataclasses import dataclass
 from functools import cache
@@ -11,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from syclten._core.user_functions import LibraryFunction, Namespace, UserFunction
-from syclten._device.dialect import imputils, typeof_impl
+from syclten._device.dialect import errors, imputils, typeof_impl
+from syclten._device.dialect import types as numba_types
 from syclten._device.language import Kernel, PacketType, device_func
 from syclten._device.language.arithmetic import CONSTRUCTORS
-from syclten._device.language.vectors import Vector
+from syclten._device.language.vectors import Vector, on_device
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,29 @@ class Strong:
 
 @typeof_impl.register(Strong)
 def _type_of_strong(strong: Strong, context: Any) -> PacketType:
-    return PacketType(strong.value.dtype)
+    return PacketType(on_device(strong.value.dtype))
 
 
 @imputils.lower_constant(PacketType)
 def _strong_constant(context: Any, builder: Any, packet: PacketType, strong: Strong) -> Any:
     return Vector.full(builder, packet.element, 1, strong.value).pack()
+
+
+_resolve = numba_types.Function.get_call_type
+
+
+def _resolve_for_users(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    """To a user a packet is a number, whose subscript must not pass for one of its lanes."""
+    if function.typing_key is operator.getitem and isinstance(arguments[0], PacketType):
+        typed = next(iter(context.callstack), None)
+        if typed and typed.func_id.modname == __name__:
+            raise errors.TypingError(
+                "a number takes no subscript; for a tuple of arrays, identity must be a tuple too"
+            )
+    return _resolve(function, context, arguments, keywords)
+
+
+numba_types.Function.get_call_type = _resolve_for_users
 
 
 @cache

@@ -25,8 +25,6 @@ def check_associative(op: Any, operator: Operator, dtype: DType, name: str) -> N
     """Warns, the first time that a process meets this function of this dtype."""
     if isinstance(operator, str) or (operator, dtype) in _tried:
         return
-    if not dtype.names:
-        _check_takes_numbers(op, dtype, name)
     example = next(_counter_examples(op, dtype), None)
     if example:
         warn(
@@ -35,19 +33,6 @@ def check_associative(op: Any, operator: Operator, dtype: DType, name: str) -> N
             RuntimeWarning,
         )
     _tried.add((operator, dtype))
-
-
-def _check_takes_numbers(op: Callable[[Any, Any], Any], dtype: DType, name: str) -> None:
-    """In a kernel, a subscript of a number would pass for one of its lanes."""
-    try:
-        with np.errstate(all="ignore"):
-            op(dtype.type(1), dtype.type(1))
-    except Exception as error:
-        if isinstance(error, IndexError) and "scalar" in str(error):
-            raise TypeError(
-                f"{name} takes a subscript of a number; for a tuple of arrays, "
-                "identity must be a tuple too"
-            ) from None
 
 
 def _counter_examples(op: Callable[[Any, Any], Any], dtype: DType) -> Iterator[str]:

@@ -7,6 +7,7 @@ import sys
 import time
 import types
 import weakref
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -85,15 +86,59 @@ def test_the_gpu_schedule_suits_a_small_gpu(sycl, launches, monkeypatch, shape, 
     assert 4096 <= sum(local) <= 64 * 1024
 
 
-def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, launches, monkeypatch):
+@pytest.fixture
+def modest(sycl, monkeypatch):
+    """The CPU stands in for a small GPU, with neither float64 nor the host's memory."""
+    queue = sycl.put([0]).sycl_queue
+    hardware = engine.describe_device(queue.sycl_device, "gpu")
+    hardware = hardware._replace(has_float64=False, max_items=64, local_bytes=16384)
+    with mock.patch.object(engine, "describe_device", return_value=hardware):
+        small = engine.SyclEngine(queue, "gpu")
+    small.reaches_host = False
+    monkeypatch.setattr(engine, "_engine", lambda queue, forced: small)
+    return small
+
+
+def test_a_gpu_with_neither_float64_nor_the_hosts_memory(sycl, modest, launches):
     a = sycl.put(random((40, 70)))
-    modest = engine.SyclEngine(a.sycl_queue, "gpu")
-    modest.reaches_host = False
-    modest.hardware = modest.hardware._replace(has_float64=False, max_items=64, local_bytes=16384)
-    monkeypatch.setattr(engine, "_engine", lambda queue, forced: modest)
     v = random((5, 3), "f8", seed=1).T
     assert_matches(syclten.convolve(a, v), reference("convolve", random((40, 70)), v.astype("f4")))
     assert 1 < max(launch.items for launch in launches) <= 64
+
+
+THIRD = np.float64(1 / 3)
+
+
+def halves(a, b):
+    return int((a + b) / 2) + math.sqrt(a) + (a if a > b else b * 0.25) + np.exp(-a)
+
+
+def captures_float64(a, b):
+    return a * THIRD + np.float64(b) + abs(np.complex128(a) * 1j) + max(a, 50.5)
+
+
+def computes_with_pythons_numbers(a, b):
+    total, n = 0.0, int(a)
+    for i in range(1, n):
+        total += 1 / i + math.log(i) * 0.5**i
+    return total + n / 8 + math.sqrt(n) + n**0.5 + (n + 0.5) % 3 + round(n / 7) + (n * 1j).imag + b
+
+
+@pytest.mark.parametrize("function", [halves, captures_float64, computes_with_pythons_numbers])
+def test_a_users_function_computes_in_float32_on_a_device_without_float64(
+    sycl, modest, launches, function
+):
+    a = np.arange(1, 100, dtype="i4")
+    mapped = syclten.lazy(sycl.put(a)).map(function, sycl.put(a[::-1]), dtype="f4")
+    assert_matches(mapped.eval(), np.float32(list(map(function, a, a[::-1]))))
+    (launch,) = launches
+    assert FLOAT64 not in capabilities(modest.compiler.binary(launch).code)
+
+
+def test_a_float64_array_never_reaches_the_driver_of_a_device_without_it(sycl, launches):
+    syclten.lazy(sycl.put(random(9, "f8")))[::-1].eval()
+    with pytest.raises(RuntimeError, match="needs float64, which this device lacks"):
+        engine.SINGLE_COMPILER.binary(launches[0])
 
 
 def test_dpnps_fft_does_not_hang_behind_our_launches():

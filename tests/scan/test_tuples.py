@@ -165,7 +165,7 @@ def test_a_tuple_without_a_tuple_as_identity_is_an_array(device):
         (lambda x: {"out": x}, TypeError, "out must be a tuple"),
         (lambda x: {"out": (x, x)}, ValueError, "same memory"),
         (lambda x: {"x": (x[1:], 1), "out": (x[:-1], x[1:])}, ValueError, "same memory"),
-        (lambda x: {"x": ([1, 2], [0, 1]), "identity": 0}, TypeError, "must be a tuple too"),
+        (lambda x: {"x": ([1, 2], [0, 1]), "identity": 0}, RuntimeError, "must be a tuple too"),
     ],
 )
 def test_bad_arguments(device, change, error, message):

@@ -115,6 +115,7 @@ def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
         "a.bit_length()",
         "a + undefined",
         "a << 0.5",
+        "(a + b)[0]",
         "np.where(a, a, b)",
         "None",
         "math.factorial(a)",
@@ -135,3 +136,8 @@ def test_a_captured_array_is_refused_by_name(device):
     table = np.arange(3)
     with pytest.raises(TypeError, match="uses table"):
         syclten.scan(device.put([1, 2]), lambda a, b: table[a], identity=0)
+
+
+def test_a_subscript_of_a_number_is_refused_in_a_map(device):
+    with pytest.raises(RuntimeError, match="a number takes no subscript"):
+        syclten.lazy(device.put([1, 2])).map(lambda a: a[a]).eval()

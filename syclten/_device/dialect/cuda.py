@@ -23,6 +23,7 @@ from numba.cuda.typing.typeof import typeof_impl  # noqa: E402
 
 __all__ = [
     "GLOBAL_MEMORY",
+    "HAS_FLOAT64",
     "LOCAL_MEMORY",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -52,6 +53,7 @@ CAPABILITY = divmod(int(os.environ["_SYCLTEN_TARGET"].removeprefix("sm_")), 10)
 HAS_ASYNC_COPY = CAPABILITY >= (8, 0)
 RELAXED = "relaxed.gpu" if CAPABILITY >= (7, 0) else "volatile"
 GLOBAL_SPACE, SHARED_SPACE = 1, 3
+HAS_FLOAT64 = True
 VECTOR_INTRINSICS = False
 WIDEST_ACCESS = 16  # in bytes
 VOID, BYTE, WORD = ir.VoidType(), ir.IntType(8), ir.IntType(64)

@@ -4,9 +4,11 @@ These patches break ordinary numba code, which is why the compiler has a process
 """
 
 import glob
+import math
 import sys
 import types
-from functools import cache, partialmethod
+from functools import cache, partial, partialmethod
+from typing import Any
 from unittest import mock
 
 from syclten._device.dialect import llvmlite_shims  # noqa: F401
@@ -17,10 +19,11 @@ import dpnp
 import numba.core.compiler
 import numpy as np
 from numba.core.dispatcher import Dispatcher
+from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 
 from syclten._device.dialect.lifetimes import skip_lifetimes
-from syclten._device.dialect.spirv_entry import generate_entry_point
+from syclten._device.dialect.spirv_entry import generate_entry_point, read_id
 
 # dpctl.tensor moved into dpnp, and erf into dpnp.scipy.special.
 sys.modules["dpctl.tensor"] = dpctl.tensor = dpnp.tensor
@@ -49,6 +52,8 @@ with mock.patch("glob.glob", lambda path, **options: _glob(path.removesuffix(".0
 from numba_dpex.core.types import DpctlSyclQueue, USMNdArray  # noqa: E402
 from numba_dpex.kernel_api_impl.spirv.codegen import SPIRVCodeLibrary  # noqa: E402
 from numba_dpex.kernel_api_impl.spirv.dispatcher import _SPIRVKernelCompiler  # noqa: E402
+from numba_dpex.kernel_api_impl.spirv.math import mathimpl  # noqa: E402
+from numba_dpex.kernel_api_impl.spirv.overloads import _index_space_id_overloads  # noqa: E402
 from numba_dpex.kernel_api_impl.spirv.target import SPIRVTargetContext  # noqa: E402
 
 
@@ -63,16 +68,37 @@ class _AnyQueue(DpctlSyclQueue):
 _SPIRVKernelCompiler.check_queue_equivalence_of_args = lambda *arguments: None
 USMNdArray.__init__ = partialmethod(USMNdArray.__init__, queue=_AnyQueue())
 
-# Device functions end up inlined, so optimising each on its own only repeats work.
 _optimise = SPIRVCodeLibrary._optimize_final_module
-SPIRVCodeLibrary._optimize_final_module = lambda library: (
-    _optimise(library) if library.inline_threshold else None
-)
+
+
+def _optimise_kernel(library: SPIRVCodeLibrary) -> None:
+    """Device functions end up inlined, so optimising each on its own only repeats work."""
+    if library.inline_threshold:
+        # numba gives each function a variable that SPIR-V forbids. Unless exported, it is dropped.
+        for variable in library.final_module.global_variables:
+            if not variable.is_declaration:
+                variable.linkage = "internal"
+        _optimise(library)
+
+
+SPIRVCodeLibrary._optimize_final_module = _optimise_kernel
 
 # This runs before each function is compiled, and appends the same definitions again each time.
 SPIRVTargetContext.load_additional_registries = cache(SPIRVTargetContext.load_additional_registries)
 
+
+def _of_an_int(of_a_float: Any, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    number = context.cast(builder, values[0], signature.args[0], numba.float64)
+    return of_a_float(context, builder, signature, [number])
+
+
+# numba-dpex accepts `math.sqrt(n)` and its like, but has code for floats alone.
+for (_name, _signature), _lower in mathimpl.lower_ocl_impl.items():
+    if _signature.args == (numba.float64,) and hasattr(math, _name):
+        lower_builtin(getattr(math, _name), numba.types.Integer)(partial(_of_an_int, _lower))
+
 skip_lifetimes()
 SPIRVTargetContext._generate_spir_kernel_wrapper = generate_entry_point
+_index_space_id_overloads._intrinsic_spirv_global_index_const = read_id
 
 __all__ = ["numba_dpex"]

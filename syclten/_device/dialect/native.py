@@ -28,6 +28,7 @@ from syclten._device.dialect.native_math import emit_math
 
 __all__ = [
     "GLOBAL_MEMORY",
+    "HAS_FLOAT64",
     "LOCAL_MEMORY",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -53,6 +54,7 @@ __all__ = [
     "types",
 ]
 
+HAS_FLOAT64 = True
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; a CPU gains nothing by being told of a better alignment
 

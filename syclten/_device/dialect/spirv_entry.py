@@ -1,4 +1,4 @@
-"""The entry point of a SPIR-V kernel, in place of numba-dpex's.
+"""The entry point of a SPIR-V kernel and its work-item's ids, in place of numba-dpex's.
 
 dpctl spends a microsecond on each argument, and kernels have dozens. So the entry point takes the
 pointers, in order, and then all the integers in one block.
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import types
+from numba.core import cgutils, types
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 
@@ -45,3 +45,23 @@ def generate_entry_point(context: Any, body: Any, argument_types: Sequence[Any])
     linked.link_in(binding.parse_assembly(str(module)))
     linked.get_function(callee.name).linkage = "internal"
     return linked.get_function(entry.name)
+
+
+def read_id(typing_context: Any, axis_type: Any, name: str) -> tuple[Any, Any]:
+    """A call, of which the translator makes a load of the whole built-in vector.
+
+    LLVM would turn numba-dpex's own load into that of one element, which aborts Intel's drivers
+    of 2022.
+    """
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
+        mangled = f"_Z{len(name) + 8}__spirv_{name}i"
+        read = cgutils.get_or_insert_function(builder.module, ir.FunctionType(I64, [I32]), mangled)
+        read.calling_convention = "spir_func"
+        read.attributes.add("readnone")
+        read.attributes.add("nounwind")
+        number = builder.call(read, values)
+        builder.assume(builder.icmp_unsigned("<", number, I64(2**31)))
+        return number
+
+    return types.int64(types.int32), emit

@@ -1,5 +1,6 @@
 """numba-dpex's own kernel API, compiled to SPIR-V."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,11 +15,15 @@ from numba.core.typing.typeof import typeof_impl
 from numba_dpex.core.descriptor import dpex_kernel_target
 from numba_dpex.core.types.kernel_api.index_space_ids import NdItemType
 from numba_dpex.core.types.kernel_api.local_accessor import LocalAccessorType
+from numba_dpex.core.utils import itanium_mangler
 from numba_dpex.kernel_api import group_barrier
 from numba_dpex.kernel_api_impl.spirv.target import LLVM_SPIRV_ARGS
 
+from syclten._device.dialect.spirv_repairs import FLOAT64, instructions, repaired
+
 __all__ = [
     "GLOBAL_MEMORY",
+    "HAS_FLOAT64",
     "LOCAL_MEMORY",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -45,6 +50,7 @@ __all__ = [
 ]
 
 GLOBAL_SPACE = 1
+HAS_FLOAT64 = os.environ["_SYCLTEN_TARGET"] != "spir64-single"
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; local accessors promise no better alignment
 TRANSLATOR_OPTIONS = [
@@ -71,6 +77,18 @@ def register_model(numba_type: type, model: type) -> None:
     target_context().data_model_manager.register(numba_type, model)
 
 
+class SingleModel(models.PrimitiveModel):
+    """Holds Python's floats in 32 bits, so that even `int(a) / 2` needs no float64."""
+
+    def __init__(self, manager: Any, numba_type: types.Float) -> None:
+        super().__init__(manager, numba_type, ir.FloatType())
+
+
+if not HAS_FLOAT64:
+    register_model(types.Float, SingleModel)
+    itanium_mangler.N2C[types.float64] = "float"  # in the names of the driver's functions
+
+
 class GlobalMemory(types.Type):
     """A USM allocation and a distance in bytes, which on a CPU may reach NumPy's memory."""
 
@@ -93,8 +111,8 @@ def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.
 
 
 def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) -> ir.Value:
-    """Call one of OpenCL's built-in functions, whose names are mangled as in C++."""
-    kind = operands[0].type
+    """One of OpenCL's extended instructions, which the translator knows by a C++ name."""
+    kind, name = operands[0].type, f"__spirv_ocl_{name}"
     letter = "f" if getattr(kind, "element", kind) == ir.FloatType() else "d"
     parameters = letter * len(operands)
     if isinstance(kind, ir.VectorType):
@@ -135,8 +153,10 @@ def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) ->
 def compile_kernel(
     function: Any, argument_types: Sequence[Any], items: int, resident: int
 ) -> tuple[str, bytes]:
-    """The entry point's name and the SPIR-V, which is the same for every target."""
+    """The entry point's name and the SPIR-V."""
     signature = types.void(NdItemType(1), *argument_types)
     target_context().extra_compile_options[LLVM_SPIRV_ARGS] = TRANSLATOR_OPTIONS
     module = function.get_compile_result(signature).kernel_device_ir_module
-    return module.kernel_name, module.kernel_bitcode
+    if not HAS_FLOAT64 and FLOAT64 in instructions(module.kernel_bitcode):
+        raise TypeError(f"{function.__name__} needs float64, which this device lacks")
+    return module.kernel_name, repaired(module.kernel_bitcode)

@@ -112,7 +112,7 @@ def _pick(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vec
         )
         dtype, weak = np.result_type(*kinds), isinstance(best, Weak) and isinstance(other, Weak)
         best = beats.select(cast(other, dtype), cast(best, dtype))
-        best = Weak(builder, dtype, 1, best.parts) if weak else best
+        best = Weak(builder, best.dtype, 1, best.parts) if weak else best
     return best
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from syclten._device.language.vectors import BOOL, Vector, part_dtype, value_type
+from syclten._device.language.vectors import BOOL, Vector, on_device, part_dtype, value_type
 
 HALF, SINGLE = np.dtype("f2"), np.dtype("f4")
 
@@ -13,7 +13,7 @@ EXTRA_BITS, EXTRA_BIAS = 13, 112 << 23
 
 
 def cast(x: Vector, dtype: Any) -> Vector:
-    dtype = np.dtype(dtype)
+    dtype = x.dtype if x.dtype == dtype else on_device(dtype)
     if x.dtype == dtype:
         return x
     if x.dtype == HALF:

@@ -15,7 +15,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 from llvmlite import ir
 
 from syclten._device.dialect import (
@@ -30,7 +29,7 @@ from syclten._device.dialect import (
     types,
 )
 from syclten._device.language.types import IndexType, PacketType
-from syclten._device.language.vectors import I1, I32, I64, Vector
+from syclten._device.language.vectors import I1, I32, I64, Vector, on_device
 
 Emitter = Callable[..., Any]
 
@@ -132,8 +131,7 @@ def unpack(builder: ir.IRBuilder, kind: Any, value: ir.Value) -> Any:
     if isinstance(kind, types.Boolean):
         return value
     if isinstance(kind, types.Float | types.Complex):
-        dtype = np.dtype(kind.name)
-        return Weak.unpack(builder, dtype, 1, value)
+        return Weak.unpack(builder, on_device(kind.name), 1, value)
     if kind in (GLOBAL_MEMORY, LOCAL_MEMORY):
         return first_byte(builder, kind, value)
     return Typed(kind, value)

@@ -7,7 +7,7 @@ import numpy as np
 from syclten._core import launches
 from syclten._core.dtypes import DType, members_of
 from syclten._device.dialect import GLOBAL_MEMORY, LOCAL_MEMORY, models, register_model, types
-from syclten._device.language.vectors import value_type
+from syclten._device.language.vectors import on_device, value_type
 
 # For annotations in kernels, which numba types for itself.
 Index: TypeAlias = Any
@@ -37,10 +37,10 @@ class PacketType(types.Type):
     def unify(self, context: Any, other: Any) -> "PacketType | None":
         """The type of a variable that holds now this and now the other, by NumPy's promotion."""
         if isinstance(other, PacketType) and other.lanes == self.lanes:
-            return PacketType(np.result_type(self.element, other.element), self.lanes)
+            return PacketType(on_device(np.result_type(self.element, other.element)), self.lanes)
         for kind, weak in WEAK_ZEROS.items():
             if isinstance(other, kind):
-                return PacketType(np.result_type(self.element, weak), self.lanes)
+                return PacketType(on_device(np.result_type(self.element, weak)), self.lanes)
         return None
 
 

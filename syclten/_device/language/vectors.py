@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from syclten._core.dtypes import DType
-from syclten._device.dialect import VECTOR_INTRINSICS, cgutils, emit_math
+from syclten._core.dtypes import DType, narrowed
+from syclten._device.dialect import HAS_FLOAT64, VECTOR_INTRINSICS, cgutils, emit_math
 
 I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 BOOL = np.dtype(bool)
+
+
+def on_device(dtype: Any) -> DType:
+    """What arithmetic gives where NumPy's would give `dtype`: float64 only if the device has it."""
+    return narrowed(np.dtype(dtype), HAS_FLOAT64)
 
 
 def part_dtype(dtype: DType) -> DType:

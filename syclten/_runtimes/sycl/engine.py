@@ -22,17 +22,18 @@ from syclten._runtimes.sycl.startup import start_ordering
 from syclten._runtimes.sycl.toolchain import toolchain, why_no_compiler
 
 COMPILER = Compiler("sycl", "spir64", toolchain(), why_no_compiler)
+SINGLE_COMPILER = Compiler("sycl", "spir64-single", toolchain(), why_no_compiler)
+"""For a device without float64."""
 
 # The least that Intel's GPUs offer. A CPU keeps to them when it stands in for one.
 GPU_ITEMS, GPU_LOCAL_BYTES = 256, 64 * 1024
 
 
 class SyclEngine:
-    compiler = COMPILER
-
     def __init__(self, queue: dpctl.SyclQueue, forced: Family | None) -> None:
         device = queue.sycl_device
         self.hardware = describe_device(device, forced)
+        self.compiler = COMPILER if self.hardware.has_float64 else SINGLE_COMPILER
         self.reaches_host = bool(device.is_cpu and device.has_aspect_usm_system_allocations)
         self._queue = queue
         self._kernels: dict[Spec, Any] = {}
