@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import itertools
 import os
 import pickle
 import queue
@@ -21,9 +22,9 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # a stray print must not reach the parent
     threading.Thread(target=_receive, args=(pipe, requests), daemon=True).start()
-    gc.set_threshold(100_000)  # numba makes objects by the million
+    gc.set_threshold(2_000_000)  # numba makes objects by the million
     sys.setrecursionlimit(8000)  # and fifty frames for each device function within another
-    while True:
+    for served in itertools.count():
         launch, seconds = requests.get()
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
@@ -33,6 +34,9 @@ def serve() -> None:
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, replies)
         replies.flush()
+        if served:  # the first request's objects are mostly those of numba's import
+            gc.collect()
+        gc.freeze()  # what is left is there for good, and need not be looked at again
 
 
 def _receive(pipe: IO[bytes], requests: queue.SimpleQueue[Any]) -> None:

@@ -21,6 +21,9 @@ from numba.cuda.descriptor import cuda_target  # noqa: E402
 from numba.cuda.typing import templates  # noqa: E402
 from numba.cuda.typing.typeof import typeof_impl  # noqa: E402
 
+from syclten._device.dialect.shortcuts import take_shortcuts  # noqa: E402
+from syclten._device.dialect.twins import share_between_twins  # noqa: E402
+
 __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
@@ -57,6 +60,9 @@ HAS_FLOAT64 = True
 VECTOR_INTRINSICS = False
 WIDEST_ACCESS = 16  # in bytes
 VOID, BYTE, WORD = ir.VoidType(), ir.IntType(8), ir.IntType(64)
+
+take_shortcuts(cuda.core)
+share_between_twins(cuda.dispatcher.CUDADispatcher)
 
 # Device functions compile for the current device, and this process never opens one.
 cuda.dispatcher.get_current_device = lambda: type("Device", (), {"compute_capability": CAPABILITY})

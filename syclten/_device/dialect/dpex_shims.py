@@ -22,8 +22,9 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 
-from syclten._device.dialect.lifetimes import skip_lifetimes
+from syclten._device.dialect.shortcuts import take_shortcuts
 from syclten._device.dialect.spirv_entry import generate_entry_point, read_id
+from syclten._device.dialect.twins import share_between_twins
 
 # dpctl.tensor moved into dpnp, and erf into dpnp.scipy.special.
 sys.modules["dpctl.tensor"] = dpctl.tensor = dpnp.tensor
@@ -97,7 +98,8 @@ for (_name, _signature), _lower in mathimpl.lower_ocl_impl.items():
     if _signature.args == (numba.float64,) and hasattr(math, _name):
         lower_builtin(getattr(math, _name), numba.types.Integer)(partial(_of_an_int, _lower))
 
-skip_lifetimes()
+take_shortcuts(numba.core)
+share_between_twins(Dispatcher)
 SPIRVTargetContext._generate_spir_kernel_wrapper = generate_entry_point
 _index_space_id_overloads._intrinsic_spirv_global_index_const = read_id
 

@@ -11,11 +11,11 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, errors, imputils, types
 from numba.core.datamodel import models
+from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.core.typing.typeof import typeof_impl
 
-from syclten._device.dialect.lifetimes import skip_lifetimes
 from syclten._device.dialect.native_codegen import defer_code_generation, machine_code
 from syclten._device.dialect.native_entry import (
     GLOBAL_MEMORY,
@@ -25,6 +25,15 @@ from syclten._device.dialect.native_entry import (
     entry_module,
 )
 from syclten._device.dialect.native_math import emit_math
+from syclten._device.dialect.plain_memory import (
+    emit_atomic_load,
+    emit_atomic_store,
+    emit_await_copies,
+    emit_copy,
+    emit_prefetch,
+)
+from syclten._device.dialect.shortcuts import take_shortcuts
+from syclten._device.dialect.twins import share_between_twins
 
 __all__ = [
     "GLOBAL_MEMORY",
@@ -58,7 +67,8 @@ HAS_FLOAT64 = True
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; a CPU gains nothing by being told of a better alignment
 
-skip_lifetimes()
+take_shortcuts(numba.core)
+share_between_twins(Dispatcher)
 defer_code_generation()
 
 
@@ -105,30 +115,6 @@ def group_barrier(group: Any) -> None:
 
 def first_byte(builder: ir.IRBuilder, memory_type: Any, memory: ir.Value) -> ir.Value:
     return memory
-
-
-def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
-    arguments = [pointer, *map(ir.IntType(32), (0, 2, 1))]  # to read, into the L2 cache, data
-    signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0i8")
-    builder.call(prefetch, arguments)
-
-
-def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes: int) -> bool:
-    """A CPU cannot copy in the background."""
-    return False
-
-
-def emit_await_copies(builder: ir.IRBuilder) -> None:
-    """There are none to wait for."""
-
-
-def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
-    return builder.load_atomic(word, "monotonic", word.type.pointee.width // 8)
-
-
-def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
-    builder.store_atomic(value, word, "monotonic", 8)
 
 
 def compile_kernel(

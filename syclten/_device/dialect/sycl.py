@@ -19,6 +19,13 @@ from numba_dpex.core.utils import itanium_mangler
 from numba_dpex.kernel_api import group_barrier
 from numba_dpex.kernel_api_impl.spirv.target import LLVM_SPIRV_ARGS
 
+from syclten._device.dialect.plain_memory import (
+    emit_atomic_load,
+    emit_atomic_store,
+    emit_await_copies,
+    emit_copy,
+    emit_prefetch,
+)
 from syclten._device.dialect.spirv_repairs import FLOAT64, instructions, repaired
 
 __all__ = [
@@ -121,33 +128,6 @@ def emit_math(builder: ir.IRBuilder, name: str, operands: Sequence[ir.Value]) ->
     function = cgutils.get_or_insert_function(builder.module, signature, mangled + parameters)
     function.calling_convention = "spir_func"
     return builder.call(function, operands)
-
-
-def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
-    """LLVM's instruction: the CPU driver makes a call of OpenCL's, which costs what it saves."""
-    byte = builder.bitcast(pointer, ir.IntType(8).as_pointer(GLOBAL_SPACE))
-    arguments = [byte, *map(ir.IntType(32), (0, 2, 1))]  # to read, into the L2 cache, data
-    signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p1i8")
-    builder.call(prefetch, arguments)
-
-
-def emit_copy(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, nbytes: int) -> bool:
-    """Start a copy from global to local memory if the device can; SYCL has no such thing."""
-    return False
-
-
-def emit_await_copies(builder: ir.IRBuilder) -> None:
-    """There are none to wait for: see `emit_copy`."""
-
-
-def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
-    """Relaxed, of 32 or 64 bits of global memory."""
-    return builder.load_atomic(word, "monotonic", word.type.pointee.width // 8)
-
-
-def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
-    builder.store_atomic(value, word, "monotonic", 8)
 
 
 def compile_kernel(

@@ -79,7 +79,7 @@ def implements(function: Any, *classes: Any) -> Callable[[Emitter], Emitter]:
 
 
 def _remember_signatures(resolve: Callable[..., Any]) -> Callable[..., Any]:
-    """numba tries every overload of `+` again at each `+`, which is a fifth of a compilation."""
+    """numba tries every overload again at each `+`, and makes a class for each call it types."""
     known: dict[Any, Any] = {}
 
     def get_call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
@@ -91,7 +91,8 @@ def _remember_signatures(resolve: Callable[..., Any]) -> Callable[..., Any]:
     return get_call_type
 
 
-types.Function.get_call_type = _remember_signatures(types.Function.get_call_type)
+for _kind in (types.Function, types.Dispatcher):
+    _kind.get_call_type = _remember_signatures(_kind.get_call_type)
 
 
 def _match(arguments: tuple[Any, ...], classes: tuple[Any, ...]) -> bool:
