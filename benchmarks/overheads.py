@@ -3,7 +3,6 @@
 import compileall
 import functools
 import json
-import math
 import os
 import statistics
 import subprocess
@@ -16,7 +15,7 @@ from unittest import mock
 import syclten
 from benchmarks.tables import Row
 from benchmarks.timing import medians
-from syclten._arrays.placement import place
+from syclten._call import launching
 
 # The array library's own import and start are not ours, and are left out.
 FIRST_CALLS = """
@@ -71,10 +70,10 @@ def extra_memory(machine):
         (partial(syclten.matmul, method="tiled"), [(100, 50_000), (50_000, 100)]),
     ]:
         operands = on_device(machine, *shapes)
-        out, kind = function(*operands), type(place({"a": operands[0]}))
-        with mock.patch.object(kind, "allocate", autospec=True, side_effect=kind.allocate) as spy:
+        out = function(*operands)
+        with mock.patch.object(launching, "Buffer", wraps=launching.Buffer) as allocated:
             function(*operands, out=out)
-        extra = sum(math.prod(call.args[1]) * call.args[2].itemsize for call in spy.mock_calls)
+        extra = sum(call.args[0].nbytes for call in allocated.mock_calls)
         shares.append(100 * extra / sum(array.nbytes for array in (*operands, out)))
     return max(shares), "%"
 

@@ -10,7 +10,7 @@ import cupy
 import numpy as np
 from cupy.cuda import runtime
 
-from syclten._arrays.protocol import LAYOUTS, in_bytes, in_elements, new_buffer
+from syclten._arrays.protocol import LAYOUTS, in_bytes, in_elements
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -36,12 +36,16 @@ class StreamPlacement:
         self.engine = _engine(self.index, forced_family() == "gpu")
 
     def describe(self, array: Array) -> Buffer:
-        dtype, address = array.dtype, array.data.ptr
+        strides = in_elements(array.strides, array.itemsize)
+        return Buffer(array, array.dtype, array.shape, strides, self.address(array))
+
+    def address(self, array: Array) -> int:
+        address: int = array.data.ptr
         # A misaligned access would end the whole CUDA context.
-        if math.gcd(address, *array.strides) % dtype.itemsize and array.size:
-            raise ValueError(f"a {dtype} array is not aligned to its elements; pass a copy of it")
-        strides = in_elements(array.strides, dtype.itemsize)
-        return new_buffer((array, dtype, array.shape, strides, address, None))
+        if math.gcd(address, *array.strides) % array.itemsize and array.size:
+            cause = f"a {array.dtype} array is not aligned to its elements"
+            raise ValueError(f"{cause}; pass a copy of it")
+        return address
 
     def is_writable(self, array: Array) -> bool:
         return True
@@ -51,11 +55,14 @@ class StreamPlacement:
             # CuPy stages a private copy in pinned memory, unless the array is pinned already.
             return self.describe(cupy.asarray(host.copy(order="K")))
 
-    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        with self.selected():
-            memory = cupy.cuda.alloc(math.prod(shape) * dtype.itemsize)
-            array = cupy.ndarray(shape, dtype, memory, in_bytes(strides, dtype))
-        return new_buffer((array, dtype, shape, strides, memory.ptr, None))
+    def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
+        nbytes, byte_strides = math.prod(shape) * dtype.itemsize, in_bytes(strides, dtype)
+
+        def allocate() -> Array:
+            with self.selected():
+                return cupy.ndarray(shape, dtype, cupy.cuda.alloc(nbytes), byte_strides)
+
+        return allocate
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))

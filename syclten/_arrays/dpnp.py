@@ -12,7 +12,7 @@ import dpnp
 import numpy as np
 from dpnp.tensor import usm_ndarray
 
-from syclten._arrays.protocol import LAYOUTS, describe_host, new_buffer
+from syclten._arrays.protocol import LAYOUTS, describe_host
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -36,9 +36,11 @@ class QueuePlacement:
 
     def describe(self, array: Array) -> Buffer:
         usm = array.get_array()
-        memory = usm.usm_data
-        allocation = memory, memory._pointer
-        return new_buffer((array, usm.dtype, usm.shape, usm.strides, usm._pointer, allocation))
+        return Buffer(array, usm.dtype, usm.shape, usm.strides, usm._pointer)
+
+    def address(self, array: Array) -> int:
+        address: int = array.get_array()._pointer
+        return address
 
     def is_writable(self, array: Array) -> bool:
         return bool(array.flags.writable)
@@ -48,33 +50,34 @@ class QueuePlacement:
         if self.engine.reaches_host:
             return snapshot
         # dpnp.asarray would wait for all the work in the queue.
-        buffer, nbytes = self.allocate(host.shape, host.dtype, snapshot.strides), host.nbytes
+        array, nbytes = self.allocator(host.shape, host.dtype, snapshot.strides)(), host.nbytes
         if nbytes:
             pinned = dpctl.memory.MemoryUSMHost(nbytes, queue=self.queue)
             memoryview(pinned)[:] = snapshot.array.ravel(order="K").view(np.uint8).data
-            memory = buffer.array.get_array().usm_data
+            memory = array.get_array().usm_data
             copy = self.queue.memcpy_async
             in_order(
                 self.queue, lambda earlier: copy(memory, pinned, nbytes, earlier), (memory, pinned)
             )
-        return buffer
+        return self.describe(array)
 
-    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        nbytes = math.prod(shape) * dtype.itemsize
-        if nbytes >= HUGE_PAGES_FROM:
-            release_finished(self.queue)
-        try:
-            # dpnp.ndarray would take as long again to settle what is settled.
-            usm = usm_ndarray(
-                shape, dtype, strides, self.usm_type, buffer_ctor_kwargs={"queue": self.queue}
-            )
-        except dpctl.memory.USMAllocationError as error:
-            device = self.queue.sycl_device.name
-            raise MemoryError(f"{device} has no room for {nbytes:,} bytes") from error
-        buffer = self.describe(dpnp.ndarray._create_from_usm_ndarray(usm))
-        if nbytes >= HUGE_PAGES_FROM and self.engine.reaches_host:
-            _ask_for_huge_pages(buffer.address, nbytes)
-        return buffer
+    def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
+        nbytes, where = math.prod(shape) * dtype.itemsize, {"queue": self.queue}
+
+        def allocate() -> Array:
+            if nbytes >= HUGE_PAGES_FROM:
+                release_finished(self.queue)
+            try:
+                # dpnp.ndarray would take as long again to settle what is settled.
+                usm = usm_ndarray(shape, dtype, strides, self.usm_type, buffer_ctor_kwargs=where)
+            except dpctl.memory.USMAllocationError as error:
+                device = self.queue.sycl_device.name
+                raise MemoryError(f"{device} has no room for {nbytes:,} bytes") from error
+            if nbytes >= HUGE_PAGES_FROM and self.engine.reaches_host:
+                _ask_for_huge_pages(usm._pointer, nbytes)
+            return dpnp.ndarray._create_from_usm_ndarray(usm)
+
+        return allocate
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(dpnp.asnumpy(array, order="K"))

@@ -1,5 +1,6 @@
 """Calls on NumPy's arrays, which kernels read and write where they lie."""
 
+import functools
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -12,7 +13,6 @@ from syclten._arrays.protocol import (
     describe_host,
     in_bytes,
     is_plain,
-    new_buffer,
 )
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
@@ -27,6 +27,7 @@ class HostPlacement:
 
     library = np
     queue: Queue | None = None
+    address = staticmethod(address_of)
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -40,9 +41,8 @@ class HostPlacement:
     def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
         return describe_host(host if is_plain(host) else host.copy(order="K"))
 
-    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        array: Array = np.ndarray(shape, dtype, None, 0, in_bytes(strides, dtype))
-        return new_buffer((array, dtype, shape, strides, address_of(array), None))
+    def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
+        return functools.partial(np.ndarray, shape, dtype, None, 0, in_bytes(strides, dtype))
 
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array)

@@ -16,8 +16,6 @@ from syclten._runtimes.protocol import Engine, Submitter
 
 _word_at, _OBJECT_HEADER_BYTES = ctypes.c_size_t.from_address, object.__basicsize__
 
-new_buffer = functools.partial(tuple.__new__, Buffer)  # in half the time of `Buffer(...)`
-
 LAYOUTS: dict[type, Callable[[Array], Hashable]] = {
     np.ndarray: operator.attrgetter("dtype", "shape", "strides", "flags.num")
 }
@@ -37,14 +35,17 @@ class Placement(Submitter, Protocol):
     def describe(self, array: Array) -> Buffer:
         """The buffer of a device array, or of a NumPy array that the device can use in place."""
 
+    def address(self, array: Array) -> int:
+        """That of its buffer, sooner."""
+
     def is_writable(self, array: Array) -> bool:
         """Whether a device array may be written."""
 
     def upload(self, host: np.ndarray[Any, Any]) -> Buffer:
         """Make a NumPy array readable, without waiting. Its owner may change it afterwards."""
 
-    def allocate(self, shape: Shape, dtype: DType, strides: Shape) -> Buffer:
-        """A new array with these dense strides."""
+    def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
+        """A function that makes new arrays with these dense strides."""
 
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
@@ -70,7 +71,7 @@ class Transformer(Placement, Protocol):
 
 def describe_host(array: np.ndarray[Any, Any]) -> Buffer:
     strides = in_elements(array.strides, array.itemsize)
-    return new_buffer((array, array.dtype, array.shape, strides, address_of(array), None))
+    return Buffer(array, array.dtype, array.shape, strides, address_of(array))
 
 
 def address_of(array: np.ndarray[Any, Any]) -> int:

@@ -30,15 +30,18 @@ class Loaded(NamedTuple):
         if self.scratch_bytes:
             scratch = (allocate(placement, Result((n,), BYTE, (0,))) for n in self.scratch_bytes)
             buffers = [*buffers, *scratch]
+        arrays, addresses = [x.array for x in buffers], [x.address for x in buffers]
         for runnable in self.runnables:
-            runnable(placement, buffers, words)
+            runnable(placement, arrays, addresses, words)
 
 
 def allocate(placement: Placement, result: Result) -> Buffer:
     shape, dtype, order = result
     if math.prod(shape) * dtype.itemsize > MAX_BYTES:
         raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
-    return placement.allocate(shape, dtype, dense_strides(shape, order))
+    strides = dense_strides(shape, order)
+    array = placement.allocator(shape, dtype, strides)()
+    return Buffer(array, dtype, shape, strides, placement.address(array))
 
 
 def views_of(buffers: Sequence[Buffer], first_slot: int = 0) -> tuple[View, ...]:

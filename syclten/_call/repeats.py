@@ -5,11 +5,11 @@ array whose values mattered to the plan, such as a filter on the host, must hold
 """
 
 import contextlib
-import functools
 import itertools
 import types
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from syclten._arrays.protocol import LAYOUTS, Placement, describe_host
 from syclten._call.launching import BYTE
 from syclten._call.recording import Trace, notes
 from syclten._core.buffers import Array, Buffer
-from syclten._core.dtypes import DType
 from syclten._core.forks import after_fork
-from syclten._core.views import Shape
 from syclten._runtimes.protocol import Runnable, forced_family
 
 MOST_REPLAYS = 256
@@ -35,16 +33,18 @@ class _Unrepeatable(Exception):
     pass
 
 
-class _Replay(NamedTuple):
+@dataclass(slots=True)
+class _Replay:
     """Slots count the plan's buffers, and positions the arrays among the arguments."""
 
     placement: Placement
     runnables: list[Runnable]
-    buffers: list[Any]
-    """Those that never change, in their slots."""
+    arrays: list[Array]
+    addresses: list[int]
+    """Of the arrays that never change, in their slots."""
     given: list[tuple[int, int]]
     """A slot, and the position of its array."""
-    fresh: list[tuple[int, Shape, DType, Shape]]
+    fresh: list[tuple[int, Callable[[], Array]]]
     same_bytes: list[tuple[int, bytes]]
     same_array: list[tuple[int, int]]
     clashes: list[tuple[int, int, int, int, bool]]
@@ -53,71 +53,45 @@ class _Replay(NamedTuple):
     """A slot, and whether it is given as a scalar."""
     is_tuple: bool
 
-    def run(self, arrays: Sequence[Array], words: Sequence[int] = ()) -> Array | None:
+    def run(self, arguments: Sequence[Array], words: Sequence[int]) -> Array | None:
         """None if the call differs after all. Nothing has run then."""
-        (
-            placement,
-            runnables,
-            buffers,
-            given,
-            fresh,
-            same_bytes,
-            same_array,
-            clashes,
-            results,
-            is_tuple,
-        ) = self
-        for position, data in same_bytes:
-            if arrays[position].tobytes() != data:
+        for position, data in self.same_bytes:
+            if arguments[position].tobytes() != data:
                 return None
-        for position, other in same_array:
-            if arrays[position] is not arrays[other]:
+        for position, other in self.same_array:
+            if arguments[position] is not arguments[other]:
                 return None
-        buffers = buffers.copy()
-        for slot, position in given:
-            buffers[slot] = placement.describe(arrays[position])
-        for slot, other, low, high, may_coincide in clashes:
-            distance = buffers[other].address - buffers[slot].address
+        placement, arrays, addresses = self.placement, self.arrays.copy(), self.addresses.copy()
+        for slot, position in self.given:
+            arrays[slot] = array = arguments[position]
+            addresses[slot] = placement.address(array)
+        for slot, other, low, high, may_coincide in self.clashes:
+            distance = addresses[other] - addresses[slot]
             if low < distance < high and (distance or not may_coincide):
                 return None
-        for slot, shape, dtype, strides in fresh:
-            buffers[slot] = placement.allocate(shape, dtype, strides)
-        for runnable in runnables:
-            runnable(placement, buffers, words)
+        for slot, allocate in self.fresh:
+            arrays[slot] = array = allocate()
+            addresses[slot] = placement.address(array)
+        for runnable in self.runnables:
+            runnable(placement, arrays, addresses, words)
         placement.finish()
         found = []
-        for slot, scalar in results:
-            found.append(buffers[slot].array[()] if scalar else buffers[slot].array)
-        return tuple(found) if is_tuple else found[0]
+        for slot, scalar in self.results:
+            found.append(arrays[slot][()] if scalar else arrays[slot])
+        return tuple(found) if self.is_tuple else found[0]
 
 
 replays: dict[Hashable, _Replay] = {}
 after_fork(replays.clear)  # a child must find out for itself which runtimes still work
 
 
-def repeating(function: Callable[..., Array]) -> Callable[..., Array]:
-    """The same function, which must launch through one call and do nothing else that shows."""
-
-    def call(*args: Any, **kwargs: Any) -> Array:
-        arrays: list[Array] = []
-        try:
-            key = function, forced_family(), *_parts((*args, *kwargs.values()), arrays), *kwargs
-        except _Unrepeatable:
-            key = None
-        replay = replays.get(key)
-        result = None if replay is None else replay.run(arrays)
-        if result is not None:
-            return result
-        long_way = functools.partial(function, *args, **kwargs)
-        return long_way() if key is None else _recorded(key, arrays, long_way)
-
-    return call
-
-
 def repeated(
-    work: Hashable, values: Iterable[Any], words: Sequence[int], long_way: Callable[[], Array]
+    work: Hashable, values: Iterable[Any], long_way: Callable[[], Array], words: Sequence[int] = ()
 ) -> Array:
-    """The same for a caller that has its own name for the `work`. Its `words` may differ."""
+    """The result of `long_way`, which must launch through one call and do nothing else that shows.
+
+    `work` names what it does with the `values`. Its `words` may differ each time.
+    """
     arrays: list[Array] = []
     try:
         key = work, forced_family(), *_parts(values, arrays)
@@ -137,7 +111,7 @@ def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
             parts.append(LAYOUTS[kind](value))
             arrays.append(value)
         elif kind in _PLAIN:
-            parts.append((value,))  # so that a string is not taken for a keyword
+            parts.append(value)
         elif kind in (float, bool, complex):
             parts.append((kind, value, value or repr(value)))  # a zero has a sign
         elif kind in (tuple, list) and len(value) <= MOST_MEMBERS:
@@ -180,14 +154,16 @@ def _replay(
         for slot, buffer in enumerate(buffers)
         if id(buffer.array) in identities
     }
-    kept = [None if slot in given or slot >= count else _kept(x) for slot, x in enumerate(buffers)]
+    kept = {slot: _kept(x) for slot, x in enumerate(trace.inputs) if slot not in given}
+    allocator = trace.placement.allocator
     fresh = [
-        (slot, x.shape, x.dtype, x.strides)
-        for slot, x in enumerate(buffers)
-        if slot >= count and slot not in given
+        (slot, allocator(x.shape, x.dtype, x.strides))
+        for slot, x in enumerate(trace.outputs, count)
+        if slot not in given
     ]
     scratch = enumerate(trace.loaded.scratch_bytes, len(buffers))
-    fresh += [(slot, (nbytes,), BYTE, (1,)) for slot, nbytes in scratch]
+    fresh += [(slot, allocator((nbytes,), BYTE, (1,))) for slot, nbytes in scratch]
+    slots = range(len(kept) + len(given) + len(fresh))
 
     same_bytes, same_array = [], []
     for position, (identity, data) in enumerate(zip(identities, values, strict=True)):
@@ -203,7 +179,8 @@ def _replay(
     return _Replay(
         trace.placement,
         trace.loaded.runnables,
-        kept + [None] * len(trace.loaded.scratch_bytes),
+        [kept[slot].array if slot in kept else None for slot in slots],
+        [kept[slot].address if slot in kept else 0 for slot in slots],
         list(given.items()),
         fresh,
         same_bytes,

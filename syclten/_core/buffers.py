@@ -18,8 +18,6 @@ class Buffer(NamedTuple):
     strides: Shape
     address: int
     """Of the first element."""
-    allocation: tuple[object, int] | None = None
-    """The driver's handle on the memory and the address where that begins, if it needs them."""
 
     def view(self, slot: int) -> View:
         return View(slot, self.dtype, self.shape, self.strides)

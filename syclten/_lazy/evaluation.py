@@ -100,7 +100,7 @@ def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> A
 
     if earlier or not last.program:
         return conclude()
-    return repeated(last.program, [*map(_array, last.inputs), out, casting], last.words, conclude)
+    return repeated(last.program, [*map(_array, last.inputs), out, casting], conclude, last.words)
 
 
 def _call(

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from syclten._compiler.process import Compiler
-from syclten._core.buffers import Array, Buffer
+from syclten._core.buffers import Array
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch
 
@@ -29,8 +29,11 @@ class Submitter(Protocol):
         """Where SYCL work goes. CUDA's goes to the current stream, and native work runs at once."""
 
 
-Runnable = Callable[[Submitter, Sequence[Buffer], Sequence[int]], None]
-"""A loaded launch. It takes its slots' buffers and its words, and waits only if it is native."""
+Runnable = Callable[[Submitter, Sequence[Array], Sequence[int], Sequence[int]], None]
+"""A loaded launch, which takes its slots' arrays, their addresses, and its words.
+
+It waits only if it is native.
+"""
 
 
 class Engine(Hashable, Protocol):
@@ -67,7 +70,14 @@ def _unswapped(data: Any) -> Any:
     return data
 
 
+# Every call asks, and `os.environ.get` would take a tenth of a small one to find it unset.
+_environment = getattr(os.environ, "_data", os.environ)
+_SCHEDULE = getattr(os.environ, "encodekey", str)("SYCLTEN_SCHEDULE")
+
+
 def forced_family() -> Family | None:
+    if _SCHEDULE not in _environment:
+        return None
     name = os.environ.get("SYCLTEN_SCHEDULE") or None
     if name not in (None, "cpu", "gpu"):
         raise ValueError(f"SYCLTEN_SCHEDULE must be 'cpu' or 'gpu', not {name!r}")

@@ -39,6 +39,6 @@ def run(device, probe, arrays, *arguments, groups=1, words=()):
     placement = place({"first": arrays[0]})
     pointers = (Pointer(slot, 0) for slot in range(len(arrays)))
     runnable = placement.engine.load(Launch(probe, groups, probe.items, (*pointers, *arguments)))
-    runnable(placement, [placement.describe(array) for array in arrays], words)
+    runnable(placement, arrays, [placement.address(array) for array in arrays], words)
     placement.finish()
     return [to_host(array) for array in arrays]

@@ -21,15 +21,15 @@ def evaluate(launches, monkeypatch):
         expected, allocated = np.asarray(expected), []
         out = target.put(np.full(expected.shape, 77).astype(expected.dtype))
         kind = type(place({"out": out}))
-        allocate = kind.allocate
+        allocator = kind.allocator
 
         def counting(placement, shape, dtype, strides):
-            allocated.append(int(np.prod(shape)) * dtype.itemsize)
-            return allocate(placement, shape, dtype, strides)
+            allocate = allocator(placement, shape, dtype, strides)
+            return lambda: allocated.append(int(np.prod(shape)) * dtype.itemsize) or allocate()
 
         launches.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(kind, "allocate", counting)
+            patch.setattr(kind, "allocator", counting)
             assert tensor.eval(out) is out
         assert_matches(out, expected, tolerance)
         counts = tensor.explain().splitlines()[0].split()

@@ -11,7 +11,6 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import syclten
-from syclten._arrays.protocol import describe_host
 from syclten._core.launches import Launch
 from syclten._core.native_layout import ARGUMENTS, NEXT_GROUP, THREADS
 from syclten._runtimes.native import engine, threads
@@ -304,5 +303,5 @@ def test_a_light_last_group_does_not_make_a_launch_seem_small(monkeypatch):
     loaded = engine._LoadedLaunch(SimpleNamespace(launch=run_job), Launch(None, 3, 1, ()))
     with threadpool_limits(2, "syclten"):
         for _ in range(2):
-            loaded.run(None, [describe_host(random(10**6))], ())
+            loaded.run(None, [random(10**6)], [0], ())
     assert shared_by == [2, 1, 2]

@@ -8,7 +8,7 @@ import cupy
 from cupy.cuda import driver
 
 from syclten._compiler.process import Compiler
-from syclten._core.buffers import Buffer
+from syclten._core.buffers import Array
 from syclten._core.errors import CompileError
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Spec
@@ -46,11 +46,16 @@ class CudaEngine:
         nbytes = 8 * len(template)
         template.extend([nbytes, BUFFER_POINTER, 0, BUFFER_SIZE, 0, END])
 
-        def run(submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        def run(
+            submitter: Submitter,
+            arrays: Sequence[Array],
+            addresses: Sequence[int],
+            words: Sequence[int],
+        ) -> None:
             # The driver takes the arguments as one block. CuPy would convert them one by one.
             block = template[:]
             for at, slot in pointers:
-                block[at] += buffers[slot].address
+                block[at] += addresses[slot]
             for at, position in gaps:
                 block[at] = words[position]
             start = block.buffer_info()[0]

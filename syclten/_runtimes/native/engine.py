@@ -1,6 +1,5 @@
 """Loads kernels into this process, and runs their groups on as many threads as pay."""
 
-import math
 import os
 import weakref
 from collections import deque
@@ -8,7 +7,7 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from syclten._compiler.process import Compiler
-from syclten._core.buffers import Buffer
+from syclten._core.buffers import Array
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Spec
 from syclten._core.native_layout import ARGUMENTS, NEXT_GROUP, STOP_GROUP, THREADS
@@ -82,10 +81,16 @@ class _LoadedLaunch:
         self._group_seconds: float | None = None
         self._is_small = launch.groups <= 1
 
-    def run(self, submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+    def run(
+        self,
+        submitter: Submitter,
+        arrays: Sequence[Array],
+        addresses: Sequence[int],
+        words: Sequence[int],
+    ) -> None:
         job = self._template[:]
         for at, slot in self._pointers:
-            job[at] += buffers[slot].address
+            job[at] += addresses[slot]
         for at, position in self._words:
             job[at] = words[position]
         address = job.buffer_info()[0]
@@ -97,8 +102,7 @@ class _LoadedLaunch:
         groups, pace = self._groups, self._group_seconds
         done, taken, began = 0, 0, perf_counter()
         if pace is None:
-            nbytes = sum(math.prod(buffer.shape) * buffer.dtype.itemsize for buffer in buffers)
-            pace, most = nbytes / BYTES_PER_SECOND / groups, 1
+            pace, most = sum(array.nbytes for array in arrays) / BYTES_PER_SECOND / groups, 1
         else:
             most = groups
         while done < groups:

@@ -7,9 +7,10 @@ from typing import Any
 
 import dpctl
 import dpctl.memory
+import numpy as np
 
 from syclten._compiler.process import Compiler
-from syclten._core.buffers import Buffer
+from syclten._core.buffers import Array
 from syclten._core.errors import DeviceError
 from syclten._core.hardware import Family, Hardware
 from syclten._core.launches import Launch, Local, Pointer, Spec, Word, flatten
@@ -38,20 +39,26 @@ class SyclEngine:
         self._queue = queue
         self._kernels: dict[Spec, Any] = {}
         # A kernel takes USM pointers only, so NumPy's memory is given as a distance from this one.
-        anchor = dpctl.memory.MemoryUSMDevice(8, queue=queue)
-        self._anchor = anchor, anchor._pointer
+        self._anchor = dpctl.memory.MemoryUSMDevice(8, queue=queue)
 
     def load(self, launch: Launch) -> Runnable:
         kernel = self._kernel(launch)
         handles, integers, pointers, gaps = _template(launch)
         global_size, local_size = [launch.groups * launch.items], [launch.items]
 
-        def run(submitter: Submitter, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
+        def run(
+            submitter: Submitter,
+            arrays: Sequence[Array],
+            addresses: Sequence[int],
+            words: Sequence[int],
+        ) -> None:
             arguments, block = handles.copy(), integers[:]
             for pointer, handle_at, offset_at in pointers:
-                buffer = buffers[pointer.slot_number]
-                arguments[handle_at], base = buffer.allocation or self._anchor
-                block[offset_at] = buffer.address + pointer.offset - base
+                slot = pointer.slot_number
+                is_numpys = isinstance(arrays[slot], np.ndarray)
+                memory = self._anchor if is_numpys else arrays[slot].get_array().usm_data
+                arguments[handle_at] = memory
+                block[offset_at] = addresses[slot] + pointer.offset - memory._pointer
             for word, at in gaps:
                 block[at] = words[word.position]
             arguments.append(dpctl.RawKernelArg(block.tobytes()))
@@ -60,7 +67,7 @@ class SyclEngine:
             in_order(
                 queue,
                 lambda earlier: submit(kernel, arguments, global_size, local_size, earlier),
-                keep_alive=(kernel, buffers),
+                keep_alive=(kernel, arguments, arrays),
             )
 
         return run
