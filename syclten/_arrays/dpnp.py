@@ -118,7 +118,8 @@ def _ask_for_huge_pages(address: int, nbytes: int) -> None:
 
 def _layout(array: Array) -> Hashable:
     usm = array.get_array()
-    return usm.dtype, usm.shape, usm.strides, usm.sycl_queue, usm.usm_type, usm.flags.writable
+    kind = type(usm.usm_data)  # `usm_type` would ask the driver
+    return usm.dtype, usm.shape, usm.strides, usm.sycl_queue, kind, usm.flags.writable
 
 
 LAYOUTS[dpnp.ndarray] = _layout
