@@ -118,7 +118,7 @@ def _ask_for_huge_pages(address: int, nbytes: int) -> None:
 
 def _layout(array: Array) -> Hashable:
     usm = array.get_array()
-    kind = type(usm.usm_data)  # `usm_type` would ask the driver
+    kind: object = type(usm.usm_data)  # `usm_type` would ask the driver
     return usm.dtype, usm.shape, usm.strides, usm.sycl_queue, kind, usm.flags.writable
 
 
