@@ -26,7 +26,7 @@ def ready_devices(backend: str | None = None) -> list[Device]:
     ready = []
     for device in devices():
         if backend in (None, device.backend):
-            if cause := COMPILERS[device.backend].why_no_compiler():
+            if cause := why_no_compiler(device):
                 print(f"Passing over {describe(device)}, which has no compiler: {cause}")
             else:
                 ready.append(device)
@@ -34,6 +34,12 @@ def ready_devices(backend: str | None = None) -> list[Device]:
         which = f"{backend} device" if backend else "device"
         raise DeviceError(f"no {which} is ready; `python -m syclten info` says why")
     return ready
+
+
+def why_no_compiler(device: Device) -> str | None:
+    if device.backend == "cuda":
+        return cuda.why_no_compiler_for(cuda.capability_of(device))
+    return COMPILERS[device.backend].why_no_compiler()
 
 
 def describe(device: Device) -> str:

@@ -5,7 +5,7 @@ import platform
 from syclten import __version__
 from syclten._arrays.placement import devices
 from syclten._commands import cache
-from syclten._commands.compilers import ARRAYS, COMPILERS
+from syclten._commands.compilers import ARRAYS, COMPILERS, why_no_compiler
 from syclten._compiler.packages import installed_version
 from syclten._runtimes.cuda import discovery as cuda
 from syclten._runtimes.native import discovery as native
@@ -17,13 +17,12 @@ PACKAGES = ("numpy", "scipy", "dpnp", "dpctl", "intel-opencl-rt", "cupy-cuda12x"
 
 def run() -> int:
     found = devices()
-    no_compiler = {name: module.why_no_compiler() for name, module in COMPILERS.items()}
     print("Devices")
     for device in found:
         threads = f", with {thread_count()} threads" if device.backend == "native" else ""
         print(f"  {device.backend} {device.kind}: {device.name}")
-        if no_compiler[device.backend]:
-            print(f"    has no compiler: {no_compiler[device.backend]}")
+        if cause := why_no_compiler(device):
+            print(f"    has no compiler: {cause}")
         else:
             print(f"    runs {ARRAYS[device.backend]} arrays{threads}")
     if cause := native.why_no_device():
@@ -39,7 +38,7 @@ def run() -> int:
         if version := installed_version(package):
             print(f"  {package} {version}")
     for name, module in COMPILERS.items():
-        if not no_compiler[name]:
+        if not module.why_no_compiler():
             versions, private = module.toolchain()
             listed = ", ".join(
                 f"{package} {version}" for package, version in versions.items() if version
@@ -47,4 +46,4 @@ def run() -> int:
             print(f"  {name} compiler: {listed}{f', in {private}' if private else ''}")
 
     cache.run()
-    return 0 if any(not no_compiler[device.backend] for device in found) else 1
+    return 1 if all(map(why_no_compiler, found)) else 0

@@ -25,3 +25,8 @@ class Hardware(NamedTuple):
     """Of a CPU: 32 with AVX-512 or NEON."""
     is_native: bool = False
     """Whether kernels are our own machine code, and the arrays and their library NumPy's."""
+    is_intel_gpu: bool = False
+    """Or a CPU that stands in for one. A work-item has 128 registers, half of NVIDIA's."""
+    unit_items: int = 2048
+    unit_groups: int = 32
+    """The most work-items, and work-groups, that a GPU's compute unit holds at once."""

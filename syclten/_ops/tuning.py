@@ -1,4 +1,4 @@
-"""How wide a packet is."""
+"""How wide a packet is, and how large a group."""
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
@@ -19,6 +19,11 @@ def group_size(hardware: Hardware, wanted: int = 256) -> int:
     if hardware.family == "cpu":
         return 1
     return min(wanted, power_below(hardware.max_items))
+
+
+def resident_groups(hardware: Hardware, items: int, wanted: int) -> int:
+    """How many groups of `items` to keep on a compute unit: no more than it can hold."""
+    return min(wanted, hardware.unit_groups, hardware.unit_items // items)
 
 
 def power_below(n: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from syclten._core.hardware import Hardware
 from syclten._core.views import ceil_div
 from syclten._ops.contract.specs import Blocking, Semiring
-from syclten._ops.tuning import cpu_lanes
+from syclten._ops.tuning import cpu_lanes, resident_groups
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
@@ -13,6 +13,12 @@ GPU_BLOCKINGS = [
     Blocking(items=(16, 8), rows=8, packets=1, lanes=4, depth=16, resident=5),
     Blocking(items=(8, 8), rows=4, packets=1, lanes=4, depth=16, resident=12),
     Blocking(items=(4, 4), rows=4, packets=1, lanes=4, depth=16, resident=24),
+]
+# Larger register blocks spill there, by Intel's compiler. With integers, so does the first.
+INTEL_BLOCKINGS = [
+    Blocking(items=(16, 16), rows=8, packets=1, lanes=4, depth=16, resident=2),
+    Blocking(items=(16, 16), rows=4, packets=1, lanes=4, depth=16, resident=3),
+    *GPU_BLOCKINGS[2:],
 ]
 
 LONG_SIDE = 256  # which leaves little of its tiles empty
@@ -27,16 +33,21 @@ def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     if hardware.family == "cpu":
         candidates = _cpu_blockings(hardware, semiring)
     else:
-        usable = [
-            blocking for blocking in GPU_BLOCKINGS if blocking.group_size <= hardware.max_items
-        ]
+        listed = GPU_BLOCKINGS
+        if hardware.is_intel_gpu:
+            listed = INTEL_BLOCKINGS if semiring.total.kind in "fc" else INTEL_BLOCKINGS[1:]
+        usable = [blocking for blocking in listed if blocking.group_size <= hardware.max_items]
         if not semiring.is_named:
             # Each product in a register block is a copy of the function to compile.
             usable = [blocking for blocking in usable if blocking.rows * blocking.packets <= 4]
-        candidates = [
-            replace(blocking, lanes=min(blocking.lanes, 16 // size)) for blocking in usable
-        ]
+        candidates = [_adapted(blocking, hardware, size) for blocking in usable]
     return [_within_local_memory(blocking, hardware, semiring) for blocking in candidates]
+
+
+def _adapted(blocking: Blocking, hardware: Hardware, size: int) -> Blocking:
+    """The same registers for elements of another size."""
+    resident = resident_groups(hardware, blocking.group_size, blocking.resident)
+    return replace(blocking, lanes=min(blocking.lanes, 16 // size), resident=resident)
 
 
 def _cpu_blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:

@@ -8,7 +8,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
 from syclten._core.views import Shape, ceil_div
 from syclten._ops.copy.specs import Blocks, Moves, PatchRow
-from syclten._ops.tuning import cpu_lanes, group_size, power_below
+from syclten._ops.tuning import cpu_lanes, group_size, power_below, resident_groups
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
@@ -76,7 +76,8 @@ def patch_row_for(
     patches = PatchRow(
         grid, length, shape[run], step, cells, teams, by_axis, alignment, tile, pitch
     )
-    return replace(GPU_PATCH_MOVES, items=items, lanes=lanes), patches
+    resident = resident_groups(hardware, items, GPU_PATCH_MOVES.resident)
+    return replace(GPU_PATCH_MOVES, items=items, lanes=lanes, resident=resident), patches
 
 
 def moves_rows_in_packets(hardware: Hardware) -> bool:

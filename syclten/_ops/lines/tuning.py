@@ -20,6 +20,8 @@ GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
 GPU_SUMMARY = Sweep(items=64, count=15, resident=12)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
+# Intel's GPUs hand out local memory in powers of two, and some have only 64 KB for a core.
+INTEL_CHAIN_COUNT, INTEL_CHAIN_LOCAL_BYTES = 15, 32 << 10
 GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
 GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
@@ -106,11 +108,15 @@ def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep
     are_few = 2 * math.prod(others) < GPU_ROW_SCAN.resident * hardware.compute_units
     if not (are_few and hardware.has_atomic64):
         return None
-    sweep = _adapted(GPU_CHAINED_SCAN, hardware, size, len(source.views))
+    sweep, room = GPU_CHAINED_SCAN, hardware.local_bytes
+    if hardware.is_intel_gpu:
+        sweep = replace(sweep, count=min(sweep.count, INTEL_CHAIN_COUNT))
+        room = min(room, INTEL_CHAIN_LOCAL_BYTES)
+    sweep = _adapted(sweep, hardware, size, len(source.views))
     tile = sweep.items * sweep.count
     piece, grid = (*(1 for _ in others), tile, 1), (*others, ceil_div(length, tile), 1)
     lines = Lines(Index(source.shape), Index(piece), Index(grid), sweep.items, 1, 1)
-    fits = (tile + 2 * sweep.items) * size < hardware.local_bytes
+    fits = (tile + 2 * sweep.items) * size < room
     return (sweep, lines) if length > tile and fits else None
 
 

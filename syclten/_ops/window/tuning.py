@@ -117,6 +117,10 @@ GPU_JOINED_TILINGS = {
 }
 
 
+# Taller register blocks spill on Intel's GPUs, by their compiler's reports.
+INTEL_ROWS, INTEL_ROWS_OF_BYTES = 28, 16
+
+
 def costs(hardware: Hardware) -> Costs:
     return COSTS[hardware.family]
 
@@ -237,6 +241,9 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
 
 def _adapted(tiling: Tiling, hardware: Hardware, dtype: DType) -> Tiling:
     """The same registers and local memory in a wider dtype, and no more items than allowed."""
+    tallest = INTEL_ROWS_OF_BYTES if dtype.itemsize == 1 else INTEL_ROWS
+    while hardware.is_intel_gpu and tiling.rows > tallest:
+        tiling = _halved(tiling)
     rows = tiling.rows * 4 // max(4, dtype.itemsize) | tiling.rows % 2
     tile, items = list(tiling.tile), list(tiling.items)
     tile[1] = tile[1] // tiling.rows * rows
@@ -247,3 +254,11 @@ def _adapted(tiling: Tiling, hardware: Hardware, dtype: DType) -> Tiling:
     (z, y, x), (items_z, items_y, items_x) = tile, items
     run = tiling.run if dtype.kind == "f" else 4
     return replace(tiling, tile=(z, y, x), items=(items_z, items_y, items_x), rows=rows, run=run)
+
+
+def _halved(tiling: Tiling) -> Tiling:
+    """About the same tile, for twice the work-items with half the rows each."""
+    (z, y, x), (items_z, items_y, items_x) = tiling.tile, tiling.items
+    rows = tiling.rows // 2 | tiling.rows % 2
+    tile, items = (z, 2 * y // tiling.rows * rows, x), (items_z, 2 * items_y, items_x)
+    return replace(tiling, tile=tile, items=items, rows=rows)

@@ -9,7 +9,9 @@ from syclten._runtimes.protocol import Device
 
 COMPILER_PACKAGES = ("numba-cuda", "numba", "llvmlite", "nvidia-nvvm", "nvidia-cuda-nvcc-cu12")
 
-_CURE = "install syclten's cuda12 or cuda13 extra"
+OLDEST_IN_CUDA_13 = 75  # compute capability 7.5
+
+_CURE = "install syclten's cuda12 or cuda13 extra (cuda12 for a V100, whatever its driver)"
 
 
 def devices() -> list[Device]:
@@ -40,6 +42,23 @@ def toolchain() -> Toolchain:
 
 def why_no_compiler() -> str | None:
     return None if installed_version("numba-cuda") else f"numba-cuda is not installed; {_CURE}"
+
+
+def why_no_compiler_for(capability: int) -> str | None:
+    """For a card of this compute capability, such as 70 for 7.0."""
+    has_cuda_13 = installed_version("cupy-cuda13x") or installed_version("nvidia-nvvm")
+    if capability < OLDEST_IN_CUDA_13 and has_cuda_13:
+        return (
+            f"CUDA 13 cannot compile for compute capability {capability / 10}; install syclten's "
+            "cuda12 extra in place of cuda13, whatever the driver's version"
+        )
+    return why_no_compiler()
+
+
+def capability_of(device: Device) -> int:
+    import cupy
+
+    return int(cupy.cuda.Device(device._handle).compute_capability)
 
 
 def _asarray(device: int, host_array: Any) -> Array:

@@ -13,7 +13,7 @@ from syclten._core.errors import CompileError
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch, Spec
 from syclten._runtimes.arguments import argument_block
-from syclten._runtimes.cuda.discovery import toolchain, why_no_compiler
+from syclten._runtimes.cuda.discovery import toolchain, why_no_compiler_for
 from syclten._runtimes.protocol import Runnable, Submitter
 
 SHARED_ALIGNMENT = 16
@@ -34,8 +34,10 @@ class CudaEngine:
             has_float64=True,
             has_tuned_blas=True,
             forced=forced,
+            unit_items=limits["MaxThreadsPerMultiProcessor"],
+            unit_groups=limits["MaxBlocksPerMultiprocessor"],
         )
-        self.compiler = _compiler(f"sm_{self._device.compute_capability}")
+        self.compiler = _compiler(int(self._device.compute_capability))
         self._context = 0
         self._kernels: dict[Spec, Any] = {}
 
@@ -88,5 +90,6 @@ class CudaEngine:
 
 
 @functools.cache
-def _compiler(target: str) -> Compiler:
-    return Compiler("cuda", target, toolchain(), why_no_compiler)
+def _compiler(capability: int) -> Compiler:
+    why_absent = functools.partial(why_no_compiler_for, capability)
+    return Compiler("cuda", f"sm_{capability}", toolchain(), why_absent)

@@ -34,7 +34,7 @@ class SyclEngine:
     def __init__(self, queue: dpctl.SyclQueue, forced: Family | None) -> None:
         device = queue.sycl_device
         self.hardware = describe_device(device, forced)
-        self.compiler = COMPILER if self.hardware.has_float64 else SINGLE_COMPILER
+        self.compiler = compiler_for(self.hardware)
         self.reaches_host = bool(device.is_cpu and device.has_aspect_usm_system_allocations)
         self._queue = queue
         self._kernels: dict[Spec, Any] = {}
@@ -99,6 +99,10 @@ def _engine_of(context: Any, device: Any, forced: Family | None) -> SyclEngine:
     return SyclEngine(queue, forced)
 
 
+def compiler_for(hardware: Hardware) -> Compiler:
+    return COMPILER if hardware.has_float64 else SINGLE_COMPILER
+
+
 def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware:
     family: Family = forced or ("cpu" if device.is_cpu else "gpu")
     items, local_bytes = device.max_work_group_size, device.local_mem_size
@@ -116,6 +120,7 @@ def describe_device(device: dpctl.SyclDevice, forced: Family | None) -> Hardware
         has_tuned_blas="Intel" in device.name,
         forced=forced is not None,
         vector_registers=32 if device.native_vector_width_float >= 16 else 16,
+        is_intel_gpu=family == "gpu",
     )
 
 

@@ -19,6 +19,7 @@ from numpy._core._multiarray_umath import __cpu_features__
 from syclten._compiler import cache
 from syclten._compiler.cache import Binary
 from syclten._core.errors import CompileError
+from syclten._runtimes.sycl.gpu_builds import build_for
 
 CL_KERNEL_PROGRAM, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BINARIES = 0x1194, 0x1165, 0x1166
 SYCL_EXECUTABLE, SYCL_OPENCL = 2, 1  # of sycl::bundle_state and sycl::backend
@@ -55,8 +56,9 @@ def _identity(device: dpctl.SyclDevice) -> str:
 
 
 def _from_spirv(queue: dpctl.SyclQueue, spirv: Binary) -> Any:
+    code, options = build_for(queue.sycl_device, spirv.code)
     try:
-        program = _create_program(queue, spirv.code, "")
+        program = _create_program(queue, code, options)
     except Exception as error:
         device = queue.sycl_device.name
         raise CompileError(f"the driver of {device} rejected a kernel: {error}") from error

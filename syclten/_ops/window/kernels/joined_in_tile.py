@@ -41,7 +41,7 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
     rank, rows, pitch, (_, height, width) = operands.rank, tiling.rows, tiling.pitch, tiling.tile
     blocks, group_size = block_count(tiling), tiling.group_size
     dilation = spec.dilation
-    piece = math.gcd(width // dilation, 128 // max(4, operands.working.itemsize))
+    piece = math.gcd(width // dilation, 1 << rows.bit_length())
 
     stage_tile = stager(
         operands.source, scalar, operands.conjugated, rank, pitch, tiling.stagers, False
