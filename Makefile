@@ -6,8 +6,9 @@ CONDA := micromamba create --quiet --yes --channel conda-forge
 PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
+OFFLINE_TESTS ?= offline and not wide
 
-.PHONY: demo test test-all test-light test-arm lint docs benchmark sanitize
+.PHONY: demo test test-all test-light test-arm test-intel test-nvidia lint docs benchmark sanitize
 
 demo: .venv/.core
 	.venv/bin/python -m syclten setup
@@ -27,6 +28,15 @@ test-light: .venv-light/.made
 # Needs micromamba, and Debian's qemu-user-static and libc6-arm64-cross.
 test-arm: .venv-arm/.made
 	.venv-arm/guest/bin/emulated-python -m pytest $(QUICK_TESTS)
+
+# Builds kernels for Intel's GPUs. Needs Debian on x86-64, but no GPU.
+test-intel: .venv/.test .intel-tools/.made
+	.venv/bin/python -m syclten setup
+	.venv/bin/python $(PYTEST) tests/gpus/test_intel.py --offline -m "$(OFFLINE_TESTS)"
+
+# Assembles kernels for NVIDIA's older cards. Needs no GPU.
+test-nvidia: .venv-nvidia/.made
+	.venv-nvidia/bin/python -m pytest tests/gpus/test_nvidia.py --offline -m "$(OFFLINE_TESTS)"
 
 lint: .venv/.lint
 	.venv/bin/ruff check .
@@ -67,6 +77,18 @@ $(VENV):
 	rm -rf $(@D)
 	$(CONDA) --prefix ./$(@D) "python>=3.14,<3.16" pip
 	$(@D)/bin/python $(PIP) --only-binary :all: --editable ".[test]"
+	@touch $@
+
+.intel-tools/.made: .ci/fetch-intel-tools
+	rm -rf $(@D)
+	.ci/fetch-intel-tools $(@D)
+	@touch $@
+
+# CUDA 12's compiler, without CuPy or Intel's packages.
+.venv-nvidia/.made: constraints.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python $(PIP) "numba-cuda[cu12]==0.30.*" \
+	    numba platformdirs threadpoolctl scipy hypothesis pytest pytest-timeout
 	@touch $@
 
 # One Python and numba twice: for the emulator, and for this machine to compile with.

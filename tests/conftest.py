@@ -24,6 +24,7 @@ TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[devi
 
 def pytest_addoption(parser):
     parser.addoption("--huge", action="store_true", help="also pass 2**32 elements (9 GB)")
+    parser.addoption("--offline", action="store_true", help="also build for GPUs not at hand")
     parser.addoption("--fuzz", type=float, metavar="MINUTES", help="also search for faults")
     parser.addoption(
         "--unpooled",
@@ -58,8 +59,9 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("huge") and not item.config.getoption("--huge"):
-        pytest.skip("needs --huge")
+    for name in ("huge", "offline"):
+        if item.get_closest_marker(name) and not item.config.getoption(name):
+            pytest.skip(f"needs --{name}")
     if not DEVICES and not item.get_closest_marker("no_device"):
         pytest.fail("there is no device; `python -m syclten info` says why")
 

@@ -1,0 +1,42 @@
+"""Plans calls for GPUs that are not at hand, and runs nothing."""
+
+from unittest import mock
+
+import numpy as np
+
+from syclten._arrays import placement
+from syclten._arrays.numpy import HostPlacement
+from syclten._call import repeats
+
+
+class Planner:
+    """An engine that only notes its launches."""
+
+    def __init__(self, hardware):
+        self.hardware, self.launches = hardware, []
+
+    def load(self, launch):
+        self.launches.append(launch)
+        return lambda *arguments: None
+
+
+class Blank(HostPlacement):
+    """A call that reads a value back between its stages finds zeros."""
+
+    def allocate(self, shape, dtype, strides):
+        buffer = super().allocate(shape, dtype, strides)
+        buffer.array[...] = 0
+        return buffer
+
+
+def launches_of(hardware, call, shape, dtype):
+    """Those of `call(x)`, for an array of this shape and dtype."""
+    planner = Planner(hardware)
+    with (
+        mock.patch.object(placement, "_native_placement", return_value=Blank(planner)),
+        mock.patch.dict("os.environ", SYCLTEN_SCHEDULE=""),
+    ):
+        repeats.replays.clear()
+        call(np.zeros(shape, dtype))
+        repeats.replays.clear()
+    return planner.launches

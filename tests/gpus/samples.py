@@ -1,0 +1,89 @@
+"""A large call for each kernel and each entry of a GPU's tables."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import syclten
+from syclten import lazy, ndimage
+
+LINE, IMAGE, VOLUME = (10_000_000,), (2000, 2000), (160, 160, 160)
+
+
+class Sample(NamedTuple):
+    call: Callable[[Any], object]
+    shape: tuple[int, ...] = IMAGE
+    dtype: str = "f4"
+
+
+def correlating(*taps, **options):
+    return lambda x: syclten.correlate(x, np.ones(taps, x.dtype), "same", **options)
+
+
+def squaring(x):
+    return syclten.matmul(x, x, method="tiled")
+
+
+ONE_OF_EACH_FAMILY = {
+    "formula": Sample(lambda x: np.sqrt(lazy(x) / x.T).eval()),
+    "chained scan": Sample(syclten.cumsum, LINE),
+    "sum": Sample(lambda x: syclten.sum(x, 1)),
+    "product": Sample(squaring),
+    "correlation": Sample(correlating(7, 7)),
+    "gaussian": Sample(lambda x: ndimage.gaussian_filter(x, 2)),
+    "maximum": Sample(lambda x: ndimage.maximum_filter1d(x, 5), dtype="u1"),
+    "patches": Sample(lambda x: syclten.extract_patches(x, (3, 3)), (1000, 1000)),
+}
+
+OTHERS = {
+    "row scan": Sample(lambda x: syclten.cumsum(x, 1)),
+    "column scan": Sample(lambda x: syclten.cumsum(x, 0)),
+    "short scan": Sample(lambda x: syclten.cumsum(x, 1), (100_000, 20)),
+    "scan of int64": Sample(syclten.cumsum, LINE, "i8"),
+    "recurrence": Sample(lambda x: syclten.linear_recurrence(x, x), LINE),
+    "column sum": Sample(lambda x: syclten.sum(x, 0)),
+    "variance": Sample(lambda x: syclten.var(x, 1)),
+    "argmax": Sample(lambda x: syclten.argmax(x, 1)),
+    "products of 64": Sample(squaring, (300, 64, 64)),
+    "products of 32": Sample(squaring, (1000, 32, 32)),
+    "products of 16": Sample(squaring, (4000, 16, 16)),
+    "complex product": Sample(squaring, dtype="c8"),
+    "integer product": Sample(squaring, dtype="i4"),
+    "product of bytes": Sample(squaring, dtype="u1"),
+    "shortest paths": Sample(
+        lambda x: syclten.contract(x, x, [(1, 0)], add="minimum", multiply="add")
+    ),
+    "line": Sample(correlating(31), LINE),
+    "long line": Sample(correlating(2000), LINE),
+    "wide window": Sample(correlating(41, 41)),
+    "narrow image": Sample(correlating(7, 7), (40_000, 64)),
+    "complex image": Sample(correlating(7, 7), dtype="c8"),
+    "volume": Sample(correlating(3, 3, 3), VOLUME),
+    "deep volume": Sample(correlating(7, 7, 7), VOLUME),
+    "small image": Sample(correlating(3, 3), (20, 20)),
+    "wide gaussian": Sample(lambda x: ndimage.gaussian_filter(x, 4)),
+    "widest gaussian": Sample(lambda x: ndimage.gaussian_filter(x, 10)),
+    "gaussian of a line": Sample(lambda x: ndimage.gaussian_filter(x, 2), LINE),
+    "gaussian of a volume": Sample(lambda x: ndimage.gaussian_filter(x, 2), VOLUME),
+    "gaussian of colours": Sample(lambda x: ndimage.gaussian_filter(x, (2, 2, 0)), (*IMAGE, 3)),
+    "gaussian of bytes": Sample(lambda x: ndimage.gaussian_filter(x, 2), dtype="u1"),
+    "mean of bytes": Sample(lambda x: ndimage.uniform_filter(x, 5), dtype="u1"),
+    "dilation": Sample(lambda x: ndimage.maximum_filter(x, 5)),
+    "dilation of bytes": Sample(lambda x: ndimage.maximum_filter(x, 5), dtype="u1"),
+    "dilation of int16": Sample(lambda x: ndimage.maximum_filter1d(x, 5), dtype="i2"),
+    "sobel": Sample(ndimage.sobel),
+    "laplace": Sample(ndimage.laplace),
+    "fold": Sample(lambda x: syclten.fold_patches(x, (404, 404), stride=4), (10_000, 8, 8)),
+    "fourier": Sample(correlating(41, 41, method="fft"), (500, 500)),
+}
+
+FLOAT64 = {
+    "scan of float64": Sample(syclten.cumsum, LINE, "f8"),
+    "variance of float64": Sample(lambda x: syclten.var(x, 1), dtype="f8"),
+    "product of float64": Sample(squaring, dtype="f8"),
+    "correlation of float64": Sample(correlating(7, 7), dtype="f8"),
+    "gaussian of float64": Sample(lambda x: ndimage.gaussian_filter(x, 2), dtype="f8"),
+}
+
+SAMPLES = ONE_OF_EACH_FAMILY | OTHERS | FLOAT64
