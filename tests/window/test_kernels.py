@@ -48,6 +48,7 @@ def test_integer_filters_of_any_length(tuned, launches):
     agree(tuned, "gaussian_filter1d", x, 40, axis=0)
     assert kinds(launches) == {specs.ONE_ROUND}
     agree(tuned, "gaussian_filter1d", x, 300, axis=0, mode="mirror")
+    agree(tuned, "gaussian_filter1d", x[:, :3], 20_000, axis=0, mode="mirror")
     assert specs.ONE_BY_ONE in kinds(launches)
 
 

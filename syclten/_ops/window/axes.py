@@ -13,6 +13,8 @@ from syclten._ops.window.specs import Operands, Window
 
 # Lower ranks are padded to this one, so that they share their kernels.
 MIN_RANK = 3
+# With more taps, a 1-D window may fit local memory only if it lies along x.
+LONG_LINE = 128
 
 
 class Slide(NamedTuple):
@@ -139,6 +141,9 @@ def arrangements(
             forms.append([*axes[:-2], _absorb(*axes[-2:])])
         if axes[-1].target.extent < 16:
             forms.append([*axes[:-2], axes[-1], axes[-2]])  # too short to fill a packet
+    long = [axis for axis in axes if axis.taps > 1]
+    if len(long) == 1 and long[0] is not axes[-1] and long[0].taps > LONG_LINE:
+        forms.append([*(axis for axis in axes if axis is not long[0]), *long])
     return [_arranged(source, target, sliding, _tiled_order(form)) for form in forms]
 
 

@@ -20,8 +20,10 @@ class Body(ABC):
     """Whether it takes the taps into a total one by one, in any order and any grouping.
 
     Its factory then builds an `Accumulator`, which every kernel can run. Otherwise it builds a
-    `BlockBody`, which sees a whole window at once.
+    `BlockBody`, which sees a whole window at once, unless it `is_line`.
     """
+    is_line: ClassVar[bool] = False
+    """Whether it sees a whole 1-D window at once. Its factory then builds a `LineBody`."""
 
     @abstractmethod
     def bind(self, arrays: Sequence[Source], taps: Sequence[Axis]) -> tuple[BodySpec, Any]:
@@ -40,10 +42,17 @@ class Body(ABC):
         return ()
 
     def tilings(self, hardware: Hardware, dtype: DType) -> list[Tiling]:
+        if self.is_line:
+            return tuning.line_tilings(hardware, dtype)
         return (tuning.tilings if self.accumulates else tuning.block_tilings)(hardware, dtype)
 
     def preserves(self, fill: Scalar) -> bool:
         """Whether a window that holds nothing but `fill` gives `fill`."""
+        return False
+
+    @property
+    def subtracts(self) -> bool:
+        """Whether it takes differences, which the rounding of an earlier pass would spoil."""
         return False
 
     @property

@@ -59,7 +59,7 @@ def plan_cascades(
     """The inputs after the first are the bodies' own."""
     order = memory_order(inputs[0])
     if cascades.commute:
-        each = (tuple(sorted(cascade, key=_slowest_first(order))) for cascade in cascades.each)
+        each = (_slowest_first(cascade, order) for cascade in cascades.each)
         cascades = cascades._replace(each=tuple(each))
 
     def plan(slabs: Sequence[tuple[Shape, Shape]]) -> Plan:
@@ -72,8 +72,14 @@ def plan_cascades(
     return plan(slabs) if slabs else whole
 
 
-def _slowest_first(order: Shape) -> Callable[[Pass], list[bool]]:
-    return lambda one: [one.sliding.taps_along(axis) == 1 for axis in order]
+def _slowest_first(cascade: Cascade, order: Shape) -> Cascade:
+    """A first pass that subtracts stays first, where no rounding has spoilt its differences."""
+
+    def speed(one: Pass) -> list[bool]:
+        return [one.sliding.taps_along(axis) == 1 for axis in order]
+
+    kept = int(any(one.body.subtracts for one in cascade[:1]))
+    return (*cascade[:kept], *sorted(cascade[kept:], key=speed))
 
 
 def _slabs(
@@ -165,18 +171,18 @@ class _Slab:
             yield from (before.then(candidate).then(after) for candidate in found)
 
     def _can_join(self, passes: Cascade) -> bool:
-        """Whether they can share a launch. Three run in another order."""
+        """Whether they can share a launch. Of three, the first runs last."""
         if len(passes) < 3:
             return all(itertools.starmap(self._can_follow, itertools.pairwise(passes)))
         pairs = itertools.permutations(passes, 2)
-        return self.cascades.commute and all(itertools.starmap(self._can_follow, pairs))
+        can_wait = self.cascades.commute and not passes[0].body.subtracts
+        return can_wait and all(itertools.starmap(self._can_follow, pairs))
 
     def _can_follow(self, earlier: Pass, later: Pass) -> bool:
         """Whether two passes can do without a cast or a division between them."""
         first, second = earlier.sliding, later.sliding
         return (
-            earlier.body.accumulates
-            and later.body.accumulates
+            all(one.body.accumulates or one.body.is_line for one in (earlier, later))
             and first.working == second.working
             and (self.cascades.commute or first.working == self.cascades.handed_on)
             and (earlier.divisor == 1 or first.fill == Scalar(0, 0))

@@ -33,7 +33,11 @@ def fit(hardware: Hardware, body: Body, dtype: DType, tiling: Tiling, window: Wi
 
     tiled_axes = range(rank - (1 if tiling.one_line else 3), rank)
     taps = [n if axis in tiled_axes else 1 for axis, n in enumerate(in_lattice)]
-    taps[-1] = min(taps[-1], tiling.halo // spacing[-1] + 1)
+    pitch = tiling.pitch
+    if tiling.one_line and not body.accumulates:  # a lone row may be as long as memory allows
+        pitch = tiling.outputs[-1] + (taps[-1] - 1) * spacing[-1]
+    else:
+        taps[-1] = min(taps[-1], tiling.halo // spacing[-1] + 1)
     budget = local_budget(hardware)
 
     while True:
@@ -42,7 +46,7 @@ def fit(hardware: Hardware, body: Body, dtype: DType, tiling: Tiling, window: Wi
         rows = min(tiling.outputs[-2], window.outputs[-2]) + halo_y
         # A ragged block still loads all its rows, and then throws their results away.
         spare = 0 if tiling.one_line else -window.outputs[-2] % tiling.rows
-        tile = Local((planes * rows + spare) * tiling.pitch * dtype.itemsize)
+        tile = Local((planes * rows + spare) * pitch * dtype.itemsize)
         columns, column_count = _columns(body, tiling, dtype, taps, spacing)
         workspace = columns if body.accumulates else columns.memory
         if local_bytes(tile, workspace) <= budget:
@@ -52,6 +56,8 @@ def fit(hardware: Hardware, body: Body, dtype: DType, tiling: Tiling, window: Wi
         axis = -3 if halo_z * rows >= halo_y * planes else -2
         taps[axis] -= max(1, taps[axis] // 8)
 
+    if body.is_line and tiling.run > 1:
+        column_count = 1  # it slides over all its taps in one sweep
     per_lattice = list(map(ceil_div, in_lattice, taps))
     rounds = Rounds(
         period=Index(period),

@@ -1,4 +1,4 @@
-"""The ways of running two or three 1-D passes of one accumulator in one launch."""
+"""The ways of running two or three 1-D passes in one launch."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,14 @@ from syclten._ops.window.bodies import Body
 from syclten._ops.window.choice import Candidate
 from syclten._ops.window.fitting import local_bytes, tile_counts
 from syclten._ops.window.planning import is_small
-from syclten._ops.window.specs import BodyMemory, PlaneRing, RowBuffer, Tiling, WindowSpec
+from syclten._ops.window.specs import (
+    AccumulatedLine,
+    BodyMemory,
+    PlaneRing,
+    RowBuffer,
+    Tiling,
+    WindowSpec,
+)
 
 
 class _Join(NamedTuple):
@@ -41,19 +48,23 @@ def joined_candidates(
         taps, operands = arranged.taps[-count:], arranged.operands
         in_order = [axis.source for axis in taps] == list(range(count))
         terms = arranged.target.size * sum(axis.extent for axis in taps)
-        if not in_order or not operands.source.contiguous or is_small(hardware, terms):
+        # The passes of a line body keep one order, and so their bits, on a flipped view too.
+        suits = operands.source.contiguous or _has_lines(bodies)
+        if not in_order or not suits or is_small(hardware, terms):
             continue
         bound = [
             body.bind(arrays, [Axis(axis.extent, 0)])
             for body, axis in zip(bodies, taps, strict=True)
         ]
         body_specs, of_bodies = zip(*bound, strict=True)
-        if len(set(body_specs)) > 1:
-            continue
+        *outer, inner = (
+            one if body.is_line else AccumulatedLine(one)
+            for body, one in zip(bodies, body_specs, strict=True)
+        )
         for way in (_in_tile, _by_rows) if count == 2 else (_by_planes,):
             for kernel, tiling, dilation, tiles, workspace in way(hardware, bodies, arranged):
                 if local_bytes(workspace) <= tuning.local_budget(hardware):
-                    spec = WindowSpec(kernel, body_specs[0], operands, tiling, dilation=dilation)
+                    spec = WindowSpec(kernel, inner, operands, tiling, 0, dilation, tuple(outer))
                     arguments = (*arranged.arguments(of_bodies), tiles, *workspace)
                     launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
                     yield Candidate(costs.joined(hardware, bodies, arranged, tiling), (launch,))
@@ -61,10 +72,10 @@ def joined_candidates(
 
 def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:
     dtype, window = arranged.operands.working, arranged.window
-    if not all(body.preserves(arranged.border.fill) for body in bodies):
+    if bodies[0].subtracts or not all(body.preserves(arranged.border.fill) for body in bodies):
         return  # this kernel pads once, and starts along x
     dilation = window.dilation[-1]
-    for tiling in tuning.joined_tilings(hardware, dtype, dilation):
+    for tiling in tuning.joined_tilings(hardware, dtype, dilation, _has_lines(bodies)):
         _, height, width = tiling.tile
         fills_it = window.outputs[-2] >= height // 3 and window.outputs[-1] >= width // 2
         if fills_it and (window.taps[-1] - 1) * dilation < tiling.halo:
@@ -78,7 +89,7 @@ def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
     dtype, window, border = arranged.operands.working, arranged.window, arranged.border
     dilation = window.dilation[-1]
     before, reach = -window.origin[-1], (window.taps[-1] - 1) * dilation
-    for tiling in tuning.row_tilings(hardware, dtype):
+    for tiling in tuning.row_tilings(hardware, dtype, _has_lines(bodies)):
         # Enough on both sides for every tap, and for every column that a boundary repeats.
         margin = max(before, reach - before) + border.channels
         margin += -margin % tiling.lanes
@@ -91,8 +102,9 @@ def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
         workspace = _memories(bodies, arranged, tiling), RowBuffer(height, margin, values, rows)
         # A kernel that knows the dilation shifts a packet's lanes, and others load it again.
         shifts = tuning.shifts_well(hardware, dtype) and dilation <= tiling.lanes // 2
+        known = dilation == 1 if bodies[-1].is_line else shifts
         tiles = tile_counts(window, (height, tiling.tile[2]))
-        yield _Join(specs.JOINED_BY_ROWS, tiling, dilation if shifts else 0, tiles, workspace)
+        yield _Join(specs.JOINED_BY_ROWS, tiling, dilation if known else 0, tiles, workspace)
 
 
 def _by_planes(
@@ -116,6 +128,10 @@ def _by_planes(
         ring = PlaneRing(depth, width, length, pitch, Local(length * pitch * itemsize))
         tiles = tile_counts(window, (depth, rows, width))
         yield _Join(specs.JOINED_BY_PLANES, tiling, dilation, tiles, (*workspace, ring))
+
+
+def _has_lines(bodies: Sequence[Body]) -> bool:
+    return any(body.is_line for body in bodies)
 
 
 def _memories(

@@ -14,7 +14,7 @@ from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Body
 from syclten._ops.window.choice import Candidate
 from syclten._ops.window.fitting import Fit, fit
-from syclten._ops.window.specs import WindowSpec
+from syclten._ops.window.specs import Tiling, Window, WindowSpec
 
 
 def is_small(hardware: Hardware, terms: int) -> bool:
@@ -71,6 +71,7 @@ def _tiled(
     operands, window = arranged.operands, arranged.window
     body_spec, of_body = body.bind(arrays, arranged.taps)
     common, stride = arranged.arguments(of_body), int(window.stride[-1] == 1)
+    dilation = int(body.is_line and window.dilation[-1] == 1)
     for tiling in body.tilings(hardware, operands.working):
         fitted = fit(hardware, body, operands.working, tiling, window)
         if fitted is None or (kernel := _kernel_for(body, arranged, fitted)) is None:
@@ -79,7 +80,7 @@ def _tiled(
         if kernel == specs.IN_ROUNDS:
             arguments = (*arguments, fitted.rounds)
             tiling = replace(tiling, resident=(tiling.resident + 1) // 2)  # totals take registers
-        spec = WindowSpec(kernel, body_spec, operands, tiling, stride)
+        spec = WindowSpec(kernel, body_spec, operands, tiling, stride, dilation)
         launch = Launch(spec, math.prod(fitted.tiles), tiling.group_size, arguments)
         yield costs.tiled(hardware, body, arranged, fitted), launch
 
@@ -87,12 +88,21 @@ def _tiled(
 def _kernel_for(body: Body, arranged: Arrangement, fitted: Fit) -> str | None:
     operands, window = arranged.operands, arranged.window
     one_round = fitted.rounds.taps == window.taps and max(window.stride) == 1
+    if body.is_line:
+        return _line_kernel(fitted.tiling, window) if one_round else None
     if not body.accumulates:
         return specs.ONE_ROUND if one_round else None
     if fitted.tiling.streamed:
         packed = operands.source.contiguous and operands.target.contiguous
         return specs.STREAMED if one_round and packed and window.dilation[-1] == 1 else None
     return specs.BY_COLUMNS if one_round else specs.IN_ROUNDS
+
+
+def _line_kernel(tiling: Tiling, window: Window) -> str | None:
+    along_x, shares_loads = window.taps[-1] > 1, tiling.run > 1
+    if tiling.one_line and shares_loads:
+        return specs.LINE_IN_PIECES if tiling.group_size % window.dilation[-1] == 0 else None
+    return specs.LINE_IN_TILE if along_x != shares_loads else None
 
 
 def _direct(
@@ -110,7 +120,9 @@ def _direct(
         partials = Local(items * operands.working.itemsize)
         kernel, rest = specs.IN_TEAMS, [team, inner, int(repairing), partials]
     else:
-        kernel, rest, share = specs.ONE_BY_ONE, [], _share(hardware, arranged, items, waves=8)
+        share = _share(hardware, arranged, items, waves=8)
+        kernel = specs.LINE_ONE_BY_ONE if body.is_line else specs.ONE_BY_ONE
+        rest = [body.memory(tiling, operands.working, arranged.terms) if body.is_line else ()]
     spec = WindowSpec(kernel, body_spec, operands, tiling)
     arguments = (*arranged.arguments(of_body), share, *rest)
     return Launch(spec, ceil_div(outputs, share), items, arguments)

@@ -20,6 +20,10 @@ IN_TEAMS = "window.kernels.direct_window.in_teams"
 BY_COLUMNS = "window.kernels.tiled_window.by_columns"
 IN_ROUNDS = "window.kernels.tiled_window.in_rounds"
 STREAMED = "window.kernels.streamed_window.streamed"
+# These take a line body.
+LINE_ONE_BY_ONE = "window.kernels.direct_window.line_one_by_one"
+LINE_IN_TILE = "window.kernels.tiled_window.line_in_tile"
+LINE_IN_PIECES = "window.kernels.line_in_pieces.line_in_pieces"
 JOINED_IN_TILE = "window.kernels.joined_in_tile.joined_in_tile"
 JOINED_BY_ROWS = "window.kernels.joined_by_rows.joined_by_rows"
 JOINED_BY_PLANES = "window.kernels.joined_by_planes.joined_by_planes"
@@ -103,15 +107,26 @@ class BodySpec(Protocol):
 
 
 @dataclass(frozen=True)
+class AccumulatedLine:
+    """An accumulator as a line body."""
+
+    accumulator: BodySpec
+    factory: str = "window.kernels.sliding.accumulated_line"
+
+
+@dataclass(frozen=True)
 class WindowSpec:
     factory: str
     """One of the kernels above."""
     body: BodySpec
+    """If the kernel joins passes, that of the one along x."""
     operands: Operands
     tiling: Tiling
     stride: int = 0
     dilation: int = 0
     """Both along x, if the kernel is specialised on them. Otherwise 0."""
+    outer_bodies: tuple[BodySpec, ...] = ()
+    """Those of the other joined passes, the one along y last."""
 
     @property
     def resident(self) -> int:

@@ -104,6 +104,13 @@ GPU_BLOCK_TILINGS = [
 ]
 
 
+# For a line body along x, the second for pixels of three channels.
+GPU_PIECE_TILINGS = [
+    Tiling((1, 15, 128), (1, 1, 128), 1, rows=15, run=2, halo=0, one_line=True, resident=5),
+    Tiling((1, 15, 96), (1, 1, 96), 1, rows=15, run=2, halo=0, one_line=True, resident=6),
+]
+
+
 # By the dilation along x, which for pixels is their number of channels.
 # An odd halo keeps the rows in different banks.
 GPU_JOINED_TILINGS = {
@@ -162,13 +169,23 @@ def block_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     return [replace(tiling, run=1) for tiling in found]
 
 
-def joined_tilings(hardware: Hardware, dtype: DType, dilation: int) -> list[Tiling]:
+def line_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    """For a line body. With a run of 1 its taps lie along x, and share no loads."""
+    found = [_for_lines(hardware, dtype, tiling) for tiling in block_tilings(hardware, dtype)]
+    found += [replace(one, run=max(2, one.rows)) for one in found if not one.one_line]
+    if hardware.family == "gpu":
+        found += [replace(_adapted(one, hardware, dtype), run=2) for one in GPU_PIECE_TILINGS]
+    return found
+
+
+def joined_tilings(hardware: Hardware, dtype: DType, dilation: int, lines: bool) -> list[Tiling]:
     """For two passes within a staged tile, which takes many work-items."""
-    found = GPU_JOINED_TILINGS.get(dilation, ()) if hardware.family == "gpu" else ()
-    return [_adapted(tiling, hardware, dtype) for tiling in found]
+    listed = GPU_JOINED_TILINGS.get(dilation, ()) if hardware.family == "gpu" else ()
+    found = [_adapted(tiling, hardware, dtype) for tiling in listed]
+    return [_for_lines(hardware, dtype, tiling) for tiling in found] if lines else found
 
 
-def row_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+def row_tilings(hardware: Hardware, dtype: DType, lines: bool) -> list[Tiling]:
     """For passes joined through a row buffer, which is their tile and takes one work-item."""
     if hardware.family == "gpu":
         return []
@@ -178,7 +195,7 @@ def row_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
         width = 32 * block.lanes * registers(hardware, block, dtype)
         halo = 11 * max(16, block.lanes)
         found.append(replace(block, tile=(1, rows, width), rows=rows, run=run, halo=halo))
-    return found
+    return [_for_lines(hardware, dtype, tiling) for tiling in found] if lines else found
 
 
 def registers(hardware: Hardware, tiling: Tiling, dtype: DType) -> int:
@@ -237,6 +254,21 @@ def _cpu_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
         *(replace(other, tile=(1, 2 * rows, 32 * other.lanes), halo=3 * 16) for other in narrow),
         replace(block, tile=(8, totals, 16 * lanes // parts), halo=unit),
     ]
+
+
+def _for_lines(hardware: Hardware, dtype: DType, tiling: Tiling) -> Tiling:
+    """A line body may keep three more values beside each total, so its blocks are shorter."""
+    z, y, x = tiling.tile
+    if hardware.family == "cpu":
+        if hardware.vector_registers < 32:
+            return tiling  # blocks so short that they did not spill were slower still
+        rows = 3 if dtype.kind == "c" else 6
+        height = rows if y == tiling.rows else y + -y % rows
+        return replace(tiling, tile=(z, height, x), rows=rows, lanes=cpu_lanes(hardware, dtype))
+    if tiling.rows * dtype.itemsize <= 64:
+        return tiling
+    rows = tiling.rows // 2 | tiling.rows % 2
+    return replace(tiling, tile=(z, y // tiling.rows * rows * 2, x), rows=rows)
 
 
 def _adapted(tiling: Tiling, hardware: Hardware, dtype: DType) -> Tiling:

@@ -4,6 +4,8 @@ In their signatures, `own` is what `Body.bind` gave as arguments, and `memory` w
 asked for. An entry is whatever an accumulator needs to know of one tap, in a packet of one lane.
 """
 
+import dataclasses
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -69,6 +71,23 @@ class BlockBody(NamedTuple):
     """(own, window, around) -> one output, from `read_tap(around, tap)` and no local memory."""
 
 
+class LineBody(NamedTuple):
+    """Built by `factory(window_spec)`, for a window of one dimension."""
+
+    stage: Kernel
+    """(own, memory, taps, worker): the whole group calls it first."""
+    slider: Callable[[int, Kernel], Kernel]
+    """Takes `count` and `read`, and builds (results, line, own, memory, taps).
+
+    That fills `count` results, the `r`th from the values `read(line, r + tap)`.
+    """
+    along_rows: Kernel
+    """(results, values, at, window, own, memory): fills a register block, from taps along x.
+
+    Its row `r` finds the first at `values[at + r*tiling.row_distance]`.
+    """
+
+
 def accumulator(spec: WindowSpec, at_once: int = 1) -> Accumulator:
     packet = PacketType(spec.operands.working, spec.tiling.lanes)
     return factory(spec.body.factory)(spec.body, packet, at_once)
@@ -76,6 +95,12 @@ def accumulator(spec: WindowSpec, at_once: int = 1) -> Accumulator:
 
 def block_body(spec: WindowSpec) -> BlockBody:
     return factory(spec.body.factory)(spec)
+
+
+def line_body(spec: WindowSpec, axis: int = -1) -> LineBody:
+    """`axis` picks one of joined passes."""
+    body = (*spec.outer_bodies, spec.body)[axis]
+    return factory(body.factory)(dataclasses.replace(spec, body=body, outer_bodies=()))
 
 
 @cache

@@ -12,11 +12,13 @@ from syclten._device.language import (
     Memory,
     Packet,
     PacketType,
+    clip,
     device_func,
     divide,
     group_barrier,
     kernel,
     load,
+    registers,
     replace,
     rolled,
     store,
@@ -24,7 +26,7 @@ from syclten._device.language import (
     unravel,
     volume,
 )
-from syclten._ops.window.kernels.bodies import accumulator, block_body, tap_reader
+from syclten._ops.window.kernels.bodies import accumulator, block_body, line_body, tap_reader
 from syclten._ops.window.specs import Window, WindowSpec
 
 # Long totals are taken in batches of this many terms, which keeps rounding errors from piling up.
@@ -33,7 +35,35 @@ BATCH = 256
 
 def one_by_one(spec: WindowSpec) -> Kernel:
     """One output to a work-item: for small problems, and for windows past local memory."""
-    items, compute = spec.tiling.group_size, block_body(spec).single
+    single = block_body(spec).single
+    prepare = device_func(lambda item, own, window, memory: None)
+    return _one_by_one(
+        spec, prepare, device_func(lambda own, window, around, memory: single(own, window, around))
+    )
+
+
+def line_one_by_one(spec: WindowSpec) -> Kernel:
+    """The same for a line body."""
+    (stage, slider, _), read_tap = line_body(spec), tap_reader(spec.operands)
+    slide = slider(1, device_func(lambda line, n: read_tap(line[0], line[1] * n)))
+    scalar = PacketType(spec.operands.working)
+
+    @device_func
+    def prepare(item: Item, own: Any, window: Window, memory: Any) -> None:
+        stage(own, memory, volume(window.taps), item.get_local_id(0))
+        group_barrier(item.get_group())
+
+    @device_func
+    def compute(own: Any, window: Window, around: Any, memory: Any) -> Packet:
+        result = registers(scalar, 1)
+        slide(result, (around, clip(window.taps - 1, 0, 1)), own, memory, volume(window.taps))
+        return result[0]
+
+    return _one_by_one(spec, prepare, compute)
+
+
+def _one_by_one(spec: WindowSpec, prepare: Kernel, compute: Kernel) -> Kernel:
+    items = spec.tiling.group_size
     write = writer(spec.operands.target, spec.operands.result, 1)
 
     @kernel
@@ -45,13 +75,15 @@ def one_by_one(spec: WindowSpec) -> Kernel:
         target: ArrayArguments,
         window: Window,
         share: int,
+        memory: Any,
     ) -> None:
+        prepare(item, own, window, memory)
         begin = item.get_group().get_group_id(0) * share
         end = min(begin + share, volume(window.outputs))
         for n in rolled(begin + item.get_local_id(0), end, items):
             position = unravel(n, window.outputs)
             around = source, border, window.origin + position * window.stride, window.dilation
-            write(target, position, compute(own, window, around), 1)
+            write(target, position, compute(own, window, around, memory), 1)
 
     return window_one_by_one
 

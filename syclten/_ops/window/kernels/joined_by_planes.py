@@ -28,17 +28,12 @@ from syclten._device.language import (
     unravel,
     unrolled,
 )
-from syclten._ops.window.kernels.row_buffer import (
-    buffer_filler,
-    list_rows,
-    position,
-    row_accumulator,
-)
-from syclten._ops.window.kernels.sliding import entry_stager, slider
+from syclten._ops.window.kernels.bodies import line_body
+from syclten._ops.window.kernels.row_buffer import buffer_filler, list_rows, position
 from syclten._ops.window.specs import PlaneRing, RowBuffer, Window, WindowSpec
 
 
-def _plane_accumulator(spec: WindowSpec) -> Kernel:
+def _plane_slider(spec: WindowSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
     rows, lanes = tiling.rows, tiling.lanes
     packet = PacketType(operands.working, lanes)
@@ -50,11 +45,12 @@ def _plane_accumulator(spec: WindowSpec) -> Kernel:
         plane = oldest + n if oldest + n < ring.length else oldest + n - ring.length
         return load(packet, ring.values, plane * ring.pitch + at)
 
-    slide = slider(spec, rows, along_ring)
+    slide = line_body(spec, -3).slider(rows, along_ring)
 
     @device_func
-    def accumulate_planes(
+    def along_planes(
         ring: PlaneRing,
+        own: Any,
         memory: Any,
         taps: int,
         target: ArrayArguments,
@@ -66,21 +62,22 @@ def _plane_accumulator(spec: WindowSpec) -> Kernel:
         totals, oldest = registers(packet, rows), z % ring.length
         for y in rolled(size[-2]):
             for column in rolled(0, size[-1], lanes):
-                slide(totals, (ring, oldest, column * rows + y * lanes), memory, taps)
+                slide(totals, (ring, oldest, column * rows + y * lanes), own, memory, taps)
                 x = max(0, min(column, size[-1] - lanes))
                 for r in unrolled(rows):
                     if z + r < size[-3]:
                         write(target, moved(corner, z + r, y, x), totals[r], size[-1] - x)
 
-    return accumulate_planes
+    return along_planes
 
 
 def joined_by_planes(spec: WindowSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
     rank, rows, lanes = operands.rank, tiling.rows, tiling.lanes
     packet = PacketType(operands.working, lanes)
-    fill_buffer, accumulate_rows = buffer_filler(spec), row_accumulator(spec)
-    stage_entries, accumulate_planes = entry_stager(spec), _plane_accumulator(spec)
+    stage_z, stage_y = line_body(spec, -3).stage, line_body(spec, -2).stage
+    stage_x, _, along_rows = line_body(spec)
+    fill_buffer, along_planes = buffer_filler(spec), _plane_slider(spec)
     ask_for, prefetches = prefetcher(operands.source), tiling.prefetch
     claims = prefetches and isinstance(operands.target, ArraySpec)
     claim = claims and prefetcher(operands.target)
@@ -103,9 +100,9 @@ def joined_by_planes(spec: WindowSpec) -> Kernel:
         size = clip(window.outputs - corner, 0, shape)
         front, top = corner[-3] + window.origin[-3], corner[-2] + window.origin[-2]
         halo, height = window.taps[-3] - 1, rows + window.taps[-2] - 1
-        stage_entries(owns[0], memories[0], window.taps[-3], 0)
-        stage_entries(owns[1], memories[1], window.taps[-2], 0)
-        stage_entries(owns[2], memories[2], window.taps[-1], 0)
+        stage_z(owns[0], memories[0], window.taps[-3], 0)
+        stage_y(owns[1], memories[1], window.taps[-2], 0)
+        stage_x(owns[2], memories[2], window.taps[-1], 0)
         list_rows(border, buffer, top, height)
 
         totals = registers(packet, rows)
@@ -114,7 +111,7 @@ def joined_by_planes(spec: WindowSpec) -> Kernel:
             following = position(front + n + 1, border.shape[-3], border.boundaries[-3])
             first, z = replace(replace(corner, -3, plane), -2, 0), n - halo
             if plane >= 0:
-                fill_buffer(source, border, window, first, size[-1], memories[1], buffer)
+                fill_buffer(source, border, window, first, size[-1], owns[1], memories[1], buffer)
             newest = n % ring.length * ring.pitch
             for column in rolled(0, size[-1], lanes):
                 if prefetches:
@@ -124,16 +121,16 @@ def joined_by_planes(spec: WindowSpec) -> Kernel:
                     for r in unrolled(rows):
                         claim(target, moved(corner, z, r, column))
                 if plane >= 0:
-                    x = max(0, min(column, size[-1] - lanes))
-                    accumulate_rows(totals, window, memories[2], buffer.values, buffer.margin + x)
+                    at = buffer.margin + window.origin[-1] + max(0, min(column, size[-1] - lanes))
+                    along_rows(totals, buffer.values, at, window, owns[2], memories[2])
                 else:
                     for r in unrolled(rows):
                         totals[r] = constant(packet, border.fill)
                 for r in unrolled(rows):
                     store(ring.values, newest + column * rows + r * lanes, totals[r])
             if z >= 0 and (z % rows == rows - 1 or z == size[-3] - 1):
-                accumulate_planes(
-                    ring, memories[0], window.taps[-3], target, corner, size, z - z % rows
+                along_planes(
+                    ring, owns[0], memories[0], window.taps[-3], target, corner, size, z - z % rows
                 )
 
     return windows_joined_by_planes

@@ -19,17 +19,18 @@ from syclten._device.language import (
     unravel,
     unrolled,
 )
+from syclten._ops.window.kernels.bodies import line_body
 from syclten._ops.window.kernels.register_blocks import block_writer
-from syclten._ops.window.kernels.row_buffer import buffer_filler, list_rows, row_accumulator
-from syclten._ops.window.kernels.sliding import entry_stager
+from syclten._ops.window.kernels.row_buffer import buffer_filler, list_rows
 from syclten._ops.window.specs import RowBuffer, Window, WindowSpec
 
 
 def joined_by_rows(spec: WindowSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
-    packet, accumulate_rows = PacketType(operands.working, tiling.lanes), row_accumulator(spec)
+    packet = PacketType(operands.working, tiling.lanes)
+    stage_y, (stage_x, _, along_rows) = line_body(spec, -2).stage, line_body(spec)
     rank, rows, lanes = operands.rank, tiling.rows, tiling.lanes
-    fill_buffer, stage_entries = buffer_filler(spec), entry_stager(spec)
+    fill_buffer = buffer_filler(spec)
     write_block = block_writer(tiling, operands.target, operands.result)
     ask_for, prefetches = prefetcher(operands.source), tiling.prefetch
     width = tiling.tile[2]
@@ -50,22 +51,22 @@ def joined_by_rows(spec: WindowSpec) -> Kernel:
         corner = unravel(item.get_group().get_group_id(0), tiles) * shape
         size = clip(window.outputs - corner, 0, shape)
         down, top = window.taps[-2], corner[-2] + window.origin[-2]
-        stage_entries(owns[0], memories[0], window.taps[-2], 0)
-        stage_entries(owns[1], memories[1], window.taps[-1], 0)
+        stage_y(owns[0], memories[0], window.taps[-2], 0)
+        stage_x(owns[1], memories[1], window.taps[-1], 0)
         list_rows(border, buffer, top, size[-2] + rows + down)
 
         totals = registers(packet, rows)
         for y in rolled(0, size[-2], rows):
-            fill_buffer(
-                source, border, window, replace(corner, -2, y), size[-1], memories[0], buffer
-            )
+            first = replace(corner, -2, y)
+            fill_buffer(source, border, window, first, size[-1], owns[0], memories[0], buffer)
             ahead = replace(corner, -2, top + y + rows + down - 1)
             for x in rolled(0, size[-1], lanes):
                 x = max(0, min(x, size[-1] - lanes))
                 if prefetches:
                     for r in unrolled(rows):
                         ask_for(source, moved(ahead, r, x))
-                accumulate_rows(totals, window, memories[1], buffer.values, buffer.margin + x)
+                at = buffer.margin + window.origin[-1] + x
+                along_rows(totals, buffer.values, at, window, owns[1], memories[1])
                 write_block(target, corner, size, (0, y, x), totals, 0)
 
     return windows_joined_by_rows

@@ -30,8 +30,8 @@ from syclten._device.language import (
     unravel,
     unrolled,
 )
+from syclten._ops.window.kernels.bodies import line_body
 from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_writer
-from syclten._ops.window.kernels.sliding import entry_stager, slider
 from syclten._ops.window.kernels.staging import stager
 from syclten._ops.window.specs import Window, WindowSpec
 
@@ -46,11 +46,12 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
     stage_tile = stager(
         operands.source, scalar, operands.conjugated, rank, pitch, tiling.stagers, False
     )
-    stage_entries, find_block = entry_stager(spec), block_finder(tiling)
+    (stage_y, slider_y, _), (stage_x, slider_x, _) = line_body(spec, -2), line_body(spec)
+    find_block = block_finder(tiling)
     along_row = device_func(lambda line, n: load(scalar, line[0], line[1] + n * dilation))
     along_column = device_func(lambda line, n: load(scalar, line[0], line[1] + n * pitch))
-    slide_across = slider(spec, piece, along_row)
-    slide_down = slider(spec, rows, along_column)
+    slide_across = slider_x(piece, along_row)
+    slide_down = slider_y(rows, along_column)
     write_block = block_writer(tiling, operands.target, operands.result)
 
     @kernel
@@ -72,8 +73,8 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
         extent = in_32_bits(moved(size, window.taps[-2] - 1, (window.taps[-1] - 1) * dilation))
 
         stage_tile(source, border, corner + window.origin, ones, extent, tile, 0, worker)
-        stage_entries(owns[0], memories[0], window.taps[-2], worker)
-        stage_entries(owns[1], memories[1], window.taps[-1], worker)
+        stage_y(owns[0], memories[0], window.taps[-2], worker)
+        stage_x(owns[1], memories[1], window.taps[-1], worker)
         await_copies()
         group_barrier(group)
 
@@ -83,7 +84,7 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
             channel = 0 if dilation == 1 else in_32_bits(divide(in_32_bits(line), extent[-2]))
             row = (line - channel * extent[-2]) * pitch
             for at in rolled(row + channel, row + size[-1], piece * dilation):
-                slide_across(totals, (tile, at), memories[1], window.taps[-1])
+                slide_across(totals, (tile, at), owns[1], memories[1], window.taps[-1])
                 for x in unrolled(piece):
                     store(tile, at + x * dilation, totals[x])
         group_barrier(group)
@@ -92,7 +93,7 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
         for block in rolled(blocks):
             z, y, x, live = find_block(worker, block, size)
             if live:
-                slide_down(results, (tile, y * pitch + x), memories[0], window.taps[-2])
+                slide_down(results, (tile, y * pitch + x), owns[0], memories[0], window.taps[-2])
                 write_block(target, corner, size, (z, y, x), results, 0)
 
     return windows_joined_in_tile

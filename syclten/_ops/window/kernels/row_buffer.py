@@ -13,7 +13,6 @@ from syclten._device.boundaries import inward, inward_by_pixels
 from syclten._device.language import (
     Index,
     Kernel,
-    Memory,
     Packet,
     PacketType,
     constant,
@@ -23,13 +22,11 @@ from syclten._device.language import (
     registers,
     replace,
     rolled,
-    shifted,
     splat,
     store,
     unrolled,
 )
-from syclten._ops.window.kernels.bodies import accumulator
-from syclten._ops.window.kernels.sliding import slider
+from syclten._ops.window.kernels.bodies import line_body
 from syclten._ops.window.specs import RowBuffer, Window, WindowSpec
 
 INT64 = PacketType("i8")
@@ -64,7 +61,7 @@ def buffer_filler(spec: WindowSpec) -> Kernel:
         y = integer(load(INT64, buffer.rows, top[-2] + n))
         return read(source, replace(top, -2, y)) if y >= 0 else constant(packet, border.fill)
 
-    slide_down = slider(spec, rows, along_column)
+    slide_down = line_body(spec, -2).slider(rows, along_column)
 
     @device_func
     def extend(border: Border, buffer: RowBuffer, left: int, start: int, stop: int) -> None:
@@ -85,6 +82,7 @@ def buffer_filler(spec: WindowSpec) -> Kernel:
         window: Window,
         first: Index,
         count: int,
+        own: Any,
         memory: Any,
         buffer: RowBuffer,
     ) -> None:
@@ -97,7 +95,7 @@ def buffer_filler(spec: WindowSpec) -> Kernel:
             lap = -length if x < 0 else length if x >= length else 0
             x = min(x, lap + length - lanes)  # the last packet overlaps the one before
             column = source, border, replace(first, -1, x - lap), buffer
-            slide_down(totals, column, memory, window.taps[-2])
+            slide_down(totals, column, own, memory, window.taps[-2])
             for r in unrolled(rows):
                 store(buffer.values, x - left + r * pitch, totals[r])
             x += lanes
@@ -108,34 +106,3 @@ def buffer_filler(spec: WindowSpec) -> Kernel:
             extend(border, buffer, left, length, stop)
 
     return fill_buffer
-
-
-def row_accumulator(spec: WindowSpec) -> Kernel:
-    operands, tiling, shift = spec.operands, spec.tiling, spec.dilation
-    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
-    packet = PacketType(operands.working, lanes)
-    (_, _, load_entry), empty, include, _, counts = accumulator(spec)
-    run = (lanes - 1) // shift + 1 if shift else 1  # the taps that two packets serve
-
-    @device_func
-    def accumulate_rows(
-        totals: Memory, window: Window, memory: Any, values: Memory, x: int
-    ) -> None:
-        low, high, taps = registers(packet, rows), registers(packet, rows), window.taps[-1]
-        for r in unrolled(rows):
-            totals[r] = empty()
-        for first in rolled(0, taps, run):
-            at = x + window.origin[-1] + first * window.dilation[-1]
-            present = (1 << min(run, taps - first)) - 1
-            for r in unrolled(rows):
-                low[r] = load(packet, values, at + r * pitch)
-                high[r] = load(packet, values, at + lanes + r * pitch)
-            for j in unrolled(run):
-                if not present & (1 << j):
-                    break
-                entry = load_entry(memory, first + j)
-                if counts(entry):
-                    for r in unrolled(rows):
-                        totals[r] = include(totals[r], shifted(low[r], high[r], j * shift), entry)
-
-    return accumulate_rows

@@ -1,5 +1,7 @@
-"""A 1-D pass over a register block, which loads each value once for a whole run of taps."""
+"""An accumulator as a line body, which loads each value once for a whole run of taps."""
 
+import functools
+from dataclasses import replace
 from typing import Any
 
 from syclten._device.language import (
@@ -8,17 +10,24 @@ from syclten._device.language import (
     PacketType,
     device_func,
     in_32_bits,
+    load,
     registers,
     rolled,
+    shifted,
     uniform,
     unrolled,
 )
-from syclten._ops.window.kernels.bodies import accumulator
-from syclten._ops.window.specs import WindowSpec
+from syclten._ops.window.kernels.bodies import LineBody, accumulator
+from syclten._ops.window.specs import AccumulatedLine, Window, WindowSpec
 
 
-def entry_stager(spec: WindowSpec) -> Kernel:
-    """Keeps the entries of all a 1-D pass's taps in its body's memory."""
+def accumulated_line(spec: WindowSpec) -> LineBody:
+    assert isinstance(spec.body, AccumulatedLine)
+    spec = replace(spec, body=spec.body.accumulator)
+    return LineBody(_entry_stager(spec), functools.partial(_slider, spec), _row_accumulator(spec))
+
+
+def _entry_stager(spec: WindowSpec) -> Kernel:
     stage_entry = accumulator(spec, spec.tiling.entries_at_once).entries.stage
     group_size = spec.tiling.group_size
 
@@ -30,14 +39,13 @@ def entry_stager(spec: WindowSpec) -> Kernel:
     return stage_entries
 
 
-def slider(spec: WindowSpec, count: int, read: Kernel) -> Kernel:
-    """Fills `count` totals, the `r`th from the values `read(line, r + tap)`."""
+def _slider(spec: WindowSpec, count: int, read: Kernel) -> Kernel:
     at_once, run = spec.tiling.entries_at_once, spec.tiling.run
     packet, reach = PacketType(spec.operands.working, spec.tiling.lanes), count + run - 1
     (_, _, load_entries), empty, include, _, counts = accumulator(spec, at_once)
 
     @device_func
-    def slide(totals: Memory, line: Any, memory: Any, taps: int) -> None:
+    def slide(totals: Memory, line: Any, own: Any, memory: Any, taps: int) -> None:
         values = registers(packet, reach)
         for r in unrolled(count):
             totals[r] = empty()
@@ -58,3 +66,34 @@ def slider(spec: WindowSpec, count: int, read: Kernel) -> Kernel:
                         totals[r] = include(totals[r], values[j + r], entry)
 
     return slide
+
+
+def _row_accumulator(spec: WindowSpec) -> Kernel:
+    operands, tiling, shift = spec.operands, spec.tiling, spec.dilation
+    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
+    packet = PacketType(operands.working, lanes)
+    (_, _, load_entry), empty, include, _, counts = accumulator(spec)
+    run = (lanes - 1) // shift + 1 if shift else 1  # the taps that two packets serve
+
+    @device_func
+    def accumulate_rows(
+        totals: Memory, values: Memory, start: int, window: Window, own: Any, memory: Any
+    ) -> None:
+        low, high, taps = registers(packet, rows), registers(packet, rows), window.taps[-1]
+        for r in unrolled(rows):
+            totals[r] = empty()
+        for first in rolled(0, taps, run):
+            at = start + first * window.dilation[-1]
+            present = (1 << min(run, taps - first)) - 1
+            for r in unrolled(rows):
+                low[r] = load(packet, values, at + r * pitch)
+                high[r] = load(packet, values, at + lanes + r * pitch)
+            for j in unrolled(run):
+                if not present & (1 << j):
+                    break
+                entry = load_entry(memory, first + j)
+                if counts(entry):
+                    for r in unrolled(rows):
+                        totals[r] = include(totals[r], shifted(low[r], high[r], j * shift), entry)
+
+    return accumulate_rows

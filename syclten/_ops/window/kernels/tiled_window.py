@@ -20,6 +20,7 @@ from syclten._device.language import (
     group_barrier,
     in_32_bits,
     kernel,
+    load,
     moved,
     registers,
     replace,
@@ -29,7 +30,7 @@ from syclten._device.language import (
     unrolled,
     volume,
 )
-from syclten._ops.window.kernels.bodies import accumulator, block_body
+from syclten._ops.window.kernels.bodies import accumulator, block_body, line_body
 from syclten._ops.window.kernels.register_blocks import (
     block_count,
     block_finder,
@@ -79,6 +80,39 @@ def by_columns(spec: WindowSpec) -> Kernel:
         count: int,
     ) -> None:
         accumulate(results, tile, top, columns, count)
+
+    return _one_round(spec, prepare, compute_block)
+
+
+def line_in_tile(spec: WindowSpec) -> Kernel:
+    """The same for a line body. It runs down the tile if its taps share a sweep, or else across."""
+    (stage, slider, along_rows), tiling = line_body(spec), spec.tiling
+    packet, pitch = PacketType(spec.operands.working, tiling.lanes), tiling.pitch
+    along_column = device_func(lambda line, n: load(packet, line[0], line[1] + n * pitch))
+    slide, down = slider(tiling.rows, along_column), tiling.run > 1
+
+    @device_func
+    def prepare(
+        own: Any, window: Window, corner: Index, plane: int, memory: Any, worker: int
+    ) -> int:
+        stage(own, memory, volume(window.taps), worker)
+        return volume(window.taps)
+
+    @device_func
+    def compute_block(
+        results: Memory,
+        tile: Memory,
+        top: int,
+        plane: int,
+        own: Any,
+        window: Window,
+        memory: Any,
+        taps: int,
+    ) -> None:
+        if down:
+            slide(results, (tile, top), own, memory, taps)
+        else:
+            along_rows(results, tile, top, window, own, memory)
 
     return _one_round(spec, prepare, compute_block)
 
