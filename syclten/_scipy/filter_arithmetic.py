@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclten._core.dtypes import DType, narrowed, working
+from syclten._ops.correlate.pairs import Pairing
 from syclten._ops.correlate.specs import NEGLIGIBLE, Summation, Weighting
 from syclten._ops.morphology.specs import Pick
-from syclten._scipy.neighbourhoods import Filter, Kind, Neighbourhood, Weights
+from syclten._scipy.neighbourhoods import Filter, Neighbourhood, Weights
 
 BYTE, INT64, SINGLE, DOUBLE = map(np.dtype, ("u1", "i8", "f4", "f8"))
 
 # float32 holds every integer up to this one.
 WHOLE_IN_SINGLE = 2**24
+# Weights whose sum is a smaller part of their size are taken for a derivative's.
+LEAST_SUM = 1 / 256
+MOST_ORDERED_TAPS = 125
 
 
 class Data(NamedTuple):
@@ -44,25 +48,37 @@ class Arithmetic(NamedTuple):
     fill: Any
     weighting: Weighting = "plain"
     summation: Summation | None = None
+    pairing: Pairing | None = None
     box_weight: float = 1
     divisor: float = 1
 
 
 def weighted_sum(
-    kind: Kind, neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool
+    filter: Filter, neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool
 ) -> Arithmetic:
-    """A sum that is truncated keeps SciPy's order, unless it `stays_whole` in every order."""
+    """A sum that is truncated keeps SciPy's order, unless it `stays_whole` in every order.
+
+    Floats are summed in pairs if they can be, and else in float64 if rounding would show.
+    """
     precision, weights = _precision_of_sums(data, whole), neighbourhood.weights
+    pairing, keeps_order = None, data.truncates and not whole
+    if not data.truncates and not neighbourhood.triads:
+        if filter.kind == "lines" and weights and not weights.is_complex:
+            pairing = Pairing.of(weights.values[:: -1 if filter.flips else 1])
+        if not pairing and _shows_rounding(neighbourhood):
+            precision = data.common(precision, DOUBLE)
+            keeps_order = precision == DOUBLE and _is_small_derivative(weights)
+
     result = INT64 if data.output == np.uint64 else data.handed_on  # so that negative sums wrap
     weighting: Weighting = "plain"
-    if kind == "block" and (precision.kind == "c" or not weights or _has_gaps(weights)):
+    if filter.kind == "block" and (precision.kind == "c" or not weights or _has_gaps(weights)):
         weighting = "sparse"
     elif precision.kind == "c" and not data.complex_weights:
         weighting = "real"
-    if whole or not data.truncates:
-        return Arithmetic(precision, result, cval, weighting)
+    if not keeps_order:
+        return Arithmetic(precision, result, cval, weighting, pairing=pairing)
     assert weights
-    summation = Summation() if kind == "block" else _order_along_a_line(weights)
+    summation = Summation() if filter.kind == "block" else _order_along_a_line(weights)
     return Arithmetic(precision, result, cval, weighting, summation)
 
 
@@ -70,6 +86,26 @@ def _precision_of_sums(data: Data, whole: bool) -> DType:
     if data.truncates:
         return SINGLE if whole else data.common(DOUBLE)
     return data.common(data.input, data.handed_on)
+
+
+def _shows_rounding(neighbourhood: Neighbourhood) -> bool:
+    """Whether the terms cancel, or the result should have its input's symmetry. Unseen ones may."""
+    if neighbourhood.weights is None:
+        return True
+    values = neighbourhood.weights.values.reshape(neighbourhood.shape)
+    long_axes = [axis for axis, taps in enumerate(values.shape) if taps > 1]
+    images = [np.flip(values, axis) for axis in long_axes] + [np.flip(values)] * bool(long_axes)
+    return _cancel(values) or any(np.allclose(values, one, rtol=1e-6, atol=0) for one in images)
+
+
+def _cancel(values: np.ndarray[Any, Any]) -> bool:
+    with np.errstate(invalid="ignore"):
+        return bool(abs(values.sum()) < LEAST_SUM * abs(values).sum())
+
+
+def _is_small_derivative(weights: Weights | None) -> bool:
+    """Only SciPy's own order gives a flat region exactly zero wherever SciPy does."""
+    return bool(weights and len(weights.values) <= MOST_ORDERED_TAPS and _cancel(weights.values))
 
 
 def _has_gaps(weights: Weights) -> bool:
@@ -89,6 +125,8 @@ def _order_along_a_line(weights: Weights) -> Summation:
 def mean(neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool) -> Arithmetic:
     """The division comes last, which keeps a plateau of whole numbers whole."""
     precision, size = _precision_of_sums(data, whole), neighbourhood.sides[0].taps
+    if not data.truncates and (pairing := Pairing.of_mean(size)):
+        return Arithmetic(precision, data.handed_on, cval, pairing=pairing)
     if precision.kind == "c":  # dividing would mix an infinite part into the other
         return Arithmetic(precision, data.handed_on, cval, "real", box_weight=1 / size)
     scale = 0.5 ** (size - 1).bit_length()  # rounds nothing, and keeps the sum from overflowing

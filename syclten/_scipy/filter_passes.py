@@ -10,6 +10,7 @@ from syclten._core.launches import Scalar
 from syclten._core.views import Axis
 from syclten._ops.correlate.bodies import OrderedSum, WeightedSum
 from syclten._ops.correlate.derivatives import Derivative
+from syclten._ops.correlate.pairs import PairedSum
 from syclten._ops.morphology.bodies import Extreme
 from syclten._ops.window.axes import Slide, Sliding
 from syclten._ops.window.bodies import Body, TapTable
@@ -50,12 +51,12 @@ def settle(
             arithmetic = choose.mean(neighbourhood, data, cval, whole)
             same_for_all = TapTable(tuple(map(Axis, neighbourhood.shape)), (len(packed),))
             packed.append(arithmetic.box_weight)
-            body = WeightedSum(same_for_all, arithmetic.weighting)
+            body = _sum(filter, same_for_all, arithmetic, data)
         elif neighbourhood.triads:
-            arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
+            arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
             body = Derivative(neighbourhood.triads)
         else:
-            arithmetic = choose.weighted_sum(filter.kind, neighbourhood, data, cval, whole)
+            arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
             table = _pack(neighbourhood, packed) if packs else None
             body = _sum(filter, table or TapTable.whole(neighbourhood.shape), arithmetic, data)
         return Pass(_sliding(neighbourhood, arithmetic, data), body, arithmetic.divisor)
@@ -66,7 +67,7 @@ def settle(
             for cascade in filter.cascades
         )
         precisions = {one.sliding.working for cascade in cascades for one in cascade}
-        stored_as = BYTE if filter.is_extreme else next(iter(precisions), None)
+        stored_as = BYTE if filter.is_extreme else np.result_type(BYTE, *precisions)
         tables = np.array(packed, stored_as) if packed else None
 
     if filter.is_extreme:
@@ -88,6 +89,8 @@ def _pack(neighbourhood: Neighbourhood, packed: list[Any]) -> TapTable | None:
 def _sum(filter: Filter, weights: TapTable, arithmetic: Arithmetic, data: Data) -> Body:
     if filter.flips:
         weights = weights.flipped(range(len(weights.axes)))
+    if arithmetic.pairing is not None:
+        return PairedSum(weights, arithmetic.pairing, arithmetic.precision)
     if arithmetic.summation is not None:
         return OrderedSum(weights, arithmetic.weighting, arithmetic.summation)
     return WeightedSum(weights, arithmetic.weighting, data.complex_weights and not filter.flips)

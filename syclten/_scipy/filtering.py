@@ -16,6 +16,8 @@ from syclten._scipy.filter_arithmetic import Data
 from syclten._scipy.filter_passes import settle
 from syclten._scipy.neighbourhoods import Filter, Weights
 
+MOST_UNSEEN_TAPS = 49
+
 
 @dataclass(frozen=True, kw_only=True)
 class _LateFiltering(Filtering):
@@ -58,7 +60,7 @@ def apply(
     is_late = is_sum and is_on_host(weights) and isinstance(input, Deferred)
     if is_late or (weights is not None and not is_on_host(weights)):
         operands["weights"] = weights  # even if they are inspected, they say where the work runs
-    if is_sum and (is_on_host(weights) or dtype.kind not in "fc"):
+    if is_sum and (dtype.kind not in "fc" or _is_worth_reading(filter, input, weights)):
         filter = filter.with_weights(Weights.of(read.inspected(weights, "weights")))
     data = Data(len(input.shape), read.native(input.dtype), dtype, complex_weights)
     cval = _read_cval(cval, data)
@@ -74,6 +76,17 @@ def apply(
     if is_late:
         return call.run(_LateFiltering(cascades, filter=filter, data=data, cval=cval))
     return call.run(Filtering(cascades))
+
+
+def _is_worth_reading(filter: Filter, input: Array, weights: Array) -> bool:
+    """Weights that stay unseen are summed in float64, which is cheaper than a wait if they are few.
+
+    A line must be seen for its taps to be paired. A lazy filter leaves its weights until it runs.
+    """
+    if is_on_host(weights):
+        return True
+    is_lazy = isinstance(input, Deferred) or isinstance(weights, Deferred)
+    return not is_lazy and (filter.kind == "lines" or weights.size > MOST_UNSEEN_TAPS)
 
 
 def _read_cval(cval: Any, data: Data) -> complex:

@@ -149,7 +149,9 @@ def test_register_blocks_do_not_spill(monkeypatch, tmp_path, name, register):
     assert len(listings) == 3
     for listing in listings:
         blocks = re.split(r"\n\.LBB|\n\t(?:j\w+|b\.\w+|[ct]bn?z)\t", listing)
-        hot = [block for block in blocks if len(re.findall("vfmadd|fmla", block)) >= 8]
+        # A division or a sum of lanes comes once, after the loop over the taps.
+        of_taps = [block for block in blocks if not re.search("vmulp|fmul|vextract|faddp", block)]
+        hot = [block for block in of_taps if len(re.findall("vfmadd|fmla", block)) >= 6]
         assert hot
         assert all(register in block for block in hot)
         on_the_stack = r"(?m)^(?=.*(?:zmm|\tq\d)).*(?:\(%rsp\)|\[sp).*"

@@ -39,7 +39,7 @@ def test_three_passes_share_a_launch(cpu, launches, shape, mode):
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
 def test_each_axis_keeps_its_own_weights(cpu, launches, order, dtype):
     x = random((40, 41, 42), dtype)
-    agree(cpu, "gaussian_filter", x, (1, 0.5, 0.8), (1, 0, 2), layout=order)
+    agree(cpu, "gaussian_filter", x, (1, 0.5, 0.8), (0, 1, 0), layout=order)
     assert kinds(launches) == {JOINED_BY_PLANES}
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from syclten._core.access import ArrayArguments, ArraySpec
-from syclten._core.launches import Index
+from syclten._core.launches import Index, Scalar
 
 Weighting = Literal["plain", "real", "sparse"]
 """How a weight meets its value.
@@ -42,6 +42,27 @@ class SumSpec:
     weights: ArraySpec
     weighting: Weighting
     conjugated: bool = False
+
+
+PairForm = Literal["sums", "differences", "by parts"]
+"""What is made of two mirrored taps; `correlate/pairs.py` has the formulas."""
+
+
+class PairedWeights(NamedTuple):
+    """The arguments of a paired sum. `middle` and `divisor` are as in `Pairing`."""
+
+    table: ArrayArguments
+    middle: Scalar
+    divisor: int
+
+
+@dataclass(frozen=True)
+class PairSpec:
+    weights: ArraySpec
+    form: PairForm
+    even: bool
+    """Whether two taps share the middle."""
+    factory: str = "correlate.kernels.paired_sum.paired_sum"
 
 
 Triad = Literal["first", "second", "sobel", "prewitt"]

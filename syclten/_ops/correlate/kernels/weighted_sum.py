@@ -33,10 +33,21 @@ def weight_test(spec: SumSpec, packet: PacketType) -> Kernel:
 
 
 @primitive
-def _scaled_sum(builder: ir.IRBuilder, value: Vector, factor: Vector, total: Vector) -> Vector:
+def scaled_sum(builder: ir.IRBuilder, value: Vector, factor: Vector, total: Vector) -> Vector:
     """`value * factor + total` for a real factor, which keeps an infinity in its own part."""
     factor = factor.splat(value.lanes)
+    if value.dtype.kind != "c":
+        return value.fma(factor, total)
     return total.with_parts(value.real.fma(factor, total.real), value.imag.fma(factor, total.imag))
+
+
+@primitive
+def scaled(builder: ir.IRBuilder, value: Vector, factor: Vector) -> Vector:
+    """The same with no total."""
+    factor = factor.splat(value.lanes)
+    if value.dtype.kind != "c":
+        return value * factor
+    return value.with_parts(value.real * factor, value.imag * factor)
 
 
 @primitive
@@ -51,13 +62,13 @@ def _matters(weight: Packet) -> bool:
 
 @device_func
 def _include_real_part(total: Packet, value: Packet, weight: Packet) -> Packet:
-    return _scaled_sum(value, weight.real, total)
+    return scaled_sum(value, weight.real, total)
 
 
 @device_func
 def _include_parts_that_matter(total: Packet, value: Packet, weight: Packet) -> Packet:
     if _matters(weight.real):
-        total = _scaled_sum(value, weight.real, total)
+        total = scaled_sum(value, weight.real, total)
     if _matters(weight.imag):
-        total = _scaled_sum(_times_i(value), weight.imag, total)
+        total = scaled_sum(_times_i(value), weight.imag, total)
     return total
