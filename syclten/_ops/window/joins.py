@@ -50,7 +50,9 @@ def joined_candidates(
         terms = arranged.target.size * sum(axis.extent for axis in taps)
         # The passes of a line body keep one order, and so their bits, on a flipped view too.
         suits = operands.source.contiguous or _has_lines(bodies)
-        if not in_order or not suits or is_small(hardware, terms):
+        # Lines come in so few dtypes that even a small array repays the compilation.
+        is_common = _has_lines(bodies) and arranged.source.dtype == arranged.target.dtype
+        if not in_order or not suits or (is_small(hardware, terms) and not is_common):
             continue
         bound = [
             body.bind(arrays, [Axis(axis.extent, 0)])
