@@ -99,13 +99,18 @@ def test_a_cpu_joins_two_passes(sycl, monkeypatch, launches, shape, mode):
 
 @pytest.mark.sanitize
 @pytest.mark.parametrize("channels", [2, 3, 4])
-def test_a_gpu_joins_two_passes_over_pixels(grouped, launches, channels):
+@pytest.mark.parametrize(
+    ("orders", "kernel"),
+    [((0, 1), specs.JOINED_IN_TILE), ((1, 0), specs.JOINED_DOWN_FIRST)],
+    ids=["across", "down"],
+)
+def test_a_gpu_joins_two_passes_over_pixels(grouped, launches, channels, orders, kernel):
     x = random((*IMAGE, channels))
     for mode in MODES:
-        options = {"sigma": (1.3, 2), "order": (0, 1), "axes": (0, 1), "mode": mode}
+        options = {"sigma": (1.3, 2), "order": orders, "axes": (0, 1), "mode": mode}
         result = ndimage.gaussian_filter(grouped.put(x), output=grouped.put(x + 77), **options)
         assert_matches(result, scipy.ndimage.gaussian_filter(x, **options))
-    assert kinds(launches) == {specs.JOINED_IN_TILE}
+    assert kinds(launches) == {kernel}
 
 
 @pytest.mark.parametrize(

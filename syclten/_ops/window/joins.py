@@ -74,8 +74,9 @@ def joined_candidates(
 
 def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:
     dtype, window = arranged.operands.working, arranged.window
-    if bodies[0].subtracts or not all(body.preserves(arranged.border.fill) for body in bodies):
-        return  # this kernel pads once, and starts along x
+    if not all(body.preserves(arranged.border.fill) for body in bodies):
+        return  # this kernel pads once
+    kernel = specs.JOINED_DOWN_FIRST if bodies[0].subtracts else specs.JOINED_IN_TILE
     dilation = window.dilation[-1]
     for tiling in tuning.joined_tilings(hardware, dtype, dilation, _has_lines(bodies)):
         _, height, width = tiling.tile
@@ -84,7 +85,7 @@ def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
             tile = Local((height + window.taps[-2] - 1) * tiling.pitch * dtype.itemsize)
             workspace = _memories(bodies, arranged, tiling), tile
             tiles = tile_counts(window, tiling.tile)
-            yield _Join(specs.JOINED_IN_TILE, tiling, dilation, tiles, workspace)
+            yield _Join(kernel, tiling, dilation, tiles, workspace)
 
 
 def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:

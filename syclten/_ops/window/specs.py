@@ -25,6 +25,7 @@ LINE_ONE_BY_ONE = "window.kernels.direct_window.line_one_by_one"
 LINE_IN_TILE = "window.kernels.tiled_window.line_in_tile"
 LINE_IN_PIECES = "window.kernels.line_in_pieces.line_in_pieces"
 JOINED_IN_TILE = "window.kernels.joined_in_tile.joined_in_tile"
+JOINED_DOWN_FIRST = "window.kernels.joined_in_tile.joined_down_first"
 JOINED_BY_ROWS = "window.kernels.joined_by_rows.joined_by_rows"
 JOINED_BY_PLANES = "window.kernels.joined_by_planes.joined_by_planes"
 

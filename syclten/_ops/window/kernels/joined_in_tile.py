@@ -36,7 +36,26 @@ from syclten._ops.window.kernels.staging import stager
 from syclten._ops.window.specs import Window, WindowSpec
 
 
-def joined_in_tile(spec: WindowSpec) -> Kernel:
+def joined_down_first(spec: WindowSpec) -> Kernel:
+    """For a pass along y that must not wait. It runs in place too, one column to a work-item."""
+    return joined_in_tile(spec, down_first=True)
+
+
+def _in_place(slide: Kernel, scalar: PacketType, piece: int, step: int) -> Kernel:
+    """A piece overwrites only values that no later piece of its line reads."""
+
+    @device_func
+    def sweep(tile: Memory, start: int, stop: int, own: Any, memory: Any, taps: int) -> None:
+        totals = registers(scalar, piece)
+        for at in rolled(start, stop, piece * step):
+            slide(totals, (tile, at), own, memory, taps)
+            for n in unrolled(piece):
+                store(tile, at + n * step, totals[n])
+
+    return sweep
+
+
+def joined_in_tile(spec: WindowSpec, down_first: bool = False) -> Kernel:
     operands, tiling, scalar = spec.operands, spec.tiling, PacketType(spec.operands.working)
     rank, rows, pitch, (_, height, width) = operands.rank, tiling.rows, tiling.pitch, tiling.tile
     blocks, group_size = block_count(tiling), tiling.group_size
@@ -50,8 +69,9 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
     find_block = block_finder(tiling)
     along_row = device_func(lambda line, n: load(scalar, line[0], line[1] + n * dilation))
     along_column = device_func(lambda line, n: load(scalar, line[0], line[1] + n * pitch))
-    slide_across = slider_x(piece, along_row)
     slide_down = slider_y(rows, along_column)
+    sweep_across = _in_place(slider_x(piece, along_row), scalar, piece, dilation)
+    sweep_down = _in_place(slide_down, scalar, rows, pitch)
     write_block = block_writer(tiling, operands.target, operands.result)
 
     @kernel
@@ -78,22 +98,28 @@ def joined_in_tile(spec: WindowSpec) -> Kernel:
         await_copies()
         group_barrier(group)
 
-        # A piece overwrites only values that no later piece of its line reads.
-        totals = registers(scalar, piece)
-        for line in rolled(worker, extent[-2] * dilation, group_size):
-            channel = 0 if dilation == 1 else in_32_bits(divide(in_32_bits(line), extent[-2]))
-            row = (line - channel * extent[-2]) * pitch
-            for at in rolled(row + channel, row + size[-1], piece * dilation):
-                slide_across(totals, (tile, at), owns[1], memories[1], window.taps[-1])
-                for x in unrolled(piece):
-                    store(tile, at + x * dilation, totals[x])
+        if down_first:
+            for x in rolled(worker, extent[-1], group_size):
+                sweep_down(tile, x, x + size[-2] * pitch, owns[0], memories[0], window.taps[-2])
+            group_barrier(group)
+
+        lines = size[-2] if down_first else extent[-2]
+        for line in rolled(worker, lines * dilation, group_size):
+            channel = 0 if dilation == 1 else in_32_bits(divide(in_32_bits(line), lines))
+            row = (line - channel * lines) * pitch
+            sweep_across(tile, row + channel, row + size[-1], owns[1], memories[1], window.taps[-1])
         group_barrier(group)
 
         results = registers(scalar, rows)
         for block in rolled(blocks):
             z, y, x, live = find_block(worker, block, size)
             if live:
-                slide_down(results, (tile, y * pitch + x), owns[0], memories[0], window.taps[-2])
+                top = tile, y * pitch + x
+                if down_first:
+                    for r in unrolled(rows):
+                        results[r] = along_column(top, r)
+                else:
+                    slide_down(results, top, owns[0], memories[0], window.taps[-2])
                 write_block(target, corner, size, (z, y, x), results, 0)
 
     return windows_joined_in_tile
