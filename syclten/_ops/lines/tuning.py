@@ -20,8 +20,8 @@ GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
 GPU_SUMMARY = Sweep(items=64, count=15, resident=12)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
-# Intel's GPUs hand out local memory in powers of two, and some have only 64 KB for a core.
-INTEL_CHAIN_COUNT, INTEL_CHAIN_LOCAL_BYTES = 15, 32 << 10
+INTEL_SCAN_COUNT = 11  # with more, a scan that multiplies floats spills on Intel's GPUs
+INTEL_CHAIN_LOCAL_BYTES = 32 << 10  # some round up to a power of two, and have 64 KB for a core
 GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
 GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
@@ -53,7 +53,7 @@ def sweep_for(
         if short and scans and width == 1 and size <= 8:
             return replace(short, items=group_size(hardware, short.items))
         if scans or not algebra.commutes:
-            sweep = GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN
+            sweep = _unspilled(GPU_COLUMN_SCAN if width > 1 else GPU_ROW_SCAN, hardware)
         else:
             sweep = GPU_REDUCTION
         if summarises:
@@ -90,6 +90,10 @@ def sweep_for(
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
 
 
+def _unspilled(scan: Sweep, hardware: Hardware) -> Sweep:
+    return replace(scan, count=min(scan.count, INTEL_SCAN_COUNT)) if hardware.is_intel_gpu else scan
+
+
 def _adapted(sweep: Sweep, hardware: Hardware, size: int, arrays: int) -> Sweep:
     """The same registers for elements of another size, or for those made from several arrays."""
     count = sweep.count * 4 // max(4 * arrays, size, 4) | 1
@@ -108,15 +112,12 @@ def chained(hardware: Hardware, algebra: Algebra, source: Source) -> tuple[Sweep
     are_few = 2 * math.prod(others) < GPU_ROW_SCAN.resident * hardware.compute_units
     if not (are_few and hardware.has_atomic64):
         return None
-    sweep, room = GPU_CHAINED_SCAN, hardware.local_bytes
-    if hardware.is_intel_gpu:
-        sweep = replace(sweep, count=min(sweep.count, INTEL_CHAIN_COUNT))
-        room = min(room, INTEL_CHAIN_LOCAL_BYTES)
-    sweep = _adapted(sweep, hardware, size, len(source.views))
+    sweep = _adapted(_unspilled(GPU_CHAINED_SCAN, hardware), hardware, size, len(source.views))
     tile = sweep.items * sweep.count
     piece, grid = (*(1 for _ in others), tile, 1), (*others, ceil_div(length, tile), 1)
     lines = Lines(Index(source.shape), Index(piece), Index(grid), sweep.items, 1, 1)
-    fits = (tile + 2 * sweep.items) * size < room
+    room = INTEL_CHAIN_LOCAL_BYTES if hardware.is_intel_gpu else hardware.local_bytes
+    fits = (tile + 2 * sweep.items) * size < min(room, hardware.local_bytes)
     return (sweep, lines) if length > tile and fits else None
 
 
