@@ -38,7 +38,8 @@ def assert_computes(result, expected, device=None, tolerance=None):
     assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
     assert isinstance(result._meta, kind)
     stored = result.persist()
-    blocks = [stored.dask[key] for key in flatten(stored.__dask_keys__())]
+    graph = stored.dask
+    blocks = [graph[key] for key in flatten(stored.__dask_keys__())]
     for block, shape in zip(blocks, itertools.product(*result.chunks), strict=True):
         assert isinstance(block, kind if shape or kind is not np.ndarray else (kind, np.generic))
         assert (block.shape, block.dtype) == (shape, expected.dtype)

@@ -133,6 +133,13 @@ class Scanning(Planned):
     def continuation(self) -> Operation:
         """The total before a block, and that block of the inputs -> its results."""
 
+    def passage(self) -> Operation | None:
+        """The total before a block, that block's results, and its inputs -> the total after it.
+
+        A scan with one result may have this in place of `merge`, so that its blocks take turns.
+        """
+        return None
+
 
 class Block(NamedTuple):
     """A box within the joint axes."""

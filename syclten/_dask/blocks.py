@@ -1,12 +1,12 @@
 """What the graphs of all operations are made from."""
 
 import functools
+import itertools
+import math
 import operator
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-import dask
 import dask.array as da
 
 from syclten._arrays.placement import is_on_host
@@ -14,9 +14,7 @@ from syclten._call.eager import EagerCall
 from syclten._core.buffers import Array
 from syclten._core.operations import Operation
 from syclten._core.views import Shape, View
-
-Blocks = Any
-"""A Dask array."""
+from syclten._dask.layers import HAS_EXPRESSIONS, Blocks
 
 
 class Job(NamedTuple):
@@ -44,16 +42,41 @@ def as_blocks(operand: Any) -> Blocks:
 
 def without_empty_blocks(x: Blocks) -> Blocks:
     chunks = tuple(tuple(filter(None, sizes)) or (0,) for sizes in x.chunks)
-    return x if chunks == x.chunks else x.rechunk(chunks)
+    return rechunked(x, chunks)
 
 
-def safe_rechunking(x: Blocks) -> AbstractContextManager[Any]:
-    """On a cluster Dask may choose its peer-to-peer rechunk, which fails on dpnp's arrays."""
-    return dask.config.set({} if is_on_host(x._meta) else {"array.rechunk.method": "tasks"})
+def rechunked(x: Blocks, chunks: Any) -> Blocks:
+    """Dask's peer-to-peer way fails on dpnp's arrays. On expressions, so do several stages."""
+    if chunks == x.chunks:
+        return x
+    if HAS_EXPRESSIONS:
+        return x.rechunk(chunks, method="tasks", threshold=math.inf)
+    return x.rechunk(chunks, method=None if is_on_host(x._meta) else "tasks")
+
+
+def cut_alike(
+    arrays: Sequence[Blocks], indices: Sequence[Shape]
+) -> tuple[dict[int, Shape], list[Blocks]]:
+    """The chunks along each index, and the arrays with those wherever they are not broadcast."""
+    met: dict[int, set[Shape]] = {}
+    for x, own in zip(arrays, indices, strict=True):
+        for index, sizes in zip(own, x.chunks, strict=True):
+            met.setdefault(index, set()).add(sizes)
+    chunks = {index: _at_all_edges(cuts - {(1,)} or cuts) for index, cuts in met.items()}
+    return chunks, [
+        rechunked(
+            x, tuple((1,) if n == 1 else chunks[i] for n, i in zip(x.shape, own, strict=True))
+        )
+        for x, own in zip(arrays, indices, strict=True)
+    ]
+
+
+def _at_all_edges(cuts: set[Shape]) -> Shape:
+    edges = sorted({edge for sizes in cuts for edge in itertools.accumulate(sizes)})
+    return tuple(stop - start for start, stop in itertools.pairwise([0, *edges]))
 
 
 def along(x: Any, axis: int, index: Any) -> Any:
-    """`x`, or its `blocks`, indexed on one axis."""
     key = (*[slice(None)] * axis, index)
     return x[key]
 

@@ -14,7 +14,8 @@ from syclten._core.operations import Operation, Result
 from syclten._core.patterns import Reducing, Scanning, WholeLines, Windowed
 from syclten._core.views import View, dense_strides
 from syclten._dask import lines, reductions, scans, windows
-from syclten._dask.blocks import Blocks, Job, without_empty_blocks
+from syclten._dask.blocks import Job, without_empty_blocks
+from syclten._dask.layers import Blocks
 
 GRAPHS: dict[type, Any] = {
     WholeLines: lines.graph,

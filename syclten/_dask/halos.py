@@ -8,16 +8,20 @@ import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from dask.array.overlap import ensure_minimum_chunksize, overlap
+import dask.array as da
 
 from syclten._core.patterns import Halo
 from syclten._core.views import Shape, ceil_div
-from syclten._dask.blocks import Blocks, along
+from syclten._dask.blocks import rechunked
+from syclten._dask.layers import Blocks
 
 
 class Part(NamedTuple):
     """What one block with its halo computes along one axis."""
 
+    block: int
+    start: int
+    """Of its outputs, among all."""
     first: int
     """Where in it the first output is anchored."""
     outputs: int
@@ -26,16 +30,16 @@ class Part(NamedTuple):
 
 
 Parts = tuple[tuple[Part, ...], ...]
-"""For each axis, those of its blocks."""
+"""For each axis, those of its blocks that have any outputs."""
 
 
 def with_halos(x: Blocks, halos: Mapping[int, Halo], shape: Shape) -> tuple[Blocks, Parts]:
-    """The blocks that have any part of a result of `shape`, each with its halo."""
+    """The blocks with their halos, and their parts of a result of `shape`."""
     reaches = {axis: halos.get(axis, Halo(0, 0)) for axis in range(x.ndim)}
     depth = [
         _depth(*along_axis) for along_axis in zip(reaches.values(), x.shape, shape, strict=True)
     ]
-    x = x.rechunk(tuple(map(_long_enough, x.chunks, depth)))
+    x = rechunked(x, tuple(map(_long_enough, x.chunks, depth)))
 
     depths: dict[int, int | tuple[int, int]] = {}
     boundaries, parts = {}, []
@@ -49,12 +53,7 @@ def with_halos(x: Blocks, halos: Mapping[int, Halo], shape: Shape) -> tuple[Bloc
         boundaries[axis] = "periodic" if periodic else "none"
         parts.append(_parts(sizes, reach.stride, shape[axis], halo[0], periodic))
     if any(depths.values()):
-        x = overlap(x, depths, boundaries, allow_rechunk=False)
-
-    for axis, its_parts in enumerate(parts):
-        useful = [i for i, part in enumerate(its_parts) if part.outputs]
-        if len(useful) < len(its_parts):
-            x, parts[axis] = along(x.blocks, axis, useful), tuple(its_parts[i] for i in useful)
+        x = da.overlap.overlap(x, depths, boundaries, allow_rechunk=False)
     return x, tuple(parts)
 
 
@@ -67,7 +66,9 @@ def _depth(reach: Halo, length: int, outputs: int) -> int:
 def _long_enough(sizes: tuple[int, ...], depth: int) -> tuple[int, ...]:
     """A halo comes from the next block alone, and a mirror needs one element beyond its depth."""
     shortest = depth + 1
-    return ensure_minimum_chunksize(shortest, sizes) if shortest < sum(sizes) else (sum(sizes),)
+    if shortest >= sum(sizes):
+        return (sum(sizes),)
+    return da.overlap.ensure_minimum_chunksize(shortest, sizes)
 
 
 def _parts(
@@ -82,9 +83,12 @@ def _parts(
     wrapped = {0: halo, len(sizes) - 1: -halo} if periodic else {}
     return tuple(
         Part(
+            i,
+            edges[i],
             edges[i] * stride - start + (halo if i or periodic else 0),
             edges[i + 1] - edges[i],
             wrapped.get(i, 0),
         )
         for i, start in enumerate(starts)
+        if edges[i + 1] > edges[i]
     )

@@ -3,7 +3,8 @@
 import dask.array as da
 
 from syclten._core.patterns import WholeLines
-from syclten._dask.blocks import Blocks, Job, indexed, safe_rechunking, task
+from syclten._dask.blocks import Job, indexed, rechunked, task
+from syclten._dask.layers import Blocks
 
 
 def graph(job: Job, operation: WholeLines) -> list[Blocks]:
@@ -19,5 +20,4 @@ def _uncut(x: Blocks, indices: tuple[int, ...], whole: tuple[int, ...]) -> Block
     """The other axes are cut finer where they must, so that chunks stay of Dask's usual size."""
     if all(x.numblocks[axis] == 1 for axis, index in enumerate(indices) if index in whole):
         return x
-    with safe_rechunking(x):
-        return x.rechunk(tuple(-1 if index in whole else "auto" for index in indices))
+    return rechunked(x, tuple(-1 if index in whole else "auto" for index in indices))

@@ -13,7 +13,8 @@ from syclten._core.buffers import Array
 from syclten._core.operations import Operation
 from syclten._core.patterns import Block, Reducing
 from syclten._core.views import Axis, Shape
-from syclten._dask.blocks import Blocks, Job, as_blocks, run, safe_rechunking, unchanged
+from syclten._dask.blocks import Job, as_blocks, cut_alike, rechunked, run, unchanged
+from syclten._dask.layers import Blocks
 
 
 def graph(job: Job, operation: Reducing) -> list[Blocks]:
@@ -53,9 +54,8 @@ def _in_c_order(x: Blocks, indices: Shape, reduced: Shape) -> Blocks:
     chunks = {axis: -1 for axis, index in enumerate(indices) if index in reduced[1:]}
     if all(x.numblocks[axis] == 1 for axis in chunks):
         return x
-    with safe_rechunking(x):
-        first = {axis: "auto" for axis, index in enumerate(indices) if index == reduced[0]}
-        return x.rechunk({**first, **chunks})
+    first = {axis: "auto" for axis, index in enumerate(indices) if index == reduced[0]}
+    return rechunked(x, {**first, **chunks})
 
 
 def _block_totals(
@@ -66,7 +66,7 @@ def _block_totals(
     rank: int,
     axes: Shape,
 ) -> Blocks:
-    found, arrays = da.unify_chunks(*itertools.chain(*zip(arrays, indices, strict=True)))
+    found, arrays = cut_alike(arrays, indices)
     chunks = [found[axis] for axis in range(rank)]
     # A task learns where its block lies from one row for each axis: its start and its length.
     places = [
@@ -76,7 +76,7 @@ def _block_totals(
     arguments = zip([*places, *arrays], [*((axis,) for axis in range(rank)), *indices], strict=True)
     return da.blockwise(
         functools.partial(_total, operation, tuple(map(sum, chunks)), axes),
-        range(rank),
+        tuple(range(rank)),
         *itertools.chain(*arguments),
         align_arrays=False,
         adjust_chunks={axis: 1 if axis in axes else sizes for axis, sizes in enumerate(chunks)},
@@ -102,7 +102,8 @@ def _merged(totals: Blocks, merge: Operation, axes: Shape) -> Blocks:
 
 
 def _merge(merge: Operation, totals: Array, **options: Any) -> Array:
-    return run(merge, totals)
+    """Array expressions also call this on a stand-in with no length, as they build the graph."""
+    return run(merge, totals) if any(totals.shape) else totals
 
 
 def _conclude(conclusion: Operation | None, dropped: Shape, nested: Any) -> Any:

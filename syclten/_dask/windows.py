@@ -1,53 +1,60 @@
 """Operations on windows: each block gets a halo from its neighbours."""
 
 import functools
+import math
 from typing import Any
 
-import dask
-import dask.array as da
 from dask.array.dispatch import concatenate_lookup
 
 from syclten._core.buffers import Array
 from syclten._core.patterns import Halo, Windowed
-from syclten._core.views import Shape
-from syclten._dask.blocks import Blocks, Job, along, as_blocks, begin_task
+from syclten._dask.blocks import Job, along, as_blocks, begin_task
 from syclten._dask.halos import Part, Parts, with_halos
+from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
 
 
 def graph(job: Job, operation: Windowed) -> list[Blocks]:
-    (x, *others), halos = job.operands, operation.halos(job.inputs)
-    x = as_blocks(x)
-    x = x if x.ndim == len(job.shape) else x[None]  # numpy.convolve reads a scalar as a vector
-    x, parts = with_halos(x, halos, job.shape)
-    shared = dask.delayed(parts, traverse=False, pure=True)  # or each task would carry them all
-    chunks = tuple(tuple(part.outputs for part in its_parts) for its_parts in parts)
-    task, whole = functools.partial(_run, operation, halos), map(_in_one_piece, others)
-    return job.results(da.map_blocks(task, shared, x, *whole, chunks=chunks, meta=job.metas[0]))
-
-
-def _in_one_piece(weights: Any) -> Any:
-    if not isinstance(weights, da.Array):
-        return weights
-    if weights.npartitions > 1:
+    (x, *others), halos = map(as_blocks, job.operands), operation.halos(job.inputs)
+    if (pieces := max((math.prod(w.numblocks) for w in others), default=1)) > 1:
         raise ValueError(
-            f"the filter is a Dask array of {weights.npartitions} chunks, but every task needs all "
+            f"the filter is a Dask array of {pieces} chunks, but every task needs all "
             "of it; pass the large operand first, or call rechunk(-1) on a small filter"
         )
-    return weights.to_delayed().item()
+    x = x if x.ndim == len(job.shape) else x[None]  # numpy.convolve reads a scalar as a vector
+    x, parts = with_halos(x, halos, job.shape)
+    chunks = tuple(tuple(part.outputs for part in its_parts) for its_parts in parts)
+    tasks = functools.partial(_tasks, operation, halos, parts, [w.ndim for w in others])
+    return job.results(from_tasks("window", tasks, [x, *others], chunks, job.metas[0]))
+
+
+def _tasks(
+    operation: Windowed,
+    halos: dict[int, Halo],
+    parts: Parts,
+    ranks: list[int],
+    name: str,
+    source: str,
+    *others: str,
+) -> Tasks:
+    whole, tasks = [(other, *[0] * rank) for other, rank in zip(others, ranks, strict=True)], {}
+    for index in block_indices([len(its_parts) for its_parts in parts]):
+        own = tuple(its_parts[i] for i, its_parts in zip(index, parts, strict=True))
+        block = (source, *(part.block for part in own))
+        tasks[(name, *index)] = (functools.partial(_run, operation, halos, own), block, *whole)
+    return tasks
 
 
 def _run(
     operation: Windowed,
     halos: dict[int, Halo],
-    parts: Parts,
+    parts: tuple[Part, ...],
     block: Array,
     *others: Array,
-    block_id: Shape,
 ) -> Any:
-    own = [its_parts[i] for i, its_parts in zip(block_id, parts, strict=True)]
+    own = list(parts)
     for axis in operation.matched_axes:
-        start = sum(part.outputs for part in parts[axis][: block_id[axis]])
-        others = tuple(along(x, axis, slice(start, start + own[axis].outputs)) for x in others)
+        span = slice(own[axis].start, own[axis].start + own[axis].outputs)
+        others = tuple(along(x, axis, span) for x in others)
     for axis, halo in halos.items():
         if halo.also_stops:
             block, own[axis] = _unwrapped(block, axis, own[axis])
@@ -68,4 +75,4 @@ def _unwrapped(block: Array, axis: int, part: Part) -> tuple[Array, Part]:
         along(block, axis, cut) for cut in (slice(part.wrapped), slice(part.wrapped, None))
     )
     rolled = concatenate_lookup.dispatch(type(block))([tail, head], axis=axis)
-    return rolled, Part(part.first - part.wrapped, part.outputs)
+    return rolled, part._replace(first=part.first - part.wrapped, wrapped=0)

@@ -1,5 +1,6 @@
 """Calls on Dask arrays on a real cluster: two worker processes on loopback."""
 
+import itertools
 import os
 import signal
 import time
@@ -50,7 +51,8 @@ def on_device(array, chunks, device):
 def shared_out(client, x):
     """With neighbouring blocks on different workers, so that halos and totals have to travel."""
     workers = sorted(client.nthreads())
-    parts = [client.persist(x.blocks[i], workers=[workers[i % 2]]) for i in range(x.numblocks[0])]
+    blocks = [x[start:stop] for start, stop in itertools.pairwise(np.cumsum([0, *x.chunks[0]]))]
+    parts = [client.persist(block, workers=[workers[i % 2]]) for i, block in enumerate(blocks)]
     wait(parts)
     return da.concatenate(parts)
 
@@ -104,6 +106,8 @@ def test_flattening_columns_that_lie_on_a_device(client, device):
 
 
 def smooths_from_zarr_to_zarr(client, folder, on_device):
+    if not hasattr(da.Array, "to_zarr"):
+        pytest.skip("Dask's array expressions have no Zarr")
     volume, source, target = random((30, 12, 10)), str(folder / "in"), str(folder / "out")
     da.from_array(volume, (4, 6, 10)).to_zarr(source)
     smooth_volume.smooth(client, source, target, 1, on_device)

@@ -4,7 +4,6 @@ import inspect
 import pickle
 
 import dask
-import dask.array as da
 import numpy as np
 import pytest
 
@@ -111,9 +110,13 @@ def test_bad_arguments_raise_as_they_do_for_whole_arrays(device, call):
         (lambda x: syclten.matmul(syclten.lazy(np.ones(8)), x), TypeError, "LazyTensor"),
         (lambda x: signal.convolve(x, syclten.lazy(np.ones(2))), TypeError, "LazyTensor"),
         (lambda x: syclten.scan(x, reverse=x.any()), TypeError, "reverse cannot be"),
-        (lambda x: syclten.sum(x[x > 0]), ValueError, "compute_chunk_sizes"),
+        (
+            lambda x: syclten.sum(x.map_blocks(np.unique, chunks=[(np.nan,) * 3], meta=x._meta)),
+            ValueError,
+            "compute_chunk_sizes",
+        ),
         (lambda x: syclten.convolve([1, 2], x), ValueError, "large operand first"),
-        (lambda x: syclten.sum(da.ma.masked_less(x, 0)), TypeError, "masked"),
+        (lambda x: syclten.sum(x.map_blocks(np.ma.masked_less, 0)), TypeError, "masked"),
         (lambda x: syclten.sum(x.astype(object)), TypeError, "dtype object"),
     ],
 )

@@ -56,7 +56,7 @@ def test_a_filter_keeps_the_chunks_and_reads_only_neighbours(device):
 
     result = syclten.convolve(x.map_blocks(note, meta=x._meta), random((5, 3)), "same")
     assert (result.chunks, read) == (x.chunks, [])
-    result.blocks[3].compute()
+    result[20:32].compute()
     assert set(read) == {2, 3, 4}
 
 
