@@ -3,6 +3,7 @@
 A line too long for one team is cut into pieces. Its reduction then reduces the pieces' totals. Its
 scan reduces the pieces, scans their totals, and scans each piece from there: two reads, one write.
 On a GPU, the last two steps are mostly one launch, and a line past the cache takes one pass.
+A scan that multiplies floats checks its seams, and one more launch repairs any that failed.
 """
 
 import math
@@ -14,20 +15,23 @@ import numpy as np
 from syclten._core.access import SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Bits, Launch, Local, Pointer, Scalar
+from syclten._core.launches import Bits, Index, Launch, Local, Pointer, Scalar
 from syclten._core.planning import PlanBuilder
 from syclten._core.sources import Constant, zipped
-from syclten._core.views import Axis, Source, View, ceil_div, memory_order, merged
+from syclten._core.views import Axis, Shape, Source, View, broadcast, ceil_div, memory_order, merged
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines import tuning
 from syclten._ops.lines.short_scan import short_scan_launch, suits_short_scan
 from syclten._ops.lines.specs import (
+    FLAGS,
     Algebra,
     ChainedScanSpec,
     Ledger,
     Lines,
     ReductionSpec,
+    RepairSpec,
     ScanSpec,
+    Seams,
     Sweep,
 )
 
@@ -50,8 +54,10 @@ class LinePlanner(PlanBuilder):
         result: DType,
         exclusive: bool,
         seeds: Source | None = None,
-        may_cut: bool = True,
+        of_totals: bool = False,
     ) -> None:
+        """The totals of pieces are neither cut again nor checked: the pieces' seams are."""
+        checks = self.algebra.guesses and not of_totals
         views = [*sources, target, seeds or target]
         sweep, (*sources, target, starts) = self._arrange(views, axis, len(sources), scans=True)
         seeds = seeds and starts
@@ -61,21 +67,24 @@ class LinePlanner(PlanBuilder):
             self.launches.append(short_scan_launch(source, target, *scan))
             return
         if chained := tuning.chained(self.hardware, self.algebra, source):
-            self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds)
+            self._scan_in_one_pass(*chained, source, target, result, exclusive, seeds, checks)
             return
-        lines, groups = tuning.share_out(self.hardware, sweep, target.shape, True, may_cut)
-        gathers = False
-        if lines.grid[sweep.axis] > 1:
+        lines, groups = tuning.share_out(self.hardware, sweep, target.shape, True, not of_totals)
+        gathers, is_cut = False, lines.grid[sweep.axis] > 1
+        if is_cut:
             totals = self._totals(sweep, lines, groups, source)
             line = len(totals.shape) + sweep.axis
-            gathers = seeds is None and tuning.gathers_totals(self.algebra, lines)
+            gathers = seeds is None and not checks and tuning.gathers_totals(self.algebra, lines)
             if not gathers:
-                self.scan([totals], totals, line, totals.dtype, True, seeds, may_cut=False)
+                self.scan([totals], totals, line, totals.dtype, True, seeds, of_totals=True)
             seeds = totals
         seed_spec = seeds.spec(in_packets=False) if seeds else None
-        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec, gathers)
-        more = (seeds.arguments() if seeds else 0, int(exclusive))
+        spec = ScanSpec(*self._specs(sweep, source, target, result), seed_spec, gathers, checks)
+        seams = self._seams(sweep, lines) if checks else None
+        more = (seeds.arguments() if seeds else 0, int(exclusive), seams or 0)
         self._launch(spec, lines, groups, source, target, more)
+        if seams and (is_cut or sweep.items > 1):
+            self._repair(sweep, lines, source, target, result, exclusive, seeds, seams)
 
     def reduce(
         self,
@@ -108,6 +117,7 @@ class LinePlanner(PlanBuilder):
         result: DType,
         exclusive: bool,
         seeds: Source | None,
+        checks: bool,
     ) -> None:
         pieces, nodes, level = math.prod(lines.grid), 0, lines.grid[-2]
         while level > 1:
@@ -119,22 +129,55 @@ class LinePlanner(PlanBuilder):
 
         totals, abandoned = Pointer(memory.slot, 0), Pointer(memory.slot, words * WORD.itemsize)
         seed_spec = seeds.spec(in_packets=False) if seeds else None
-        spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec)
+        spec = ChainedScanSpec(*self._specs(sweep, source, target, result), seed_spec, checks)
+        seams = self._seams(sweep, lines) if checks else None
+        starts = self._for_pieces(sweep, lines, self.algebra.element)
+        kept = (seams, starts.arguments()) if seams else (0, 0)
         for repairs, (groups, patience) in enumerate([(pieces, tuning.GPU_PATIENCE), (1, 1)]):
             ledger = Ledger(totals, nodes, abandoned, patience, repairs, Local(4), tuning.GPU_LEAD)
-            more = (seeds.arguments() if seeds else 0, int(exclusive), ledger)
+            more = (seeds.arguments() if seeds else 0, int(exclusive), *kept, ledger)
             self._launch(spec, lines._replace(turns=pieces // groups), groups, source, target, more)
+        if seams:
+            self._repair(sweep, lines, source, target, result, exclusive, starts, seams)
+
+    def _seams(self, sweep: Sweep, lines: Lines) -> Seams:
+        """An array that the kernels will not fill has one entry."""
+        doubts = self._for_pieces(sweep, lines, FLAGS.dtype, sweep.items > 1)
+        ends = self._for_pieces(sweep, lines, self.algebra.ends.dtype, lines.grid[sweep.axis] > 1)
+        return Seams(doubts.arguments(), ends.arguments())
+
+    def _repair(
+        self,
+        sweep: Sweep,
+        lines: Lines,
+        source: Source,
+        target: Source,
+        result: DType,
+        exclusive: bool,
+        starts: Source | None,
+        seams: Seams,
+    ) -> None:
+        own, cells = tuning.repair_sweep(self.hardware, self.algebra, sweep), _cells(sweep, lines)
+        seed_spec = starts.spec(in_packets=False) if starts else None
+        spec = RepairSpec(*self._specs(own, source, target, result), seed_spec)
+        views = source.arguments(), target.arguments(), lines._replace(grid=Index(cells))
+        more = self.identity, starts.arguments() if starts else 0, int(exclusive), seams
+        groups = ceil_div(math.prod(cells), own.items)
+        self.launches.append(Launch(spec, groups, own.items, (*views, *more)))
 
     def _elements(self, sources: Sequence[Source]) -> Source:
         return sources[0] if len(sources) == 1 else zipped(sources, self.algebra.element)
 
     def _totals(self, sweep: Sweep, lines: Lines, groups: int, source: Source) -> View:
-        shape = list(lines.shape)
-        shape[sweep.axis] = lines.grid[sweep.axis]
-        totals = self.scratch(tuple(shape), tuple(range(len(shape))), self.algebra.element)
+        totals = self._for_pieces(sweep, lines, self.algebra.element)
         spec = ReductionSpec(*self._specs(sweep, source, totals, totals.dtype))
         self._launch(spec, lines, groups, source, totals)
         return totals
+
+    def _for_pieces(self, sweep: Sweep, lines: Lines, dtype: DType, filled: bool = True) -> View:
+        cells = _cells(sweep, lines)
+        shape = cells if filled else (1,) * len(cells)
+        return broadcast(self.scratch(shape, tuple(range(len(shape))), dtype), cells)
 
     def _arrange(
         self, views: Sequence[Source], axis: int, source_count: int, scans: bool
@@ -180,3 +223,10 @@ class LinePlanner(PlanBuilder):
         local = Local(tree_bytes * spec.sweep.count * exchanges), Local(tree_bytes)
         common = source.arguments(), target.arguments(), lines, self.identity
         self.launches.append(Launch(spec, groups, spec.sweep.items, (*common, *local, *more)))
+
+
+def _cells(sweep: Sweep, lines: Lines) -> Shape:
+    """The shape with one entry for each piece of each line."""
+    shape = list(lines.shape)
+    shape[sweep.axis] = lines.grid[sweep.axis]
+    return tuple(shape)

@@ -4,15 +4,17 @@ Both work along lines. A line is cut into pieces, and a team of work-items sweep
 at a time.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from syclten._core.access import ArraySpec, SourceSpec, TargetSpec
+from syclten._core.access import ArrayArguments, ArraySpec, SourceSpec, TargetSpec
 from syclten._core.dtypes import DType, members_of, record_dtype
 from syclten._core.launches import Index, Local, Pointer
 from syclten._core.operators import Operator
+
+FLAGS = ArraySpec(np.dtype(bool), step=None)
 
 
 class Summary(NamedTuple):
@@ -25,6 +27,8 @@ class Summary(NamedTuple):
     """(algebra) -> `SummaryKernels`, by its dotted name within `syclten._ops`."""
     values: DType
     """Of the raw values, in the width that should fill a packet."""
+    keeps_lanes: bool = False
+    """Whether each lane has an element of its own, even where lanes run along the line."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,22 @@ class Algebra:
     kind: Literal["plain", "segmented", "affine"] = "plain"
     reverse: bool = False
     """Whether the arrays have been flipped, so that an earlier element is the right operand."""
+    guesses: bool = False
+    """Whether it multiplies floats for a scan, which checks what comes of regrouping them."""
+
+    @property
+    def exact(self) -> "Algebra":
+        return replace(self, guesses=False)
+
+    @property
+    def real(self) -> DType:
+        """Of a float value's magnitude."""
+        return np.finfo(self.dtype).dtype
+
+    @property
+    def ends(self) -> ArraySpec:
+        """See `Seams`."""
+        return ArraySpec(record_dtype(self.element, self.real), step=None)
 
     @property
     def element(self) -> DType:
@@ -127,6 +147,15 @@ class Ledger(NamedTuple):
     """How many tiles ahead a group prefetches."""
 
 
+class Seams(NamedTuple):
+    """What a checked scan leaves for its repair: one entry for each piece of each line."""
+
+    doubts: ArrayArguments
+    """Whether a guess failed between two work-items of its team."""
+    ends: ArrayArguments
+    """Its last state, and the scale of that state's rounding errors. Only if lines are cut."""
+
+
 @dataclass(frozen=True)
 class LineSpec:
     sweep: Sweep
@@ -148,6 +177,7 @@ class ScanSpec(LineSpec):
     seeds: SourceSpec | None
     gathers: bool
     """Whether `seeds` are the pieces' bare totals, of which each team combines those before it."""
+    checks: bool
 
 
 @dataclass(frozen=True)
@@ -155,6 +185,17 @@ class ChainedScanSpec(LineSpec):
     factory: ClassVar[str] = "lines.kernels.chained_scan.chained_scan"
 
     seeds: SourceSpec | None
+    checks: bool
+
+
+@dataclass(frozen=True)
+class RepairSpec(LineSpec):
+    """Its sweep has one lane, and its work-items each have a line to themselves."""
+
+    factory: ClassVar[str] = "lines.kernels.repair.repair"
+
+    seeds: SourceSpec | None
+    """The states that the pieces began from."""
 
 
 @dataclass(frozen=True)

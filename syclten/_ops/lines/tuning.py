@@ -26,6 +26,7 @@ GPU_COLUMNS = 32
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
 GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
 GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond or two
+REPAIR_BYTES = 64  # that a work-item loads at once
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
@@ -66,7 +67,8 @@ def sweep_for(
     lanes = min(lanes, max(NARROW_LANES, fitting))
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
     down = min(count, 4)
-    if summarises:
+    keeps_lanes = isinstance(algebra.operator, Summary) and algebra.operator.keeps_lanes
+    if summarises and not keeps_lanes:
         count, down = next(
             counts for least, counts in CPU_SUMMARY_COUNTS if length >= least * lanes
         )
@@ -74,7 +76,8 @@ def sweep_for(
         strip = max(1, CPU_STRIP_BYTES // (lanes * size))
         return Sweep(1, down, lanes, strip=strip, prefetch=prefetch)
     if length < 2 * lanes:
-        return Sweep(1, 1, lanes)  # gathered from a few short rows, which follow on in memory
+        # Gathered from a few short rows, which follow on in memory.
+        return Sweep(1, down if keeps_lanes else 1, lanes)
     # A scan within a packet applies the operator several times to each element.
     costly = isinstance(algebra.operator, UserFunction) or (
         scans and algebra.operator == "logaddexp"
@@ -161,6 +164,12 @@ def share_out(
         turns = min(math.prod(grid), ceil_div(CPU_GROUP_ELEMENTS, (down + 16) * across))
     lines = Lines(Index(shape), Index(piece), Index(grid), parts, columns, turns)
     return lines, ceil_div(math.prod(grid), teams * turns)
+
+
+def repair_sweep(hardware: Hardware, algebra: Algebra, sweep: Sweep) -> Sweep:
+    """For the repair of a scan that took `sweep`."""
+    count = max(2, REPAIR_BYTES // algebra.element.itemsize)
+    return Sweep(group_size(hardware), count, along=sweep.along, prefetch=True)
 
 
 def gathers_totals(algebra: Algebra, lines: Lines) -> bool:

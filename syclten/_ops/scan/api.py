@@ -17,7 +17,7 @@ from syclten._ops.operators import (
     numpy_dtype,
     read_identity,
 )
-from syclten._ops.scan.operation import Scan
+from syclten._ops.scan.operation import scan_of
 
 
 def scan(
@@ -94,7 +94,8 @@ def scan(
     operator, result, neutral = read_combiner(call, sources, op, identity, dtype, shown=exclusive)
     algebra = Algebra(operator, working(result), "plain" if segments is None else "segmented")
     algebra = replace(algebra, reverse=True) if reverse and not algebra.commutes else algebra
-    results = call.run_all(Scan(algebra, neutral, result, exclusive, axis=axis, reverse=reverse))
+    operation = scan_of(algebra, neutral, result, exclusive=exclusive, axis=axis, reverse=reverse)
+    results = call.run_all(operation)
     return results if result.names else results[0]
 
 
@@ -140,7 +141,7 @@ def linear_recurrence(
     result = call.narrowed(np.result_type(*(view.dtype for view in call.inputs)))
     algebra = Algebra("add", working(result), "affine")
     identity = read_identity("add", None, result)
-    return call.run(Scan(algebra, identity, result, axis=axis, reverse=bool(reverse)))
+    return call.run(scan_of(algebra, identity, result, axis=axis, reverse=bool(reverse)))
 
 
 def cumsum(
@@ -229,5 +230,5 @@ def _cumulative(
     )
     axis = axis if source.shape else None
     return call.run(
-        Scan(algebra, identity, result, axis=axis, include_initial=include_initial), "unsafe"
+        scan_of(algebra, identity, result, axis=axis, include_initial=include_initial), "unsafe"
     )

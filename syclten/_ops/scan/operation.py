@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Scan(Scanning):
             if not target.size:
                 return planner.plan()
         if self.axis is None:
-            sources = [_flattened(planner, sources[0], target, self.dtype)]
+            sources = [_flattened(planner, sources[0], target, self)]
         if self.seeded:
             seeds = self.seeds(sources.pop(), target.shape)
         sources = self.sources(sources, target.shape)
@@ -107,6 +107,26 @@ class Scan(Scanning):
     def in_order(self, view: Source) -> Source:
         length = view.shape[self.axis or 0]
         return sliced(view, self.axis or 0, length - 1, length, step=-1) if self.reverse else view
+
+
+class CheckedScan(Scan):
+    """Of float products. A repair reads the inputs again, and totals alone would be guesses."""
+
+    may_overwrite: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        return "scan"
+
+    def passage(self) -> Operation:
+        return _Passage(self)
+
+
+def scan_of(algebra: Algebra, identity: Bits, dtype: DType, **options: Any) -> Scan:
+    multiplies = algebra.operator == "multiply" or algebra.kind == "affine"
+    if multiplies and dtype.kind in "fc":
+        return CheckedScan(replace(algebra, guesses=True), identity, dtype, **options)
+    return Scan(algebra, identity, dtype, **options)
 
 
 @dataclass(frozen=True)
@@ -170,6 +190,24 @@ class _Merge(_OnBlocks):
         planner.scan([later], both, axis, both.dtype, False, seeds=earlier)
 
 
+class _Passage(_OnBlocks):
+    def _add_launches(
+        self, planner: LinePlanner, axis: int, inputs: Sequence[Source], outputs: Sequence[Source]
+    ) -> None:
+        scan, before, after = self.scan, self._totals(inputs[0]), self._totals(outputs[0])
+        algebra, states = scan.algebra, scan.in_order(inputs[1])
+        if scan.exclusive or algebra.kind == "segmented" or states.dtype != algebra.dtype:
+            # The results do not show the last state in full.
+            sources = scan.sources(inputs[2:], states.shape)
+            states = planner.scratch(states.shape, memory_order(sources[-1]), after.dtype)
+            planner.scan(sources, states, axis, after.dtype, False, seeds=before)
+        last = sliced(states, axis, states.shape[axis] - 1, 1)
+        if algebra.kind == "affine" and last.dtype != after.dtype:
+            one = Constant(algebra.dtype, Scalar.of(1, algebra.dtype), last.shape)
+            last = zipped([one, last], after.dtype)
+        planner.include(plan_copy(planner.hardware, last, after))
+
+
 class _Continuation(_OnBlocks):
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
         blocks = inputs[1:]
@@ -189,14 +227,14 @@ def sliced(view: Source, axis: int, start: int, length: int, step: int = 1) -> S
     return view.remap(axes, [0] * axis + [start])
 
 
-def _flattened(planner: LinePlanner, source: Source, target: Source, result: DType) -> Source:
+def _flattened(planner: LinePlanner, source: Source, target: Source, scan: Scan) -> Source:
     """The source as one line in C order. If no view is that, it is first copied to the target."""
     c_order: Shape = tuple(range(len(source.shape)))
     runs = merged(c_order, [source])
     if len(runs) <= 1:
         return source.remap(runs or [Axis(1)])
-    if target.dtype != result or not isinstance(target, View):
-        target = planner.scratch((math.prod(source.shape),), (0,), result)
+    if target.dtype != scan.dtype or not isinstance(target, View) or not scan.may_overwrite:
+        target = planner.scratch((math.prod(source.shape),), (0,), scan.dtype)
     steps = dense_strides(source.shape, c_order)
     shaped = target.remap([Axis(n, 0, step) for n, step in zip(source.shape, steps, strict=True)])
     planner.include(plan_copy(planner.hardware, source, shaped))

@@ -49,7 +49,7 @@ class SummaryKernels(Protocol):
         """(element, element) -> element."""
 
     def summariser(self, lanes: int, count: int, along: bool) -> Kernel:
-        """(raw values, whether each is present) -> their element, of one lane if `along`.
+        """(raw values, whether each is present) -> their element: see `summary_lanes`.
 
         Both are `count` registers, in the order of the line. A lane has later values only if it has
         its first. Where there is none, its element is not used.
@@ -77,19 +77,39 @@ def _never_cut(lanes: int) -> Kernel:
     return device_func(lambda earlier, later: splat(flags, 0))
 
 
+def _operator(algebra: Algebra, packet: PacketType) -> Kernel:
+    assert not isinstance(algebra.operator, Summary)
+    if algebra.guesses:
+        spared = _sparer(algebra, packet)
+        return device_func(lambda a, b: spared(a, b) * spared(b, a))
+    return packet_operator(algebra.operator, packet, algebra.reverse)
+
+
+def _sparer(algebra: Algebra, packet: PacketType) -> Kernel:
+    """(factor, other) -> the factor, or just its sign if the other is zero.
+
+    An infinite total has most likely overflowed, so this guess saves a GPU a repair. Wide packets
+    are a CPU's, which would lose more by the test than it does by the repair.
+    """
+    if not algebra.guesses or packet.lanes > 1:
+        return device_func(lambda factor, other: factor)
+    if algebra.dtype.kind == "c":
+        return device_func(lambda factor, other: where(other == 0, splat(packet, 1), factor))
+    return device_func(lambda factor, other: where(other == 0, np.copysign(1, factor), factor))
+
+
 def _plain(algebra: Algebra, packet: PacketType) -> Monoid:
     if isinstance(algebra.operator, Summary):
         combine = summary_of(algebra).combiner(packet.lanes)
     else:
-        combine = packet_operator(algebra.operator, packet, algebra.reverse)
+        combine = _operator(algebra, packet)
     neutral = device_func(lambda identity: constant(packet, identity))
     return Monoid(neutral, _same, _same, combine, _same, _never_cut(packet.lanes))
 
 
 def _segmented(algebra: Algebra, packet: PacketType) -> Monoid:
     """The flag of a segment's first element marks a cut; or its end, when going backwards."""
-    assert not isinstance(algebra.operator, Summary)
-    apply = packet_operator(algebra.operator, packet, algebra.reverse)
+    apply = _operator(algebra, packet)
     flags, mark = PacketType(np.uint8, packet.lanes), ENDS if algebra.reverse else CUT
     start_from = device_func(lambda value: record(splat(flags, 0), value))
 
@@ -118,11 +138,12 @@ def _affine(algebra: Algebra, packet: PacketType) -> Monoid:
     """The pair (a, b) is the step y -> a*y + b, and steps compose."""
     start_from = device_func(lambda value: record(splat(packet, 1), value))
     neutral = device_func(lambda identity: start_from(constant(packet, identity)))
+    spared = _sparer(algebra, packet)
 
     @device_func
     def combine(earlier: Packet, later: Packet) -> Packet:
         (a1, b1), (a2, b2) = members(earlier), members(later)
-        return record(a1 * a2, fma(a2, b1, b2))
+        return record(spared(a1, a2) * spared(a2, a1), fma(spared(a2, b1), b1, b2))
 
     return Monoid(neutral, start_from, _same, combine, _second, _never_cut(packet.lanes))
 

@@ -5,6 +5,8 @@ A team's `parts` work-items share a line, and lie `columns` apart within their g
 
 from functools import cache
 
+from llvmlite import ir
+
 from syclten._device.language import (
     Item,
     Kernel,
@@ -16,11 +18,12 @@ from syclten._device.language import (
     group_barrier,
     in_32_bits,
     load,
-    shifted,
     splat,
     store,
     unrolled,
 )
+from syclten._device.language.primitives import primitive
+from syclten._device.language.vectors import Vector
 from syclten._ops.lines.kernels.algebras import monoid
 from syclten._ops.lines.specs import Algebra, Lines, Sweep
 
@@ -54,13 +57,25 @@ def exchanger(packet: PacketType, count: int, to_runs: bool) -> Kernel:
 
 @cache
 def lane_scanner(algebra: Algebra, lanes: int) -> Kernel:
-    combine, levels = monoid(algebra, lanes).combine, lanes.bit_length() - 1
+    """By Sklansky's network, whose first shuffles stay within the halves of a register."""
+    return _run_scanner(monoid(algebra, lanes).combine, lanes, lanes)
+
+
+def _run_scanner(combine: Kernel, lanes: int, run: int) -> Kernel:
+    """Scans each `run` lanes: their halves, and then the second takes in the first's total."""
+    if run == 1:
+        return device_func(lambda packet, neutral: packet)
+    scan_halves, half = _run_scanner(combine, lanes, run // 2), run // 2
+    picks = [lanes + i - i % half - 1 if i & half else i for i in range(lanes)]
+
+    @primitive
+    def first_totals(builder: ir.IRBuilder, packet: Vector, neutral: Vector) -> Vector:
+        return neutral.shuffle(packet, picks)
 
     @device_func
     def scan_lanes(packet: Packet, neutral: Packet) -> Packet:
-        for level in unrolled(levels):
-            packet = combine(shifted(neutral, packet, lanes - (1 << level)), packet)
-        return packet
+        halves = scan_halves(packet, neutral)
+        return combine(first_totals(halves, neutral), halves)
 
     return scan_lanes
 
@@ -69,8 +84,8 @@ def lane_scanner(algebra: Algebra, lanes: int) -> Kernel:
 def private_scanner(sweep: Sweep, algebra: Algebra) -> Kernel:
     """Scans a work-item's values into `sums`, inclusively, and returns their total."""
     count, lanes, along = sweep.count, sweep.lanes, sweep.along
-    packet, combine = PacketType(algebra.element, lanes), monoid(algebra, lanes).combine
-    scan_lanes = lane_scanner(algebra, lanes)
+    packet, combine = PacketType(algebra.element, lanes), monoid(algebra.exact, lanes).combine
+    scan_lanes = lane_scanner(algebra.exact, lanes)
 
     @device_func
     def scan_privately(sums: Memory, values: Memory, neutral: Packet) -> Packet:
@@ -109,14 +124,14 @@ def team_reducer(algebra: Algebra) -> Kernel:
 
 @cache
 def team_scanner(algebra: Algebra) -> Kernel:
-    """Returns what the work-items before this one hold, and the team's total."""
+    """Returns the totals of the work-items before this one, of those with it, and of the team."""
     scalar, combine = PacketType(algebra.element), monoid(algebra, 1).combine
     reduce_team = team_reducer(algebra)
 
     @device_func
     def scan_team(
         item: Item, value: Packet, neutral: Packet, lines: Lines, part: int, tree: Memory
-    ) -> tuple[Packet, Packet]:
+    ) -> tuple[Packet, Packet, Packet]:
         total = reduce_team(item, value, lines, part, tree)
         # The down-sweep: a slot that ends half of a subtree takes in all that precedes the subtree.
         group, worker, half = item.get_group(), item.get_local_id(0), in_32_bits(lines.parts >> 2)
@@ -127,7 +142,8 @@ def team_scanner(algebra: Algebra) -> Kernel:
             group_barrier(group)
             half >>= 1
         before = load(scalar, tree, worker - lines.columns) if part else neutral
+        through = load(scalar, tree, worker) if part < lines.parts - 1 else total
         group_barrier(group)
-        return before, total
+        return before, through, total
 
     return scan_team

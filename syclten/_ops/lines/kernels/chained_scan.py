@@ -7,9 +7,9 @@ No device promises to run groups in order, so a group that waits too long abando
 untouched. A second launch has one group, which takes any such tiles in order and so never waits.
 """
 
-from syclten._core.access import ArrayArguments
+from syclten._core.access import ArrayArguments, ArraySpec
 from syclten._core.launches import Scalar
-from syclten._device.access import prefetcher
+from syclten._device.access import prefetcher, writer
 from syclten._device.language import (
     Item,
     Kernel,
@@ -39,9 +39,10 @@ from syclten._ops.lines.kernels.block_scan import (
     team_reducer,
     team_scanner,
 )
+from syclten._ops.lines.kernels.checks import UNKEPT, retracer, seam_keeper
 from syclten._ops.lines.kernels.lines import tile_loader, tile_storer
 from syclten._ops.lines.kernels.scan import finisher, seed_reader
-from syclten._ops.lines.specs import ChainedScanSpec, Ledger, Lines
+from syclten._ops.lines.specs import ChainedScanSpec, Ledger, Lines, Seams
 
 FLAG = PacketType("i4")
 
@@ -112,7 +113,11 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
     to_runs, from_runs = exchanger(element, count, True), exchanger(shown, count, False)
     scan_privately, scan_team = private_scanner(sweep, algebra), team_scanner(algebra)
     ask_for = prefetcher(spec.source)
-    read_seed, look_back, finish = seed_reader(spec), _back_looker(spec), finisher(spec)
+    checks = spec.checks
+    read_seed, look_back, finish = seed_reader(spec), _back_looker(spec), finisher(spec, checks)
+    retrace = checks and retracer(sweep, algebra)
+    trust, check, close = seam_keeper(algebra, 1) if checks else UNKEPT
+    write_start = writer(ArraySpec(algebra.element, step=None), algebra.element, 1)
 
     @kernel
     def scan_tile(
@@ -125,6 +130,8 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
         tree: Memory,
         seeds: ArrayArguments,
         exclusive: int,
+        seams: Seams,
+        starts: ArrayArguments,
         ledger: Ledger,
     ) -> None:
         worker, neutral, repairs = item.get_local_id(0), neutral_of(identity), ledger.repairs
@@ -148,15 +155,23 @@ def chained_scan(spec: ChainedScanSpec) -> Kernel:
             later = ((place + ledger.lead) * items + worker) * count
             if later < lines.shape[-2]:
                 ask_for(source, replace(first, -2, later))
+            if checks and worker == 0:
+                trust(seams, cell)
             load_tile(values, source, first, left, 1, items, neutral)
             to_runs(item, values, team, worker, tile)
             total = scan_privately(sums, values, neutral)
-            before, total = scan_team(item, total, neutral, team, worker, tree)
+            before, through, total = scan_team(item, total, neutral, team, worker, tree)
             earlier, arrived = look_back(item, ledger, team, line, place, total, neutral, tree)
             if arrived:
-                base = read_seed(seeds, replace(cell, -2, 0), 1, neutral)
-                base = combine(base, earlier) if place else base
-                base = combine(base, before) if worker else base
+                start = read_seed(seeds, replace(cell, -2, 0), 1, neutral)
+                start = combine(start, earlier) if place else start
+                base = combine(start, before) if worker else start
+                if checks:
+                    state, scale = retrace(sums, values, base, neutral)
+                    check(seams, cell, state, combine(start, through), scale)
+                    if worker == items - 1:
+                        write_start(starts, cell, start, 1)
+                        close(seams, cell, state, scale, 1)
                 finish(results, values, sums, base, neutral, exclusive)
                 from_runs(item, results, team, worker, tile)
                 store_tile(results, target, first, left, 1, items)

@@ -31,11 +31,12 @@ from syclten._ops.lines.kernels.block_scan import (
     team_reducer,
     team_scanner,
 )
+from syclten._ops.lines.kernels.checks import UNKEPT, retracer, seam_keeper
 from syclten._ops.lines.kernels.lines import advancer, piece_finder, tile_loader, tile_storer
-from syclten._ops.lines.specs import ChainedScanSpec, Lines, LineSpec, ScanSpec
+from syclten._ops.lines.specs import ChainedScanSpec, Lines, LineSpec, RepairSpec, ScanSpec, Seams
 
 
-def seed_reader(spec: ScanSpec | ChainedScanSpec) -> Kernel:
+def seed_reader(spec: ScanSpec | ChainedScanSpec | RepairSpec) -> Kernel:
     """Seeds are the scanned totals of earlier pieces, or the values that start a recurrence."""
     if spec.seeds is None:
         return device_func(lambda seeds, index, width, neutral: neutral)
@@ -83,8 +84,11 @@ def _seed_gatherer(spec: ScanSpec) -> Kernel:
     return gather_seed
 
 
-def finisher(spec: LineSpec) -> Kernel:
-    """Turns a work-item's own `sums` into results, given the `base` that precedes them."""
+def finisher(spec: LineSpec, retraced: bool) -> Kernel:
+    """Turns a work-item's own `sums` into results, given the `base` that precedes them.
+
+    Those that were `retraced` include it already.
+    """
     count, lanes, along = spec.sweep.count, spec.sweep.lanes, spec.sweep.along
     _, _, _, combine, value_of, is_cut = monoid(spec.algebra, lanes)
     keeps_tags = spec.algebra.is_tagged(spec.result)
@@ -95,7 +99,7 @@ def finisher(spec: LineSpec) -> Kernel:
     ) -> None:
         previous = base
         for k in unrolled(count):
-            result = inclusive = combine(base, sums[k])
+            result = inclusive = sums[k] if retraced else combine(base, sums[k])
             if exclusive:
                 result = shifted(previous, inclusive, lanes - 1) if along else previous
                 if not keeps_tags:
@@ -115,7 +119,10 @@ def scan(spec: ScanSpec) -> Kernel:
     element, value = PacketType(algebra.element, lanes), PacketType(algebra.dtype, lanes)
     shown = element if keeps_tags else value
     neutral_of, _, _, combine, value_of, _ = monoid(algebra, lanes)
-    carry_on, read_seed, finish = carrier(algebra, lanes), seed_reader(spec), finisher(spec)
+    checks, along, carried = spec.checks, sweep.along, 1 if sweep.along else lanes
+    carry_on, read_seed, finish = carrier(algebra, lanes), seed_reader(spec), finisher(spec, checks)
+    retrace = checks and retracer(sweep, algebra)
+    trust, check, close = seam_keeper(algebra, carried) if checks else UNKEPT
     gathers, gather_seed = spec.gathers, spec.gathers and _seed_gatherer(spec)
     find_piece, advance = piece_finder(sweep), advancer(sweep)
     load_tile = tile_loader(sweep, algebra, spec.source)
@@ -134,6 +141,7 @@ def scan(spec: ScanSpec) -> Kernel:
         tree: Memory,
         seeds: ArrayArguments,
         exclusive: int,
+        seams: Seams,
     ) -> None:
         worker, neutral = item.get_local_id(0), neutral_of(identity)
         part, parts = (part_of(worker, lines), lines.parts) if has_teams else (0, 1)
@@ -155,11 +163,13 @@ def scan(spec: ScanSpec) -> Kernel:
                 else:
                     carries[p] = read_seed(seeds, seed_at, width - p * lanes, neutral)
                 lost[p] = value_of(neutral)
+                if checks and has_teams and width and not part:
+                    trust(seams, seed_at)
 
             # Teams meet at barriers, so even one with nothing left goes the whole way.
-            for done in rolled(
-                0, lines.piece[axis] if has_teams else length, parts * count * depth
-            ):
+            reach, tile_length = lines.piece[axis] if has_teams else length, parts * count * depth
+            is_cut = lines.grid[axis] > 1
+            for done in rolled(0, reach, tile_length):
                 for p in rolled(packets):
                     first, left = advance(start, done + part, p * lanes), length - done - part
                     load_tile(values, source, first, left, width - p * lanes, parts, neutral)
@@ -167,10 +177,23 @@ def scan(spec: ScanSpec) -> Kernel:
                         to_runs(item, values, lines, part, tile)
                     base, total = carries[p], scan_privately(sums, values, neutral)
                     if has_teams:
-                        before, total = scan_team(item, total, neutral, lines, part, tree)
+                        before, through, total = scan_team(item, total, neutral, lines, part, tree)
                         base = combine(base, before) if part else base
+                    if checks:
+                        state, scale = retrace(sums, values, base, neutral)
+                        at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
+                        if has_teams and width:
+                            check(seams, at, state, combine(carries[p], through), scale)
+                        if done + tile_length >= reach and part == parts - 1 and is_cut:
+                            if along:
+                                close(seams, at, state[0], scale[0], 1)
+                            else:
+                                close(seams, at, state, scale, width - p * lanes)
                     finish(results, values, sums, base, neutral, exclusive)
-                    carries[p], lost[p] = carry_on(carries[p], lost[p], total)
+                    if checks and not has_teams:
+                        carries[p] = state
+                    else:
+                        carries[p], lost[p] = carry_on(carries[p], lost[p], total)
                     if has_teams:
                         from_runs(item, results, lines, part, tile)
                     store_tile(results, target, first, left, width - p * lanes, parts)

@@ -11,6 +11,7 @@ from syclten._device.language import (
     Kernel,
     PacketType,
     kernel,
+    registers,
     replace,
     rolled,
     shifted,
@@ -18,14 +19,16 @@ from syclten._device.language import (
 )
 from syclten._ops.lines.kernels.algebras import monoid
 from syclten._ops.lines.kernels.block_scan import lane_scanner
-from syclten._ops.lines.specs import Rows, ShortScanSpec
+from syclten._ops.lines.kernels.checks import retracer
+from syclten._ops.lines.specs import Rows, ShortScanSpec, Sweep
 
 
 def short_scan(spec: ShortScanSpec) -> Kernel:
     algebra, lanes = spec.algebra, spec.lanes
     neutral_of, scan_lanes = monoid(algebra, lanes).neutral, lane_scanner(algebra, lanes)
-    read_some = ragged_reader(spec.source, PacketType(algebra.dtype, lanes))
-    write = writer(spec.target, spec.result, lanes)
+    packet, checks = PacketType(algebra.dtype, lanes), algebra.guesses
+    read_some, write = ragged_reader(spec.source, packet), writer(spec.target, spec.result, lanes)
+    retrace = checks and retracer(Sweep(1, 1, lanes, along=True), algebra)
 
     @kernel
     def scan_rows(
@@ -40,8 +43,12 @@ def short_scan(spec: ShortScanSpec) -> Kernel:
         first, length = cell[-2] * rows.height, rows.shape[-1]
         last = min(first + rows.height, rows.shape[-2]) - 1
         following = read_some(source, replace(cell, -2, first), length, neutral)
+        values, states = registers(packet, 1), registers(packet, 1)
         for n in rolled(first, last + 1):
-            scanned = scan_lanes(following, neutral)
+            if checks:
+                values[0] = following
+                retrace(states, values, neutral, neutral)
+            scanned = states[0] if checks else scan_lanes(following, neutral)
             if exclusive:
                 scanned = shifted(neutral, scanned, lanes - 1)
             # The next line is read first, as it may be the target. The last has no room to spare.
