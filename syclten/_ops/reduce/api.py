@@ -13,7 +13,8 @@ from syclten._ops.combiners import named_members, read_bits, read_combiner, read
 from syclten._ops.lines.specs import Algebra
 from syclten._ops.operators import numpy_dtype, read_identity
 from syclten._ops.reduce.arguments import Axes, Request, request
-from syclten._ops.reduce.statistics import Accumulation
+from syclten._ops.reduce.products import Product
+from syclten._ops.reduce.statistics import Accumulation, Statistic
 
 
 def reduce(
@@ -204,7 +205,7 @@ def _cast(initial: Any, dtype: DType) -> Any:
 
 def _accumulation(
     work: Request, operator: Operator, dtype: DType, identity: Bits, initial: Bits | None
-) -> Accumulation:
+) -> Statistic:
     if initial is None and isinstance(operator, str) and getattr(np, operator).identity is None:
         if work.is_masked:
             raise ValueError(
@@ -212,4 +213,7 @@ def _accumulation(
             )
         if not work.size:
             raise ValueError(f"an empty axis has no {operator}")
+    if operator == "multiply" and dtype.kind in "fc":
+        assert initial is None or isinstance(initial, Scalar)
+        return Product.of(dtype, initial)
     return Accumulation(Algebra(operator, working(dtype)), identity, dtype, initial)

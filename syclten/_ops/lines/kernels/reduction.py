@@ -28,7 +28,7 @@ from syclten._ops.lines.kernels.block_scan import (
     team_reducer,
 )
 from syclten._ops.lines.kernels.lines import advancer, piece_finder, tile_loader
-from syclten._ops.lines.kernels.summaries import tile_summariser
+from syclten._ops.lines.kernels.summaries import summary_lanes, tile_summariser
 from syclten._ops.lines.specs import Lines, ReductionSpec, Summary, is_totals
 
 
@@ -41,7 +41,7 @@ def reduction(spec: ReductionSpec) -> Kernel:
     axis = sweep.axis
     strip, has_teams, commutes = sweep.strip, sweep.items > 1, algebra.commutes
     summarises = isinstance(algebra.operator, Summary) and not is_totals(algebra, spec.source)
-    carried = 1 if summarises and along else lanes
+    carried = summary_lanes(spec) if summarises else lanes
     element, value = PacketType(algebra.element, carried), PacketType(algebra.dtype, carried)
     neutral_of, _, _, combine, value_of, _ = monoid(algebra, carried)
     carry_on, find_piece, advance = carrier(algebra, carried), piece_finder(sweep), advancer(sweep)

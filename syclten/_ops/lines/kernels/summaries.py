@@ -19,11 +19,16 @@ from syclten._device.language import (
 )
 from syclten._ops.lines.kernels.algebras import monoid, summary_of
 from syclten._ops.lines.kernels.lines import tile_loader
-from syclten._ops.lines.specs import ReductionSpec
+from syclten._ops.lines.specs import ReductionSpec, Summary
+
+
+def summary_lanes(spec: ReductionSpec) -> int:
+    """Of the element that sums up a tile."""
+    assert isinstance(spec.algebra.operator, Summary)
+    return 1 if spec.sweep.along and not spec.algebra.operator.keeps_lanes else spec.sweep.lanes
 
 
 def tile_summariser(spec: ReductionSpec) -> Kernel:
-    """If lanes run along the line, the element has one. Otherwise each lane has its own."""
     sweep, count, lanes, depth = spec.sweep, spec.sweep.count, spec.sweep.lanes, spec.sweep.depth
     raw, flags = PacketType(spec.source.dtype, lanes), PacketType(bool, lanes)
     load_tile = tile_loader(sweep, spec.algebra, spec.source, raw=True)
@@ -68,7 +73,7 @@ def _end_of_line(spec: ReductionSpec, summarise: Kernel) -> Kernel:
     """Whole packets, and then one that moves back to end with the line."""
     count, lanes = spec.sweep.count, spec.sweep.lanes
     raw, flags, lane = (PacketType(dtype, lanes) for dtype in (spec.source.dtype, bool, "i1"))
-    read, combine = reader(spec.source, raw), monoid(spec.algebra, 1).combine
+    read, combine = reader(spec.source, raw), monoid(spec.algebra, summary_lanes(spec)).combine
     summarise_one = summary_of(spec.algebra).summariser(lanes, 1, True)
 
     @device_func
