@@ -7,8 +7,10 @@ PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
 OFFLINE_TESTS ?= offline and not wide
+DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
+WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True
 
-.PHONY: demo test test-all test-light test-arm test-intel test-nvidia lint docs benchmark sanitize
+.PHONY: demo test test-all test-light test-oldest test-arm test-intel test-nvidia lint docs benchmark sanitize
 
 demo: .venv/.core
 	.venv/bin/python -m syclten setup
@@ -20,10 +22,17 @@ test: .venv/.test
 
 test-all: test
 	.venv/bin/python $(PYTEST) -m wide
+	$(WITH_EXPRESSIONS) .venv/bin/python $(PYTEST) $(DASK_TESTS)
 
 # Needs micromamba.
 test-light: .venv-light/.made
 	.venv-light/bin/python $(PYTEST) -m "not wide"
+
+# Needs micromamba.
+test-oldest: .venv-oldest/.made
+	.venv-oldest/bin/python $(PYTEST) $(QUICK_TESTS)
+	.venv-oldest/bin/python $(PYTEST) $(DASK_TESTS)
+	$(WITH_EXPRESSIONS) .venv-oldest/bin/python $(PYTEST) $(DASK_TESTS)
 
 # Needs micromamba, and Debian's qemu-user-static and libc6-arm64-cross.
 test-arm: .venv-arm/.made
@@ -89,6 +98,12 @@ $(VENV):
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python $(PIP) "numba-cuda[cu12]==0.30.*" \
 	    numba platformdirs threadpoolctl scipy hypothesis pytest pytest-timeout
+	@touch $@
+
+.venv-oldest/.made: oldest.txt
+	rm -rf $(@D)
+	$(CONDA) --prefix ./$(@D) python=3.10 pip
+	$(@D)/bin/python -m pip install --requirement oldest.txt
 	@touch $@
 
 # One Python and numba twice: for the emulator, and for this machine to compile with.

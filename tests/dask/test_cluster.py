@@ -120,6 +120,7 @@ def test_the_example_on_numpy_chunks(client, native, tmp_path, capsys):
 
 
 def test_the_example_on_a_device(client, tmp_path):
+    pytest.importorskip("numpy", "2.1", "as the examples need")
     smooths_from_zarr_to_zarr(client, tmp_path, on_device=True)
 
 

@@ -61,7 +61,7 @@ def test_numpy_spellings_of_scans(device):
     assert_computes(syclten.cumsum(x), np.cumsum(a), device)
     for part in (np.s_[:], np.s_[:, :0]):
         result = syclten.cumulative_sum(x[part], axis=1, include_initial=True)
-        assert_computes(result, np.cumulative_sum(a[part], axis=1, include_initial=True), device)
+        assert_computes(result, np.insert(a[part].cumsum(1), 0, 0, axis=1), device)
 
 
 def test_float16_is_carried_and_totalled_in_float32(device):
