@@ -8,6 +8,7 @@ from dask.core import flatten
 from hypothesis import settings
 from hypothesis import strategies as st
 
+import syclten
 from tests.targets import assert_matches, random
 
 FEW = settings(max_examples=12)
@@ -17,6 +18,8 @@ def chunked(array, chunks, device=None):
     """With chunks on `device`, or NumPy's."""
     if device is None:
         return da.from_array(np.asarray(array), chunks)
+    if device.device.backend == "sycl" and hasattr(da.Array, "expr"):
+        syclten.dask_setup(None)  # an expression is named by its pickle
     return da.from_array(device.put(array), chunks, asarray=False)
 
 

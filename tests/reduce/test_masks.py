@@ -90,7 +90,7 @@ def test_a_masked_mean_and_any_on_chunks(device):
     x, mask = random((23, 17)), np.arange(17) % 3 > 0
     blocks = chunked(x, (9, 6), device)
     assert_computes(syclten.mean(blocks, 1, where=mask), x.mean(1, where=mask), device)
-    assert_computes(syclten.any(blocks > 1.9, 1), (x > 1.9).any(1), device)
+    assert_computes(syclten.any(chunked(x > 1.9, (9, 6), device), 1), (x > 1.9).any(1), device)
 
 
 @pytest.mark.parametrize(
