@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from syclten._arrays.placement import is_on_host
+from syclten._call.recording import unrepeatable
 from syclten._core.dtypes import DType, check_supported
 
 Operand = Annotated[Any, "operand"]
@@ -36,10 +37,17 @@ def common_dtype(operands: Iterable[Any]) -> DType:
     return np.result_type(*[x if is_weak(x) else x.dtype for x in operands])
 
 
+def _host_number(number: complex, dtype: DType) -> np.ndarray[Any, Any]:
+    array = np.array(number, dtype)
+    if not np.isfinite(array):
+        unrepeatable()  # NumPy may have warned of an overflow
+    return array
+
+
 def with_weak_scalars(
     operands: Mapping[str, Any],
     read: Callable[[Any, str], Any] = checked_array,
-    number: Callable[[Any, DType], Any] = np.array,
+    number: Callable[[Any, DType], Any] = _host_number,
 ) -> dict[str, Any]:
     """Each Python number becomes a `number` of the common dtype, once the rest are `read`."""
     given = {name: x if is_weak(x) else read(x, name) for name, x in operands.items()}

@@ -113,7 +113,8 @@ def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
         elif kind in _PLAIN:
             parts.append(value)
         elif kind in (float, bool, complex):
-            parts.append((kind, value, value or repr(value)))  # a zero has a sign
+            may_hold_zero = not value or kind is complex  # whose sign == overlooks
+            parts.append((kind, repr(value) if may_hold_zero else value))
         elif kind in (tuple, list) and len(value) <= MOST_MEMBERS:
             parts.append((kind, *_parts(value, arrays)))
         elif isinstance(value, np.dtype):

@@ -126,6 +126,18 @@ def test_a_warning_is_given_each_time(native):
         signal.convolve(np.full(9, np.nan, "f4"), np.ones(1, "f4"), method="fft")
 
 
+def test_so_is_numpys_for_a_number_that_overflows(native):
+    for _ in range(3):
+        with pytest.warns(RuntimeWarning, match="overflow"):
+            syclten.linear_recurrence(np.ones(4, "f4"), 1e300)
+
+
+def test_a_complex_zero_keeps_its_sign(native):
+    for zero in (-0.0, 0.0):
+        result = syclten.max(np.ones(0, "c8"), initial=complex(zero, 2))
+        assert np.signbit(result.real) == np.signbit(zero)
+
+
 def test_no_array_is_kept_and_the_replays_are_few(native):
     x = random(2000)
     alive = weakref.ref(x)
