@@ -6,10 +6,12 @@ import math
 import operator
 import types
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from syclten._call.recording import warn
 from syclten._core.dtypes import DType, check_supported, working
 from syclten._core.launches import Scalar
 from syclten._core.operators import NAMED, Operator, identity_of
@@ -118,10 +120,14 @@ def accumulated(op: Operator, source: DType, requested: DType | None) -> DType:
 
 def numpy_dtype(name: str, source: DType, dtype: Any, out: Any) -> DType:
     """The dtype in which NumPy's own function computes: without `dtype`, `out` has a say."""
-    if dtype is None and isinstance(getattr(out, "dtype", None), np.dtype):
+    outs = [out.dtype] if isinstance(getattr(out, "dtype", None), np.dtype) else []
+    if dtype is None and outs:
         check_supported(out.dtype.newbyteorder("="), "out")
         source = np.result_type(source, out.dtype)
-    return accumulated(name, source, read_dtype(dtype))
+    result = accumulated(name, source, read_dtype(dtype))
+    if any(a.kind == "c" and b.kind in "iuf" for a, b in pairwise([source, result, *outs])):
+        warn("the cast to a real dtype drops the imaginary part", np.exceptions.ComplexWarning)
+    return result
 
 
 @functools.cache

@@ -102,3 +102,11 @@ def test_bad_arguments_are_refused(device):
         syclten.sum(device.put([1]), initial="one")
     with pytest.raises(ValueError, match="twice"):
         syclten.sum(device.put([1]), (0, -1))
+
+
+def test_a_dropped_imaginary_part_warns_as_in_numpy(native):
+    z = np.array([1 + 2j, 3 + 4j], "c8")
+    with pytest.warns(np.exceptions.ComplexWarning):
+        assert syclten.sum(z, dtype="f4") == 4
+    with pytest.warns(np.exceptions.ComplexWarning):
+        assert syclten.cumsum(z, out=np.zeros(2, "f4")).tolist() == [1, 4]
