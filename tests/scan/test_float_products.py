@@ -5,6 +5,7 @@ import pytest
 
 import syclten
 from syclten._ops.lines import tuning
+from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import ChainedScanSpec, RepairSpec
 from tests.dask_arrays import chunked
 from tests.targets import to_host
@@ -147,6 +148,17 @@ def test_in_one_pass(grouped, launches, monkeypatch):
         steps = grouped.put(a[i]), grouped.put(b[i])
         assert_close(syclten.linear_recurrence(*steps, initial=initial[i]) + 0, line + 0)
     assert {ChainedScanSpec, RepairSpec} <= {type(launch.spec) for launch in launches}
+
+
+@pytest.mark.parametrize("chain_bytes", [0, tuning.GPU_CHAIN_BYTES])
+def test_ordinary_data_needs_no_repair(tuned, launches, monkeypatch, chain_bytes):
+    """A repair is serial, and would hide a wrong guess from the other tests."""
+    monkeypatch.setattr(tuning, "GPU_CHAIN_BYTES", chain_bytes)
+    monkeypatch.setattr(LinePlanner, "_repair", lambda *arguments: None)
+    decays, terms = np.random.default_rng(0).uniform(0.5, 1, (2, LONG)).astype("f4")
+    assert_close(syclten.cumprod(tuned.put(decays)), serial_products(decays))
+    result = syclten.linear_recurrence(tuned.put(decays), tuned.put(terms), initial=np.float32(1))
+    assert_close(result, serial_recurrence(decays, terms, np.float32(1)))
 
 
 @pytest.mark.parametrize("chunks", [41, 150])

@@ -86,16 +86,21 @@ def _operator(algebra: Algebra, packet: PacketType) -> Kernel:
 
 
 def _sparer(algebra: Algebra, packet: PacketType) -> Kernel:
-    """(factor, other) -> the factor, or just its sign if the other is zero.
+    """(factor, other) -> the factor, or just its sign if only the other is zero.
 
     An infinite total has most likely overflowed, so this guess saves a GPU a repair. Wide packets
     are a CPU's, which would lose more by the test than it does by the repair.
     """
     if not algebra.guesses or packet.lanes > 1:
         return device_func(lambda factor, other: factor)
-    if algebra.dtype.kind == "c":
-        return device_func(lambda factor, other: where(other == 0, splat(packet, 1), factor))
-    return device_func(lambda factor, other: where(other == 0, np.copysign(1, factor), factor))
+    is_complex = algebra.dtype.kind == "c"
+
+    @device_func
+    def spared(factor: Packet, other: Packet) -> Packet:
+        sign = splat(packet, 1) if is_complex else np.copysign(1, factor)
+        return where((other == 0) & (factor != 0), sign, factor)
+
+    return spared
 
 
 def _plain(algebra: Algebra, packet: PacketType) -> Monoid:
