@@ -96,6 +96,8 @@ def repeated(
     try:
         key = work, forced_family(), *_parts(values, arrays)
     except _Unrepeatable:
+        key = None
+    if key is None:  # outside the handler, which would head the traceback of the user's error
         return long_way()
     replay = replays.get(key)
     result = None if replay is None else replay.run(arrays, words)

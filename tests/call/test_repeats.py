@@ -156,3 +156,9 @@ def test_a_repeated_expression_takes_new_numbers_and_data(device, monkeypatch):
     assert_matches(shifted(first, 1.5), first + 1.5, 0)
     monkeypatch.delattr("syclten._lazy.evaluation.EagerCall")
     assert_matches(shifted(second, -3.0), second - 3, 0)
+
+
+def test_an_error_shows_nothing_of_the_short_way(native):
+    with pytest.raises(TypeError, match="range") as raised:
+        syclten.cumsum(range(3))
+    assert raised.value.__context__ is None
