@@ -208,7 +208,7 @@ def test_repeatable(tuned):
         (lambda x: syclten.matmul(x, 2), ValueError, "b must have"),
         (lambda x: syclten.matmul(x[:, None], np.ones((3, 3, 1))), ValueError, "broadcast"),
         (lambda x: syclten.matmul(x, x.T, method="fast"), ValueError, "method"),
-        (lambda x: syclten.matmul(x, x.T, dtype="f8"), TypeError, "dtype"),
+        (lambda x: syclten.matmul(x, x.T, dtype="i8"), TypeError, "dtype"),
         (lambda x: syclten.tensordot(x, x, 1), ValueError, "has length 3"),
         (lambda x: syclten.tensordot(x, x, 3), IndexError, "axes"),
         (lambda x: syclten.tensordot(x, x, ([0], [0, 1])), ValueError, "axes names"),
