@@ -125,11 +125,13 @@ def _order_along_a_line(weights: Weights) -> Summation:
 def mean(neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool) -> Arithmetic:
     """The division comes last, which keeps a plateau of whole numbers whole."""
     precision, size = _precision_of_sums(data, whole), neighbourhood.sides[0].taps
-    if not data.truncates and (pairing := Pairing.of_mean(size)):
-        return Arithmetic(precision, data.handed_on, cval, pairing=pairing)
+    scale = 0.5 ** (size - 1).bit_length()  # rounds nothing, and keeps the sum from overflowing
+    if not data.truncates and (pairing := Pairing.of_mean(size, scale)):
+        return Arithmetic(precision, data.handed_on, cval, pairing=pairing, box_weight=scale)
+    if not data.truncates and size > 1:  # so long a sum would drift
+        precision = data.common(precision, DOUBLE)
     if precision.kind == "c":  # dividing would mix an infinite part into the other
         return Arithmetic(precision, data.handed_on, cval, "real", box_weight=1 / size)
-    scale = 0.5 ** (size - 1).bit_length()  # rounds nothing, and keeps the sum from overflowing
     divisor = size * scale
     result = data.handed_on if divisor == 1 else precision
     return Arithmetic(precision, result, cval, box_weight=scale, divisor=divisor)

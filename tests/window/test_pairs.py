@@ -5,6 +5,7 @@ import hypothesis.strategies as st
 import numpy as np
 import pytest
 import scipy.ndimage
+import scipy.signal
 
 import syclten
 from syclten import ndimage
@@ -14,6 +15,11 @@ from tests.window.test_derivatives import IMAGE, VOLUME, terrain
 
 PREWITT = np.array([[1, 0, -1]] * 3) / 3
 LARGEST = np.finfo("f4").max
+# Short ones are summed by parts, and long ones above a level.
+SMOOTHINGS = [
+    *(("gaussian_filter", sigma) for sigma in (0.8, 3.3, 5)),
+    *(("uniform_filter", size) for size in (6, 7, 15)),
+]
 
 
 def filtered(target, name, x, *arguments, **options):
@@ -36,6 +42,11 @@ def test_a_mirrored_input_gives_the_mirrored_bits(target, shape):
     sigma = (2, 1.5, 0) if shape[-1] == 3 else 1.5
     assert_mirrors(target, "gaussian_filter", random(shape), sigma)
     assert_mirrors(target, "uniform_filter", random(shape), (5, 7, 1) if shape[-1] == 3 else 5)
+
+
+def test_so_does_a_long_filter(target):
+    assert_mirrors(target, "gaussian_filter", random(IMAGE), 5)
+    assert_mirrors(target, "uniform_filter", random(IMAGE), 15)
 
 
 @pytest.mark.sanitize
@@ -74,7 +85,7 @@ def test_symmetric_blocks_round_as_scipys_do(device):
 @pytest.mark.parametrize("value", [1, 0.1, 255, -LARGEST])
 def test_a_flat_image_stays_flat(target, value):
     x = np.full(IMAGE, value, "f4")
-    for name, argument in [("gaussian_filter", 1), ("gaussian_filter", 3.3), ("uniform_filter", 7)]:
+    for name, argument in SMOOTHINGS:
         np.testing.assert_array_equal(filtered(target, name, x, argument), x)
     for orders in [(1, 0), (0, 1)]:
         assert not filtered(target, "gaussian_filter", x, 2, orders).any()
@@ -90,9 +101,47 @@ def test_so_it_does_under_a_block(device, value):
 def test_smoothing_stays_within_the_range(target):
     low, high = np.float32([0.1, 0.7])
     x = np.where(scipy.ndimage.gaussian_filter(random(IMAGE), 6) > 0.5, high, low)
-    for name, argument in [("gaussian_filter", 0.8), ("gaussian_filter", 2), ("uniform_filter", 9)]:
+    x[:45, :45], x[-45:, -45:] = low, high
+    for name, argument in SMOOTHINGS:
         result = filtered(target, name, x, argument)
         assert (result.min(), result.max()) == (low, high)
+
+
+@pytest.mark.sanitize
+def test_peaks_are_as_accurate_as_plains(target):
+    x = np.exp(np.random.default_rng(0).normal(0, 5, IMAGE)).astype("f4")
+    for sigma in (2, 8):
+        expected = scipy.ndimage.gaussian_filter(x.astype("f8"), sigma)
+        np.testing.assert_allclose(filtered(target, "gaussian_filter", x, sigma), expected, 2e-6)
+    impulse = np.pad(np.ones(1, "f4"), 2500)
+    expected = scipy.ndimage.gaussian_filter(impulse, 200)
+    np.testing.assert_array_equal(filtered(target, "gaussian_filter", impulse, 200), expected)
+
+
+@pytest.mark.parametrize("size", [5, 10, 25])
+def test_the_mean_of_a_mask_depends_on_its_count_alone(device, size):
+    mask = (random(5000) < np.linspace(0, 1, 5000)).astype("f4")
+    counts = scipy.ndimage.correlate1d(mask, np.ones(size))
+    np.testing.assert_array_equal(filtered(device, "uniform_filter", mask, size), counts / size)
+
+
+def test_a_value_under_a_zero_weight_does_no_harm(device):
+    x = random(300)
+    x[1::2] = -LARGEST
+    for weights in ([1, 0, -2, 0, 1], [0.25, 0, 0.5, 0, 0.25]):
+        expected = scipy.ndimage.correlate1d(x, weights)[2:-2:2]
+        assert_matches(filtered(device, "correlate1d", x, weights)[2:-2:2], expected)
+
+
+def test_weights_that_differ_by_rounding_still_pair_up(device):
+    weights = scipy.signal.windows.hann(31)
+    assert (weights != weights[::-1]).any()
+    assert_mirrors(device, "correlate1d", random(500, "f8"), weights / weights.sum())
+
+
+def test_a_mean_too_wide_to_pair_does_not_drift(native):
+    x = np.full(3000, 0.1, "f4")
+    np.testing.assert_array_equal(filtered(native, "uniform_filter", x, 50_001), x)
 
 
 def test_an_offset_does_not_swamp_a_slope(target):
@@ -118,6 +167,7 @@ def test_nothing_overflows_on_the_way(target):
     smooth, wide = scipy.ndimage.gaussian_filter, x.astype("f8")
     for result, expected in [
         (filtered(target, "gaussian_filter", x, 2), smooth(wide, 2)),
+        (filtered(target, "gaussian_filter", x, 3.7), smooth(wide, 3.7)),
         (filtered(target, "gaussian_filter", x, 2, (1, 0)), smooth(wide, 2, (1, 0))),
         (filtered(target, "uniform_filter", x, 5), windows(wide, (5, 5)).mean(axis=(-2, -1))),
     ]:
@@ -130,6 +180,8 @@ def test_values_that_are_not_finite_spread_as_in_scipy(target):
     x[5, 5], x[50, 138], x[106, 70], x[20, 40:42] = np.inf, np.nan, -np.inf, np.inf
     for orders in [0, (1, 0)]:
         agree(target, "gaussian_filter", x, 2, orders)
+    x[70:, :50] = np.inf
+    agree(target, "gaussian_filter", x, 5)
 
 
 @pytest.mark.sanitize

@@ -44,16 +44,17 @@ class SumSpec:
     conjugated: bool = False
 
 
-PairForm = Literal["sums", "differences", "by parts"]
+PairForm = Literal["differences", "by parts", "above a level", "exactly above a level"]
 """What is made of two mirrored taps; `correlate/pairs.py` has the formulas."""
 
 
 class PairedWeights(NamedTuple):
-    """The arguments of a paired sum. `middle` and `divisor` are as in `Pairing`."""
+    """The arguments of a paired sum. All but the table are as in `Pairing`."""
 
     table: ArrayArguments
-    middle: Scalar
-    divisor: int
+    total: Scalar
+    is_mean: int
+    witness: int
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import functools
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
 from syclten._core.access import ArrayArguments
 from syclten._device.access import reader
@@ -30,7 +31,8 @@ from syclten._device.language import (
     where,
 )
 from syclten._device.language.lanes import sum_of_lanes
-from syclten._device.language.vectors import part_dtype
+from syclten._device.language.primitives import primitive
+from syclten._device.language.vectors import Vector, part_dtype
 from syclten._ops.correlate.kernels.weighted_sum import scaled, scaled_sum
 from syclten._ops.correlate.specs import PairedWeights, PairSpec
 from syclten._ops.window.kernels.bodies import LineBody
@@ -52,6 +54,10 @@ def _pairs(spec: WindowSpec) -> PairSpec:
     return spec.body
 
 
+def _has_level(spec: WindowSpec) -> bool:
+    return _pairs(spec).form in ("above a level", "exactly above a level")
+
+
 def _real(spec: WindowSpec) -> PacketType:
     return PacketType(part_dtype(spec.operands.working))
 
@@ -69,17 +75,20 @@ def _weight_reader(spec: WindowSpec) -> Kernel:
 
 def _factor_stager(spec: WindowSpec) -> Kernel:
     real, read_weight = _real(spec), _weight_reader(spec)
-    by_parts = _pairs(spec).form == "by parts"
+    by_parts, has_level = _pairs(spec).form == "by parts", _has_level(spec)
+    share = 1.0 if _pairs(spec).even else 0.5  # a lone middle pairs with itself
 
     @device_func
     def stage_factors(own: PairedWeights, memory: Any, taps: int, worker: int) -> None:
-        """Keeps each pair's factor, from the innermost on."""
+        """Keeps each pair's factor, from the innermost on, and then the middle's."""
         if worker == 0:
             pairs, tail = (taps - 1) >> 1, splat(real, 0)
             for tap in batched(pairs):
                 weight = read_weight(own.table, tap)
                 tail += weight
                 store(memory[0], pairs - 1 - tap, tail if by_parts else weight)
+            if has_level:
+                store(memory[0], pairs, share * read_weight(own.table, pairs))
 
     return stage_factors
 
@@ -109,29 +118,37 @@ def _summer(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kernel:
     """Fills `count` totals for each of `lines`, the `r`th from `read(line, i, r + tap)`."""
     real, packet = _real(spec), PacketType(spec.operands.working, spec.tiling.lanes)
     size, gap, middle_of = lines * count, int(_pairs(spec).even), _middle_finder(spec)
-    span, all_middles = count + gap, lines * (count + gap)
+    span, all_middles, has_level = count + gap, lines * (count + gap), _has_level(spec)
     add_pairs, repair = _pair_adder(spec, lines, count, read), _repairer(spec, lines, count, read)
+    pair_of, may_be_mean = _pair_maker(spec), _pairs(spec).form in ("by parts", "above a level")
 
     @device_func
     def sum_line(totals: Memory, line: Any, own: PairedWeights, memory: Any, taps: int) -> None:
         pairs, middles = in_32_bits((taps - 1) >> 1), registers(packet, all_middles)
+        bases, witness = registers(packet, size), in_32_bits(own.witness)
         for i in unrolled(lines):
             for r in unrolled(span):
                 middles[i * span + r] = read(line, i, pairs + r)
-        for n in unrolled(size):
-            totals[n] = splat(packet, 0)
-        add_pairs(totals, line, middles, memory[0], pairs)
-        if own.divisor != 1:
-            for n in unrolled(size):
-                totals[n] = _divided(totals[n], splat(real, own.divisor))
-        check, weight = splat(packet, 0), constant(real, own.middle)
-        for i in unrolled(lines):
             for r in unrolled(count):
-                middle = middle_of(middles[i * span + r], middles[i * span + r + gap])
-                totals[i * count + r] = scaled_sum(middle, weight, totals[i * count + r])
-                check += totals[i * count + r]
+                n, low, high = i * count + r, middles[i * span + r], middles[i * span + r + gap]
+                if has_level:
+                    outer = read(line, i, witness + r), read(line, i, taps - 1 - witness + r)
+                    bases[n] = _level(middle_of(low, high), *outer)
+                    totals[n] = scaled(pair_of(low, high, bases[n]), load(real, memory[0], pairs))
+                else:
+                    bases[n], totals[n] = middle_of(low, high), splat(packet, 0)
+        add_pairs(totals, line, middles, bases, memory[0], pairs)
+        check, weight = splat(packet, 0), constant(real, own.total)
+        if may_be_mean and own.is_mean:
+            for n in unrolled(size):
+                totals[n] = _mean(bases[n], weight, totals[n])
+        else:
+            for n in unrolled(size):
+                totals[n] = scaled_sum(bases[n], weight, totals[n])
+        for n in unrolled(size):
+            check += totals[n]
         if not np.isfinite(sum_of_lanes(check)):
-            repair(totals, line, own, pairs)
+            repair(totals, line, bases, own, pairs)
 
     return sum_line
 
@@ -145,14 +162,13 @@ def _pair_adder(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kerne
     size, gap = lines * count, int(_pairs(spec).even)
     span, turns = count + gap, count if count > 1 else 4
     # Slopes all point one way, so that the two windows start with the same ones.
-    low_term, high_term, pair_of = {
-        "sums": (_first, _second, _sum),
-        "differences": (_first, _second, _difference),
-        "by parts": (_difference, _difference, _difference),
-    }[_pairs(spec).form]
+    by_parts, pair_of = _pairs(spec).form == "by parts", _pair_maker(spec)
+    low_term, high_term = (_difference, _difference) if by_parts else (_first, _second)
 
     @device_func
-    def add_pairs(totals: Memory, line: Any, middles: Memory, factors: Memory, pairs: int) -> None:
+    def add_pairs(
+        totals: Memory, line: Any, middles: Memory, bases: Memory, factors: Memory, pairs: int
+    ) -> None:
         lows, lowest = registers(packet, size), registers(packet, lines)
         highs, highest = registers(packet, size), registers(packet, lines)
         for i in unrolled(lines):
@@ -174,18 +190,46 @@ def _pair_adder(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kerne
                     highs[at + turn], highest[i] = high_term(highest[i], high), high
                     for r in unrolled(count):
                         left, right = (r + count - 1 - turn) % count, (r + turn + 1) % count
-                        pair = pair_of(lows[at + left], highs[at + right])
+                        pair = pair_of(lows[at + left], highs[at + right], bases[at + r])
                         totals[at + r] = scaled_sum(pair, factor, totals[at + r])
 
     return add_pairs
 
 
+def _pair_maker(spec: WindowSpec) -> Kernel:
+    """(low, high, level) -> what their factor multiplies."""
+    if _pairs(spec).form == "above a level":
+        return device_func(lambda low, high, level: (low + high) - (level + level))
+    if _pairs(spec).form == "exactly above a level":
+        return device_func(lambda low, high, level: (low - level) + (high - level))
+    return device_func(lambda low, high, level: low - high)
+
+
+@primitive
+def _level(builder: ir.IRBuilder, middle: Vector, low: Vector, high: Vector) -> Vector:
+    """Whichever is nearest to zero, or zero if their signs differ."""
+
+    def least(a: Vector, b: Vector) -> Vector:
+        return a.compare("<", b).select(a, b)
+
+    def most(a: Vector, b: Vector) -> Vector:
+        return a.compare(">", b).select(a, b)
+
+    def level(a: Vector, b: Vector, c: Vector) -> Vector:
+        return most(least(a, least(b, c)), least(most(a, most(b, c)), a.lift(0)))
+
+    if middle.dtype.kind != "c":
+        return level(middle, low, high)
+    real, imag = level(middle.real, low.real, high.real), level(middle.imag, low.imag, high.imag)
+    return middle.with_parts(real, imag)
+
+
 @device_func
-def _divided(total: Packet, divisor: Packet) -> Packet:
-    """One correction makes a product with the reciprocal as good as a division, and is cheaper."""
-    reciprocal = 1 / divisor
-    guess = scaled(total, reciprocal)
-    return scaled_sum(scaled_sum(guess, -divisor, total), reciprocal, guess)
+def _mean(base: Packet, weight: Packet, rest: Packet) -> Packet:
+    """`base + rest / weight`, as if rounded once, and without a division for each."""
+    whole, reciprocal = scaled_sum(base, weight, rest), 1 / weight
+    guess, lost = scaled(whole, reciprocal), scaled_sum(base, weight, -whole) + rest
+    return scaled_sum(scaled_sum(guess, -weight, whole) + lost, reciprocal, guess)
 
 
 @device_func
@@ -216,16 +260,24 @@ def _middle_finder(spec: WindowSpec) -> Kernel:
 
 
 def _repairer(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kernel:
-    """Sums again each total that is not finite, with no differences and no overflow on the way."""
+    """Sums again each total that is not finite, with no overflow or inf - inf on the way."""
     real, packet = _real(spec), PacketType(spec.operands.working, spec.tiling.lanes)
     size, gap, read_weight = lines * count, int(_pairs(spec).even), _weight_reader(spec)
-    sign = -1 if _pairs(spec).form == "differences" else 1
+    has_base, has_level = _pairs(spec).form != "differences", _has_level(spec)
+    sign, middle_of = 1 if has_base else -1, _middle_finder(spec)
 
     @device_func
-    def repair(totals: Memory, line: Any, own: PairedWeights, pairs: int) -> None:
+    def repair(totals: Memory, line: Any, bases: Memory, own: PairedWeights, pairs: int) -> None:
         sums, shrink = registers(packet, size), splat(real, 1 / HEADROOM)
-        for n in unrolled(size):
-            sums[n] = splat(packet, 0)
+        for i in unrolled(lines):
+            for r in unrolled(count):
+                n, zero = i * count + r, splat(packet, 0)
+                if has_level:
+                    base = scaled(bases[n], shrink)
+                else:  # the mean of two middles may itself have overflowed
+                    low, high = read(line, i, pairs + r), read(line, i, pairs + r + gap)
+                    base = middle_of(scaled(low, shrink), scaled(high, shrink))
+                sums[n], bases[n] = zero, where(np.isfinite(base), base, zero)
         for tap in rolled(pairs + 1):
             weight, mirrored = read_weight(own.table, tap), 2 * pairs + gap - tap
             other = shrink * splat(real, sign)
@@ -233,11 +285,17 @@ def _repairer(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kernel:
                 weight, other = weight / 2, shrink
             for i in unrolled(lines):
                 for r in unrolled(count):
-                    low = scaled(read(line, i, tap + r), shrink)
+                    n, low = i * count + r, scaled(read(line, i, tap + r), shrink)
                     pair = scaled_sum(read(line, i, mirrored + r), other, low)
-                    sums[i * count + r] = scaled_sum(pair, weight, sums[i * count + r])
-        restore = HEADROOM / splat(real, own.divisor)
+                    if has_base:
+                        pair -= bases[n] + bases[n]
+                    sums[n] = scaled_sum(pair, weight, sums[n])
+        total, one = constant(real, own.total), splat(real, 1)
         for n in unrolled(size):
-            totals[n] = where(np.isfinite(totals[n]), totals[n], scaled(sums[n], restore))
+            again = scaled(sums[n], one / total if own.is_mean else one)
+            if has_base:
+                again = scaled_sum(bases[n], one if own.is_mean else total, again)
+            again = scaled(again, splat(real, HEADROOM))
+            totals[n] = where(np.isfinite(totals[n]), totals[n], again)
 
     return repair
