@@ -64,6 +64,10 @@ class StreamPlacement:
 
         return allocate
 
+    def can_wait(self) -> bool:
+        with self.selected():
+            return not cupy.cuda.get_current_stream().is_capturing()
+
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get(order="A"))
 

@@ -79,6 +79,9 @@ class QueuePlacement:
 
         return allocate
 
+    def can_wait(self) -> bool:
+        return True
+
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(dpnp.asnumpy(array, order="K"))
 

@@ -44,6 +44,9 @@ class HostPlacement:
     def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
         return functools.partial(np.ndarray, shape, dtype, None, 0, in_bytes(strides, dtype))
 
+    def can_wait(self) -> bool:
+        return True
+
     def download(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array)
 

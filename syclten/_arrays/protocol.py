@@ -47,6 +47,9 @@ class Placement(Submitter, Protocol):
     def allocator(self, shape: Shape, dtype: DType, strides: Shape) -> Callable[[], Array]:
         """A function that makes new arrays with these dense strides."""
 
+    def can_wait(self) -> bool:
+        """False while work is being captured in a graph, and so does not run."""
+
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from syclten._arrays.placement import is_on_host
+from syclten._arrays.placement import is_on_host, place
 from syclten._call.call import Deferred
 from syclten._call.eager import begin
+from syclten._call.recording import unrepeatable
 from syclten._core.buffers import Array
 from syclten._core.operations import HostValues
 from syclten._ops.window.operation import Filtering
@@ -86,7 +87,10 @@ def _is_worth_reading(filter: Filter, input: Array, weights: Array) -> bool:
     if is_on_host(weights):
         return True
     is_lazy = isinstance(input, Deferred) or isinstance(weights, Deferred)
-    return not is_lazy and (filter.kind == "lines" or weights.size > MOST_UNSEEN_TAPS)
+    if is_lazy or (filter.kind != "lines" and weights.size <= MOST_UNSEEN_TAPS):
+        return False
+    unrepeatable()  # the next call may be free to wait
+    return place({"weights": weights}).can_wait()
 
 
 def _read_cval(cval: Any, data: Data) -> complex:

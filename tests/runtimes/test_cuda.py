@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.ndimage
 
 import syclten
 from tests.targets import assert_matches, random, run_python
@@ -35,6 +36,19 @@ def test_a_call_can_be_captured_so_it_never_waits():
         assert not out.any()
         graph.launch()
         assert_matches(out, np.convolve(x.get(), v.get()))
+
+
+@pytest.mark.parametrize(("name", "taps"), [("correlate1d", 9), ("convolve", (9, 9))])
+def test_so_can_a_filter_that_would_rather_read_its_weights(name, taps):
+    x, weights = cupy.asarray(random((300, 400))), cupy.ones(taps, "f4")
+    out = getattr(syclten.ndimage, name)(x, weights)
+    with cupy.cuda.Stream() as stream:
+        stream.begin_capture()
+        getattr(syclten.ndimage, name)(x, weights, output=out)
+        graph = stream.end_capture()
+        weights[0] = 3
+        graph.launch()
+        assert_matches(out, getattr(scipy.ndimage, name)(x.get(), weights.get()))
 
 
 def test_results_come_from_the_current_pool():
