@@ -1,4 +1,4 @@
-"""Tries a mapped function on a few integers, to see whether an integer dtype loses its results."""
+"""Tries a mapped function on a few integers, to see whether its default dtype loses its results."""
 
 import contextlib
 import sys
@@ -14,28 +14,32 @@ from syclten._core.operators import Operator
 SAMPLES = 1, 2, 7, 3, 100, 0, 201, 255, -5, 1001, 40_001
 MOST_LINES = 2000  # for one sample, on which a loop may never end
 
-_examples: dict[tuple[Operator, tuple[DType, ...]], str | None] = {}
+Loss = tuple[str, str, str]
+"""What is lost, a call that shows it, and a dtype that would keep it."""
+
+_examples: dict[tuple[Operator, tuple[DType, ...]], Loss | None] = {}
 
 
 def check_keeps_fractions(
     function: Callable[..., Any], operator: Operator, takes: Sequence[DType], dtype: DType
 ) -> None:
     """`dtype` is the default, which the user did not choose."""
-    if dtype.kind in "fc":
+    if dtype.kind == "c":
         return
     key = operator, tuple(takes)
     if key not in _examples:
-        _examples[key] = next(_fractional_results(function, takes), None)
-    if _examples[key]:
+        _examples[key] = next(_losses(function, takes, dtype), None)
+    if example := _examples[key]:
+        lost, call, wider = example
         warn(
-            f"map drops the fractions of fn's results, such as {_examples[key]}, since it casts "
-            f"them to the operands' {dtype}. Pass dtype=np.float32 to keep them, "
+            f"map drops the {lost} of fn's results, such as {call}, since it casts them to the "
+            f"operands' {dtype}. Pass dtype=np.{wider} to keep them, "
             f"or dtype=np.{dtype} if that is meant.",
             RuntimeWarning,
         )
 
 
-def _fractional_results(function: Callable[..., Any], takes: Sequence[DType]) -> Iterator[str]:
+def _losses(function: Callable[..., Any], takes: Sequence[DType], dtype: DType) -> Iterator[Loss]:
     for turn in range(len(SAMPLES)):
         numbers = np.resize(np.roll(SAMPLES, -turn), len(takes))
         samples = [number.astype(dtype) for number, dtype in zip(numbers, takes, strict=True)]
@@ -43,8 +47,13 @@ def _fractional_results(function: Callable[..., Any], takes: Sequence[DType]) ->
         # If it fails here, the samples lie outside its domain, or compiling will name the cause.
         with contextlib.suppress(Exception), np.errstate(all="ignore"), _impatience():
             result = function(*samples)
-        if isinstance(result, float | np.floating) and np.isfinite(result) and result % 1:
-            yield f"fn({', '.join(map(str, samples))}) = {result:.3g}"
+        if not isinstance(result, float | complex | np.inexact) or not np.isfinite(result):
+            continue
+        call = f"fn({', '.join(map(str, samples))}) = {result:.3g}"
+        if result.imag:
+            yield "imaginary parts", call, "complex64"
+        elif dtype.kind != "f" and result.real % 1:
+            yield "fractions", call, "float32"
 
 
 @contextlib.contextmanager

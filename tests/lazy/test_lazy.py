@@ -187,6 +187,12 @@ def test_map_warns_of_fractions_that_only_its_default_dtype_drops(fn, dtype, oth
     lazy(x.astype("f4")).map(fn, *others)
 
 
+def test_map_warns_of_imaginary_parts_too():
+    with pytest.warns(RuntimeWarning, match="drops the imaginary parts.*complex64"):
+        lazy(np.ones(3)).map(lambda a: a * 1j)
+    lazy(np.ones(3, complex)).map(lambda a: a * 1j)
+
+
 def test_map_is_silent_on_whole_results():
     def endless_if_odd(a):
         while a:
