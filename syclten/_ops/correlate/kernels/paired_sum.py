@@ -136,8 +136,15 @@ def _summer(spec: WindowSpec, lines: int, count: int, read: Kernel) -> Kernel:
                     bases[n] = _level(middle_of(low, high), *outer)
                     totals[n] = scaled(pair_of(low, high, bases[n]), load(real, memory[0], pairs))
                 else:
-                    bases[n], totals[n] = middle_of(low, high), splat(packet, 0)
+                    bases[n] = totals[n] = splat(packet, 0)
         add_pairs(totals, line, middles, bases, memory[0], pairs)
+        if not has_level:
+            # Read anew, by an index that the compiler cannot match, to free their registers.
+            middle = in_32_bits((taps >> 1) - gap)
+            for i in unrolled(lines):
+                for r in unrolled(count):
+                    low, high = read(line, i, middle + r), read(line, i, middle + r + gap)
+                    bases[i * count + r] = middle_of(low, high)
         check, weight = splat(packet, 0), constant(real, own.total)
         if may_be_mean and own.is_mean:
             for n in unrolled(size):
