@@ -58,7 +58,7 @@ def entry(machine, name, x, options, expected=None, order="C"):
 
 def opencv(name, x, options):
     cv2 = optional("cv2")
-    if not cv2 or x.ndim != 2 or name == "gaussian_gradient_magnitude":
+    if not cv2 or len(options.get("axes", x.shape)) != 2 or name == "gaussian_gradient_magnitude":
         return None
     size = options.get("size") or 8 * options.get("sigma", 0) + 1
     run = {
@@ -71,18 +71,21 @@ def opencv(name, x, options):
     return partial(run, borderType=cv2.BORDER_REFLECT)
 
 
+def contest(machine, name, x, options):
+    expected = reference(machine, name, x, options)
+    theirs = partial(getattr(library(machine), name), x, **options)
+    runs = {"CuPy" if machine.kind == "gpu" else "SciPy": theirs}
+    if machine.kind == "cpu" and (run := opencv(name, x, options)):
+        runs["OpenCV"] = run
+    # The peers round integers in ways of their own.
+    tolerance = 1e-4 if x.dtype.kind == "f" else 0.02
+    peers = {peer: Entry(run, expected, tolerance) for peer, run in runs.items()}
+    return Contest(entry(machine, name, x, options, expected), peers, 2 * x.nbytes)
+
+
 def against_peers(machine):
     def prepare(name, shape, options, dtype):
-        x = image(machine, shape, dtype)
-        expected = reference(machine, name, x, options)
-        theirs = partial(getattr(library(machine), name), x, **options)
-        runs = {"CuPy" if machine.kind == "gpu" else "SciPy": theirs}
-        if machine.kind == "cpu" and (run := opencv(name, x, options)):
-            runs["OpenCV"] = run
-        # The peers round integers in ways of their own.
-        tolerance = 1e-4 if x.dtype.kind == "f" else 0.02
-        peers = {peer: Entry(run, expected, tolerance) for peer, run in runs.items()}
-        return Contest(entry(machine, name, x, options, expected), peers, 2 * x.nbytes)
+        return contest(machine, name, image(machine, shape, dtype), options)
 
     def row(name, shape, options, dtype):
         given = "".join(f", {key} {value}" for key, value in options.items())
