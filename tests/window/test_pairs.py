@@ -120,7 +120,7 @@ def test_peaks_are_as_accurate_as_plains(target):
 
 @pytest.mark.parametrize("size", [5, 10, 25])
 def test_the_mean_of_a_mask_depends_on_its_count_alone(device, size):
-    mask = (random(5000) < np.linspace(0, 1, 5000)).astype("f4")
+    mask = (random(5000) < np.linspace(-1, 2, 5000)).astype("f4")
     counts = scipy.ndimage.correlate1d(mask, np.ones(size))
     np.testing.assert_array_equal(filtered(device, "uniform_filter", mask, size), counts / size)
 

@@ -36,3 +36,7 @@ class Extreme(Body):
 
     def preserves(self, fill: Scalar) -> bool:
         return True
+
+    @property
+    def ignores_repeats(self) -> bool:
+        return self.footprint is None

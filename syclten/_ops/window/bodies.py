@@ -56,6 +56,11 @@ class Body(ABC):
         return False
 
     @property
+    def ignores_repeats(self) -> bool:
+        """Whether only the set of values matters, and results may stand in for their windows."""
+        return False
+
+    @property
     def ignores_padding(self) -> bool:
         """Whether padding with the empty total is sure to act as leaving those taps out."""
         return True

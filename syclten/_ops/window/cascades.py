@@ -19,14 +19,14 @@ from syclten._ops.copy.planning import plan_copy
 from syclten._ops.window import costs, tuning
 from syclten._ops.window.axes import Sliding, arrangements
 from syclten._ops.window.bodies import Body
-from syclten._ops.window.choice import Candidate, cheapest
+from syclten._ops.window.choice import NOTHING, Candidate, cheapest
 from syclten._ops.window.combinations import Combination, combined, divided, sink_for
+from syclten._ops.window.factoring import factored_candidates
 from syclten._ops.window.joins import joined_candidates
 from syclten._ops.window.planning import candidates
 
 Finish = Callable[[Source], Source]
 
-NOTHING = Candidate(0, ())
 # A fastest axis up to this long is taken for the channels of pixels.
 MOST_CHANNELS = 15
 
@@ -168,6 +168,9 @@ class _Slab:
                 source, copying = self._planar(source, sliding)
                 arranged, before = arrangements(source, sink, sliding), before.then(copying)
                 found = candidates(self.hardware, bodies[0], self.arrays, arranged)
+                if bodies[0].ignores_repeats:
+                    chains = factored_candidates(self.hardware, bodies[0], source, sink, sliding)
+                    found = itertools.chain(found, chains)
             yield from (before.then(candidate).then(after) for candidate in found)
 
     def _can_join(self, passes: Cascade) -> bool:

@@ -14,6 +14,9 @@ class Candidate(NamedTuple):
         return Candidate(self.cycles + other.cycles, self.launches + other.launches)
 
 
+NOTHING = Candidate(0, ())
+
+
 def cheapest(candidates: Iterable[Candidate]) -> Candidate:
     """Of equals, the first."""
     return min(candidates, key=lambda candidate: candidate.cycles)
