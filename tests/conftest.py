@@ -20,6 +20,7 @@ hypothesis.settings.load_profile("quick")
 DEVICES = syclten.devices()
 SCHEDULES = {"sycl": [None, "cpu", "gpu"], "cuda": [None, "gpu"], "native": [None, "cpu"]}
 TARGETS = [Target(device, name) for device in DEVICES for name in SCHEDULES[device.backend]]
+KINDS_OF_DATA = "dtype", "layout", "order"  # each value of which compiles its own kernels
 
 
 def pytest_addoption(parser):
@@ -42,20 +43,23 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
-    """On a CPU, every case runs natively once, and each test's first on SYCL. The rest are wide."""
-    begun = set()
+    """On a CPU, each test's first case runs on SYCL, and those with its data natively.
+
+    The rest are wide.
+    """
+    firsts = {}
     for item in items:
         given = item.callspec.params if hasattr(item, "callspec") else {}
         chosen = next((value for value in given.values() if isinstance(value, Target)), None)
         if not chosen or chosen.device.kind != "cpu" or item.get_closest_marker("wide"):
             continue
-        test = item.function, chosen.schedule
-        if ("target" in given and not chosen.schedule) or (
-            chosen.device.backend == "sycl" and test in begun
-        ):
-            item.add_marker(pytest.mark.wide)
+        first = firsts.setdefault((item.function, str(chosen)), given)
         if chosen.device.backend == "sycl":
-            begun.add(test)
+            is_alike = given is first
+        else:
+            is_alike = all(given.get(name) == first.get(name) for name in KINDS_OF_DATA)
+        if not is_alike or ("target" in given and not chosen.schedule):
+            item.add_marker(pytest.mark.wide)
 
 
 def pytest_runtest_setup(item):
