@@ -127,7 +127,7 @@ GPU_JOINED_TILINGS = {
 
 
 # Taller register blocks spill on Intel's GPUs, by their compiler's reports.
-INTEL_ROWS, INTEL_ROWS_OF_BYTES = 28, 16
+INTEL_ROWS, INTEL_ROWS_OF_BYTES, INTEL_LINE_BYTES = 28, 16, 60
 
 
 def costs(hardware: Hardware) -> Costs:
@@ -267,7 +267,7 @@ def _for_lines(hardware: Hardware, dtype: DType, tiling: Tiling) -> Tiling:
         rows = 3 if dtype.kind == "c" else 6
         height = rows if y == tiling.rows else y + -y % rows
         return replace(tiling, tile=(z, height, x), rows=rows, lanes=cpu_lanes(hardware, dtype))
-    if tiling.rows * dtype.itemsize <= 64:
+    if tiling.rows * dtype.itemsize <= (INTEL_LINE_BYTES if hardware.is_intel_gpu else 64):
         return tiling
     rows = tiling.rows // 2 | tiling.rows % 2
     return replace(tiling, tile=(z, y // tiling.rows * rows * 2, x), rows=rows)
