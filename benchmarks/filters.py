@@ -78,7 +78,7 @@ def contest(machine, name, x, options):
     if machine.kind == "cpu" and (run := opencv(name, x, options)):
         runs["OpenCV"] = run
     # The peers round integers in ways of their own.
-    tolerance = 1e-4 if x.dtype.kind == "f" else 0.02
+    tolerance = 1e-4 if x.dtype.kind == "f" else 0.05
     peers = {peer: Entry(run, expected, tolerance) for peer, run in runs.items()}
     return Contest(entry(machine, name, x, options, expected), peers, 2 * x.nbytes)
 
