@@ -2,7 +2,7 @@
 
 from syclten._core.hardware import Hardware
 
-PICK_CYCLES = {"cpu": 0.5, "gpu": 1}
+PICK_CYCLES = {"cpu": 1.5, "gpu": 1}  # a CPU must test for NaN itself
 
 
 def pick_cycles(hardware: Hardware) -> float:
