@@ -245,3 +245,17 @@ def test_python_floats_bring_no_float64_into_a_users_function(
     syclten.mean(x)
     for launch in launches:
         assert FLOAT64 not in capabilities(engine.COMPILER.binary(launch).code)
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_cases_that_share_a_branch(sycl, dtype):
+    """They become a switch with repeated edges, in a module that `tests.gpus.validate` checks."""
+
+    def choice(a):
+        if a in (1, 5, 9, 200):
+            return a
+        return 1000 // (a - 1) if a == 3 else 77 // (a + 1) + 1000 // (a + 2)
+
+    x = np.arange(300, dtype=dtype)
+    result = syclten.lazy(sycl.put(x)).map(choice).eval()
+    assert_matches(result, np.array([choice(a) for a in x], dtype))
