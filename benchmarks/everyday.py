@@ -28,7 +28,8 @@ class Point(NamedTuple):
 
 def filtering(machine, name, shape, dtype, **options):
     x = filters.image(machine, shape, dtype)
-    return filters.contest(machine, name, x, options)
+    # A wide filter leaves so little contrast that a peer's own rounding counts for more.
+    return filters.contest(machine, name, x, options, integer_tolerance=0.05)
 
 
 def windows(machine):

@@ -71,14 +71,14 @@ def opencv(name, x, options):
     return partial(run, borderType=cv2.BORDER_REFLECT)
 
 
-def contest(machine, name, x, options):
+def contest(machine, name, x, options, integer_tolerance=0.02):
     expected = reference(machine, name, x, options)
     theirs = partial(getattr(library(machine), name), x, **options)
     runs = {"CuPy" if machine.kind == "gpu" else "SciPy": theirs}
     if machine.kind == "cpu" and (run := opencv(name, x, options)):
         runs["OpenCV"] = run
     # The peers round integers in ways of their own.
-    tolerance = 1e-4 if x.dtype.kind == "f" else 0.05
+    tolerance = 1e-4 if x.dtype.kind == "f" else integer_tolerance
     peers = {peer: Entry(run, expected, tolerance) for peer, run in runs.items()}
     return Contest(entry(machine, name, x, options, expected), peers, 2 * x.nbytes)
 

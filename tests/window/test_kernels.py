@@ -154,7 +154,8 @@ def test_twenty_sigmas_share_a_few_kernels(device, monkeypatch, launches):
     monkeypatch.setattr(place({"x": x}).engine, "load", lambda launch: lambda *arguments: None)
     for sigma in np.linspace(0.5, 10, 20):
         ndimage.gaussian_filter(x, sigma)
-    assert 0 < len({launch.spec for launch in launches}) <= 5  # two forms, on a few tiles
+    most = 5 if device.device.kind == "gpu" else 4  # two forms, on a few tiles
+    assert 0 < len({launch.spec for launch in launches}) <= most
 
 
 def test_a_device_without_float64(sycl, monkeypatch, launches):
