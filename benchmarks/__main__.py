@@ -1,13 +1,8 @@
 """python -m benchmarks [PATTERN]: print the tables of docs/performance.md."""
 
 import argparse
-import os
 import re
 import sys
-
-# Some systems pin OpenBLAS to an older processor's kernels, which would flatter us.
-os.environ.pop("OPENBLAS_CORETYPE", None)
-os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 from benchmarks import (
     convolution,

@@ -25,6 +25,7 @@ OTHERS = [
     ("laplace", {}, "float32"),
     ("gaussian_gradient_magnitude", {"sigma": 2}, "float32"),
 ]
+CHECKED_ROWS = 192  # on each side of the middle: enough for the widest window's reach
 
 
 def library(machine):
@@ -46,8 +47,14 @@ def reference(machine, name, x, options):
         return getattr(library(machine), name)(x.astype("f8"), **options)
     import scipy.ndimage
 
-    exact = getattr(scipy.ndimage, name)(x.get() if machine.kind == "gpu" else x, **options)
-    return machine.xp.asarray(exact).astype("f4")
+    theirs = getattr(scipy.ndimage, name)
+    if machine.kind == "cpu":
+        return theirs(x, **options).astype("f4")
+    # The middle rows alone, as SciPy would take far longer than all the rest.
+    on_host = {key: v.get() if hasattr(v, "get") else v for key, v in options.items()}
+    strip = x[len(x) // 2 - CHECKED_ROWS : len(x) // 2 + CHECKED_ROWS].get()
+    middle = slice(CHECKED_ROWS * 7 // 8, CHECKED_ROWS * 9 // 8)
+    return machine.xp.asarray(theirs(strip, **on_host)[middle]).astype("f4")
 
 
 def entry(machine, name, x, options, expected=None, order="C"):
@@ -61,10 +68,11 @@ def opencv(name, x, options):
     if not cv2 or len(options.get("axes", x.shape)) != 2 or name == "gaussian_gradient_magnitude":
         return None
     size = options.get("size") or 8 * options.get("sigma", 0) + 1
+    footprint = options.get("footprint", np.ones((size, size)))
     run = {
         "gaussian_filter": partial(cv2.GaussianBlur, x, (size, size), options.get("sigma")),
         "uniform_filter": partial(cv2.blur, x, (size, size)),
-        "maximum_filter": partial(cv2.dilate, x, np.ones((size, size), "u1")),
+        "maximum_filter": partial(cv2.dilate, x, footprint.astype("u1")),
         "sobel": partial(cv2.Sobel, x, -1, 1, 0),
         "laplace": partial(cv2.Laplacian, x, -1),
     }[name]

@@ -26,8 +26,7 @@ def check(machine, name, entry):
     # Peers without a valid mode compute a rim as well.
     rims = [(got - want + 1) // 2 for got, want in zip(result.shape, expected.shape, strict=True)]
     result = result[tuple(slice(r, r + n) for r, n in zip(rims, expected.shape, strict=True))]
-    errors = result - expected
-    error = float(max(errors.max(), -errors.min()) / max(expected.max(), -expected.min()))
+    error = float(abs(result - expected).max() / abs(expected).max())
     if not error <= entry.tolerance:
         raise AssertionError(f"{name} is wrong: its relative error is {error:.2g}")
 

@@ -1,0 +1,1 @@
+"""The calls that people make every day, swept over dtypes, sizes and windows."""
