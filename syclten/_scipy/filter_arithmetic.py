@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from syclten._core.dtypes import DType, narrowed, working
-from syclten._ops.correlate.pairs import Pairing
+from syclten._ops.correlate.means import Mean
+from syclten._ops.correlate.pairs import MOST_TAPS, Pairing
 from syclten._ops.correlate.specs import NEGLIGIBLE, Summation, Weighting
 from syclten._ops.morphology.specs import Pick
 from syclten._scipy.neighbourhoods import Filter, Neighbourhood, Weights
@@ -49,8 +50,8 @@ class Arithmetic(NamedTuple):
     weighting: Weighting = "plain"
     summation: Summation | None = None
     pairing: Pairing | None = None
-    box_weight: float = 1
-    divisor: float = 1
+    bits: int = 0
+    """If not 0, the pass smooths integers of so many bits, and its results stay in their range."""
 
 
 def weighted_sum(
@@ -61,6 +62,9 @@ def weighted_sum(
     Floats are summed in pairs if they can be, and else in float64 if rounding would show.
     """
     precision, weights = _precision_of_sums(data, whole), neighbourhood.weights
+    if not whole and _smooths_integers(filter, data, cval):
+        bits = 8 * data.handed_on.itemsize
+        return Arithmetic(SINGLE if bits == 8 else DOUBLE, data.handed_on, cval, bits=bits)
     pairing, keeps_order = None, data.truncates and not whole
     if not data.truncates and not neighbourhood.triads:
         if filter.kind == "lines" and weights and not weights.is_complex:
@@ -80,6 +84,28 @@ def weighted_sum(
     assert weights
     summation = Summation() if filter.kind == "block" else _order_along_a_line(weights)
     return Arithmetic(precision, result, cval, weighting, summation)
+
+
+def keeps_range(data: Data, cval: Any) -> bool:
+    """Whether the output can hold every input and `cval`, all of them integers."""
+    if data.output.kind not in "iu" or not np.can_cast(data.input, data.output):
+        return False
+    low, high = _range(data.output)
+    return low <= cval <= high and cval == int(cval)
+
+
+def _smooths_integers(filter: Filter, data: Data, cval: Any) -> bool:
+    if filter.kind != "lines" or not data.has_float64 or data.output.itemsize > 4:
+        return False
+    every = [one.weights for cascade in filter.cascades for one in cascade]
+    return keeps_range(data, cval) and all(weights and _is_average(weights) for weights in every)
+
+
+def _is_average(weights: Weights) -> bool:
+    values = weights.values
+    if len(values) % 2 == 0 or len(values) > MOST_TAPS or (values != values[::-1]).any():
+        return False
+    return bool(values.min() >= 0 and values.sum() <= 1 + 2.0**-40)
 
 
 def _precision_of_sums(data: Data, whole: bool) -> DType:
@@ -122,19 +148,12 @@ def _order_along_a_line(weights: Weights) -> Summation:
     return Summation(last_first=1)
 
 
-def mean(neighbourhood: Neighbourhood, data: Data, cval: Any, whole: bool) -> Arithmetic:
-    """The division comes last, which keeps a plateau of whole numbers whole."""
+def mean(neighbourhood: Neighbourhood, data: Data, whole: bool) -> Mean:
     precision, size = _precision_of_sums(data, whole), neighbourhood.sides[0].taps
-    scale = 0.5 ** (size - 1).bit_length()  # rounds nothing, and keeps the sum from overflowing
-    if not data.truncates and (pairing := Pairing.of_mean(size, scale)):
-        return Arithmetic(precision, data.handed_on, cval, pairing=pairing, box_weight=scale)
-    if not data.truncates and size > 1:  # so long a sum would drift
-        precision = data.common(precision, DOUBLE)
-    if precision.kind == "c":  # dividing would mix an infinite part into the other
-        return Arithmetic(precision, data.handed_on, cval, "real", box_weight=1 / size)
-    divisor = size * scale
-    result = data.handed_on if divisor == 1 else precision
-    return Arithmetic(precision, result, cval, box_weight=scale, divisor=divisor)
+    if data.truncates:
+        return Mean(size, "truncated", precision)
+    can_widen = data.common(precision, DOUBLE) != precision
+    return Mean(size, "wider" if can_widen else "compensated", precision)
 
 
 def stays_whole(filter: Filter, data: Data, cval: Any) -> bool:
@@ -146,8 +165,9 @@ def stays_whole(filter: Filter, data: Data, cval: Any) -> bool:
         for sides, weights, _ in cascade:
             if weights and (weights.values != weights.values.round()).any():
                 return False
-            largest *= max(1, abs(weights.values).sum()) if weights else sides[0].taps
-            if largest * len(filter.cascades) > WHOLE_IN_SINGLE:
+            largest *= max(1, abs(weights.values).sum()) if weights else 1
+            # A mean's sum is divided before the next pass, which takes a spare bit.
+            if largest * (len(filter.cascades) if weights else 2 * sides[0].taps) > WHOLE_IN_SINGLE:
                 return False
             if data.handed_on.kind == "u":
                 largest = max(largest, _range(data.handed_on)[1])  # a negative sum wraps

@@ -10,14 +10,20 @@ from syclten._core.launches import Scalar
 from syclten._core.views import Axis
 from syclten._ops.correlate.bodies import OrderedSum, WeightedSum
 from syclten._ops.correlate.derivatives import Derivative
-from syclten._ops.correlate.pairs import PairedSum
-from syclten._ops.morphology.bodies import Extreme
+from syclten._ops.correlate.means import Mean, TruncatedMean, scale_for
+from syclten._ops.correlate.pairs import MOST_TAPS, PairedSum, Pairing
+from syclten._ops.correlate.smoothing import TruncatedSum
+from syclten._ops.morphology.bodies import Extreme, ExtremeOfBox
+from syclten._ops.morphology.specs import Pick
 from syclten._ops.window.axes import Slide, Sliding
 from syclten._ops.window.bodies import Body, TapTable
+from syclten._ops.window.boxes.unions import Union
 from syclten._ops.window.cascades import Cascades, Pass
 from syclten._scipy import filter_arithmetic as choose
-from syclten._scipy.filter_arithmetic import BYTE, Arithmetic, Data
+from syclten._scipy.filter_arithmetic import BYTE, DOUBLE, Arithmetic, Data
 from syclten._scipy.neighbourhoods import Filter, Neighbourhood, differences_first
+
+INT32 = np.dtype(np.int32)
 
 
 @functools.lru_cache(maxsize=256)
@@ -42,24 +48,28 @@ def settle(
     packed: list[Any] = []
 
     def make_pass(turn: int, neighbourhood: Neighbourhood) -> Pass:
-        body: Body
         if filter.kind == "minimum" or filter.kind == "maximum":
             source = data.handed_on if turn else data.input
             arithmetic = choose.extreme(filter.kind, neighbourhood, data, source, cval)
-            body = Extreme(filter.kind, _pack(neighbourhood, packed))
-        elif filter.kind == "mean":
-            arithmetic = choose.mean(neighbourhood, data, cval, whole)
-            same_for_all = TapTable(tuple(map(Axis, neighbourhood.shape)), (len(packed),))
-            packed.append(arithmetic.box_weight)
-            body = _sum(filter, same_for_all, arithmetic, data)
-        elif neighbourhood.triads:
-            arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
+            sliding = _sliding(neighbourhood, arithmetic, data)
+            return _extreme(filter.kind, sliding, neighbourhood, packed)
+        if filter.kind == "mean":
+            mean = choose.mean(neighbourhood, data, whole)
+            sliding = _sliding(
+                neighbourhood, Arithmetic(mean.precision, data.handed_on, cval), data
+            )
+            return Pass(
+                sliding, _short_mean(mean, packed), mean, is_rounded=choose.keeps_range(data, cval)
+            )
+        arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
+        body: Body
+        if neighbourhood.triads:
             body = Derivative(neighbourhood.triads)
         else:
-            arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
             table = _pack(neighbourhood, packed) if packs else None
             body = _sum(filter, table or TapTable.whole(neighbourhood.shape), arithmetic, data)
-        return Pass(_sliding(neighbourhood, arithmetic, data), body, arithmetic.divisor)
+        sliding = _sliding(neighbourhood, arithmetic, data)
+        return Pass(sliding, body, is_rounded=bool(arithmetic.bits))
 
     with np.errstate(over="ignore"):  # a weight or cval beyond float32 becomes infinite
         cascades = tuple(
@@ -67,7 +77,9 @@ def settle(
             for cascade in filter.cascades
         )
         precisions = {one.sliding.working for cascade in cascades for one in cascade}
-        stored_as = BYTE if filter.is_extreme else np.result_type(BYTE, *precisions)
+        stored_as = INT32 if filter.is_extreme else np.result_type(BYTE, *precisions)
+        if any(isinstance(one.body, TruncatedSum) for cascade in cascades for one in cascade):
+            stored_as = DOUBLE
         tables = np.array(packed, stored_as) if packed else None
 
     if filter.is_extreme:
@@ -86,9 +98,30 @@ def _pack(neighbourhood: Neighbourhood, packed: list[Any]) -> TapTable | None:
     return table
 
 
+def _extreme(pick: Pick, sliding: Sliding, neighbourhood: Neighbourhood, packed: list[Any]) -> Pass:
+    box = ExtremeOfBox(pick, sliding.working)
+    body = Extreme(pick, sliding.working, _pack(neighbourhood, packed))
+    if neighbourhood.weights is None:
+        return Pass(sliding, body, box)
+    footprint = neighbourhood.weights.values.reshape(neighbourhood.shape)
+    return Pass(sliding, body, union=Union.of(box, footprint, packed))
+
+
+def _short_mean(mean: Mean, packed: list[Any]) -> Body | None:
+    if not 2 <= mean.size <= MOST_TAPS:
+        return None
+    if mean.averaging == "truncated":
+        return TruncatedMean(mean)
+    packed.append(weight := scale_for(mean.size))
+    same_for_all = TapTable((Axis(mean.size),), (len(packed) - 1,))
+    return PairedSum(same_for_all, Pairing.of_mean(mean.size, weight), mean.precision)
+
+
 def _sum(filter: Filter, weights: TapTable, arithmetic: Arithmetic, data: Data) -> Body:
     if filter.flips:
         weights = weights.flipped(range(len(weights.axes)))
+    if arithmetic.bits:
+        return TruncatedSum(weights, arithmetic.precision, arithmetic.bits)
     if arithmetic.pairing is not None:
         return PairedSum(weights, arithmetic.pairing, arithmetic.precision)
     if arithmetic.summation is not None:

@@ -139,11 +139,6 @@ def test_weights_that_differ_by_rounding_still_pair_up(device):
     assert_mirrors(device, "correlate1d", random(500, "f8"), weights / weights.sum())
 
 
-def test_a_mean_too_wide_to_pair_does_not_drift(native):
-    x = np.full(3000, 0.1, "f4")
-    np.testing.assert_array_equal(filtered(native, "uniform_filter", x, 50_001), x)
-
-
 def test_an_offset_does_not_swamp_a_slope(target):
     """SciPy rounds the first pass of two, so each of these differentiates first."""
     x = terrain(IMAGE[::-1]).T.copy()

@@ -7,7 +7,6 @@ from llvmlite import ir
 from syclten._core.dtypes import DType
 from syclten._device.dialect import (
     WIDEST_ACCESS,
-    cgutils,
     emit_await_copies,
     emit_copy,
     emit_prefetch,
@@ -29,6 +28,7 @@ from syclten._device.language.vectors import (
 )
 
 NO = I1(0)
+MOST_REGISTERS = 64
 
 
 def _pointers(
@@ -165,8 +165,11 @@ def prefetch(builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir
 def registers(builder: ir.IRBuilder, packet: PacketType, count: ir.Constant) -> Typed:
     """A private array of packets: registers, if only unrolled loops index it."""
     layout = ir.ArrayType(value_type(packet.element, packet.lanes), count.constant)
-    first = builder.gep(cgutils.alloca_once(builder, layout), [I64(0), I64(0)])
-    return Typed(RegistersType(packet), first)
+    with builder.goto_entry_block():
+        array = builder.alloca(layout)
+    if count.constant <= MOST_REGISTERS:  # beyond that, clearing it would cost more than using it
+        builder.store(layout(None), array)
+    return Typed(RegistersType(packet), builder.gep(array, [I64(0), I64(0)]))
 
 
 @implements(operator.getitem, RegistersType, types.Integer)

@@ -104,6 +104,17 @@ def where(builder: ir.IRBuilder, condition: Vector, yes: Vector, no: Vector) -> 
 
 
 @primitive
+def lesser(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
+    """In one instruction, as it gives `b` if either is NaN."""
+    return a.compare("<", b).select(a, b)
+
+
+@primitive
+def greater(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
+    return a.compare(">", b).select(a, b)
+
+
+@primitive
 def record(builder: ir.IRBuilder, *values: Vector) -> Vector:
     """A packet of records, from a packet of each member."""
     parts = (part for value in values for part in value.parts)

@@ -31,7 +31,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Local, Scalar
 from syclten._core.views import Axis, Source
 from syclten._ops.correlate.specs import PairedWeights, PairForm, PairSpec
-from syclten._ops.correlate.tuning import multiply_add_cycles
+from syclten._ops.correlate.tuning import paired_tap_cycles
 from syclten._ops.window.bodies import Body, TapTable
 from syclten._ops.window.specs import BodyMemory, Tiling
 
@@ -68,10 +68,8 @@ class Pairing(NamedTuple):
         return None
 
     @classmethod
-    def of_mean(cls, count: int, weight: float) -> "Pairing | None":
+    def of_mean(cls, count: int, weight: float) -> "Pairing":
         """`weight` is a power of two. The division comes last, which keeps a whole mean whole."""
-        if not 2 <= count <= MOST_TAPS:
-            return None
         return cls(_form_of_equals(np.ones(count)), count * weight, is_mean=True)
 
 
@@ -102,11 +100,11 @@ class PairedSum(Body):
         count, (form, total, is_mean, witness) = self.weights.axes[0].extent, self.pairing
         table = self.weights.along(arrays, [Axis(count, 0)])
         total_bits = Scalar.of(total, self.precision)
-        own = PairedWeights(table.arguments(), total_bits, int(is_mean), witness)
-        return PairSpec(table.spec(in_packets=False), form, even=count % 2 == 0), own
+        own = PairedWeights(table.arguments(), total_bits, witness)
+        return PairSpec(table.spec(in_packets=False), form, count % 2 == 0, is_mean), own
 
     def cycles(self, hardware: Hardware, taps: int) -> float:
-        return taps * multiply_add_cycles(hardware)
+        return taps * paired_tap_cycles(hardware)
 
     def memory(self, tiling: Tiling, dtype: DType, entries: int) -> BodyMemory:
         """A real factor for each pair, and for the middle."""

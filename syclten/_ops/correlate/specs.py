@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from syclten._core.access import ArrayArguments, ArraySpec
+from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
 
 Weighting = Literal["plain", "real", "sparse"]
@@ -53,7 +54,6 @@ class PairedWeights(NamedTuple):
 
     table: ArrayArguments
     total: Scalar
-    is_mean: int
     witness: int
 
 
@@ -63,7 +63,54 @@ class PairSpec:
     form: PairForm
     even: bool
     """Whether two taps share the middle."""
+    is_mean: bool
     factory: str = "correlate.kernels.paired_sum.paired_sum"
+
+    @property
+    def has_level(self) -> bool:
+        return self.form in ("above a level", "exactly above a level")
+
+
+class SmoothingWeights(NamedTuple):
+    table: ArrayArguments
+    margin: Scalar
+    """How far a sum may lie from SciPy's."""
+
+
+@dataclass(frozen=True)
+class TruncatedSpec:
+    weights: ArraySpec
+    factory: str = "correlate.kernels.truncated_sum.truncated_sum"
+
+
+Averaging = Literal["truncated", "wider", "compensated"]
+"""How a mean is summed.
+
+truncated    In the values' own dtype, for a result that is an integer.
+wider        float32 in float64.
+compensated  With a second float, for what rounding has dropped.
+"""
+
+
+class Divisor(NamedTuple):
+    """The arguments of a mean. Each value is scaled by a power of two, and the size with it."""
+
+    size: Scalar
+    reciprocal: Scalar
+    scale: Scalar
+
+
+@dataclass(frozen=True)
+class MeanSpec:
+    averaging: Averaging
+    total: DType
+    factory: str = "correlate.kernels.means.mean"
+
+
+@dataclass(frozen=True)
+class MeanLineSpec:
+    even: bool
+    factory: str = "correlate.kernels.truncated_sum.truncated_mean"
 
 
 Triad = Literal["first", "second", "sobel", "prewitt"]

@@ -8,10 +8,23 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Local, Scalar
 from syclten._core.views import Axis, Source
-from syclten._ops.morphology.specs import ExtremeSpec, Pick
+from syclten._ops.morphology.specs import ExtremeBoxSpec, ExtremeSpec, Pick
 from syclten._ops.morphology.tuning import pick_cycles
-from syclten._ops.window.bodies import Body, TapTable
+from syclten._ops.window.bodies import Body, Box, TapTable
 from syclten._ops.window.specs import BodyMemory, Tiling
+
+
+@dataclass(frozen=True)
+class ExtremeOfBox(Box):
+    pick: Pick
+    precision: DType
+
+    @property
+    def spec(self) -> ExtremeBoxSpec:
+        return ExtremeBoxSpec(self.pick, self.precision)
+
+    def step_cycles(self, hardware: Hardware) -> float:
+        return pick_cycles(hardware, self.precision)
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,7 @@ class Extreme(Body):
     accumulates: ClassVar[bool] = True
 
     pick: Pick
+    precision: DType
     footprint: TapTable | None = None
     """Zero for each tap that takes no part. None for a full box."""
 
@@ -29,14 +43,10 @@ class Extreme(Body):
         return ExtremeSpec(self.pick, footprint.spec(in_packets=False)), footprint.arguments()
 
     def cycles(self, hardware: Hardware, taps: int) -> float:
-        return taps * pick_cycles(hardware)
+        return taps * pick_cycles(hardware, self.precision)
 
     def memory(self, tiling: Tiling, dtype: DType, entries: int) -> BodyMemory:
         return () if self.footprint is None else (Local(entries * dtype.itemsize),)
 
     def preserves(self, fill: Scalar) -> bool:
         return True
-
-    @property
-    def ignores_repeats(self) -> bool:
-        return self.footprint is None

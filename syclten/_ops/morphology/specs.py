@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from syclten._core.access import ArraySpec
+from syclten._core.dtypes import DType
 
 Pick = Literal["minimum", "maximum"]
 
@@ -13,3 +14,10 @@ class ExtremeSpec:
     pick: Pick
     footprint: ArraySpec | None
     factory: str = "morphology.kernels.extreme.extreme"
+
+
+@dataclass(frozen=True)
+class ExtremeBoxSpec:
+    pick: Pick
+    total: DType
+    factory: str = "morphology.kernels.extreme.extreme_of_box"

@@ -10,7 +10,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis, Shape, Source
 from syclten._ops.window import tuning
-from syclten._ops.window.specs import BodyMemory, BodySpec, Tiling
+from syclten._ops.window.specs import BodyMemory, BodySpec, Tiling, TotalSpec
 
 
 class Body(ABC):
@@ -56,14 +56,28 @@ class Body(ABC):
         return False
 
     @property
-    def ignores_repeats(self) -> bool:
-        """Whether only the set of values matters, and results may stand in for their windows."""
-        return False
-
-    @property
     def ignores_padding(self) -> bool:
         """Whether padding with the empty total is sure to act as leaving those taps out."""
         return True
+
+
+class Box(ABC):
+    """A 1-D window whose taps count alike, so that neighbours can share totals of any parts.
+
+    A subclass is a frozen dataclass. Its factory builds a `BoxBody`.
+    """
+
+    @property
+    @abstractmethod
+    def spec(self) -> TotalSpec: ...
+
+    @property
+    def arguments(self) -> Any:
+        return ()
+
+    @abstractmethod
+    def step_cycles(self, hardware: Hardware) -> float:
+        """To include a register of values in their totals."""
 
 
 class TapTable(NamedTuple):

@@ -12,16 +12,17 @@ from typing import NamedTuple
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Plan, Scalar
+from syclten._core.launches import Plan
 from syclten._core.planning import PlanBuilder
 from syclten._core.views import Axis, Shape, Source, View, memory_order, own_axes
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.window import costs, tuning
-from syclten._ops.window.axes import Sliding, arrangements
-from syclten._ops.window.bodies import Body
+from syclten._ops.window.axes import Arrangement, Sliding, arrangements
+from syclten._ops.window.bodies import Body, Box
+from syclten._ops.window.boxes.planning import box_candidates
+from syclten._ops.window.boxes.unions import Union, union_candidates
 from syclten._ops.window.choice import NOTHING, Candidate, cheapest
-from syclten._ops.window.combinations import Combination, combined, divided, sink_for
-from syclten._ops.window.factoring import factored_candidates
+from syclten._ops.window.combinations import Combination, combined, sink_for
 from syclten._ops.window.joins import joined_candidates
 from syclten._ops.window.planning import candidates
 
@@ -35,8 +36,18 @@ class Pass(NamedTuple):
     """A window whose result has its input's shape."""
 
     sliding: Sliding
-    body: Body
-    divisor: float = 1
+    body: Body | None
+    """None if it is too wide to be taken tap by tap."""
+    box: Box | None = None
+    """The same result, if all the taps of a 1-D window count alike."""
+    union: Union | None = None
+    """The same result, if a flat footprint's taps may count twice."""
+    is_rounded: bool = False
+    """Whether the cast to the dtype between passes would change none of its results."""
+
+    @property
+    def subtracts(self) -> bool:
+        return bool(self.body and self.body.subtracts)
 
 
 Cascade = tuple[Pass, ...]
@@ -78,7 +89,7 @@ def _slowest_first(cascade: Cascade, order: Shape) -> Cascade:
     def speed(one: Pass) -> list[bool]:
         return [one.sliding.taps_along(axis) == 1 for axis in order]
 
-    kept = int(any(one.body.subtracts for one in cascade[:1]))
+    kept = int(any(one.subtracts for one in cascade[:1]))
     return (*cascade[:kept], *sorted(cascade[kept:], key=speed))
 
 
@@ -155,40 +166,45 @@ class _Slab:
             passes, done = cascade[-count:], len(cascade) - count
             if done < 0 or not self._can_join(passes):
                 continue
-            (source, before), bodies = stages[done], [one.body for one in passes]
+            source, before = stages[done]
             sliding = functools.reduce(_joined, (one.sliding for one in passes))
             if not done:
                 source, sliding = self._opening(sliding)
-            divisor = math.prod(one.divisor for one in passes)
-            sink, after = self._ending(sliding.result, divisor, target, finish)
-            if count > 1:
-                arranged = arrangements(source, sink, sliding)
-                found = joined_candidates(self.hardware, bodies, self.arrays, arranged)
-            else:
+            sink, after = self._ending(sliding.result, target, finish)
+            if count == 1:
                 source, copying = self._planar(source, sliding)
-                arranged, before = arrangements(source, sink, sliding), before.then(copying)
-                found = candidates(self.hardware, bodies[0], self.arrays, arranged)
-                if bodies[0].ignores_repeats:
-                    chains = factored_candidates(self.hardware, bodies[0], source, sink, sliding)
-                    found = itertools.chain(found, chains)
+                before = before.then(copying)
+            found = self._launches(passes, arrangements(source, sink, sliding))
             yield from (before.then(candidate).then(after) for candidate in found)
+
+    def _launches(self, passes: Cascade, arranged: Sequence[Arrangement]) -> Iterator[Candidate]:
+        bodies, boxes = [x.body for x in passes if x.body], [x.box for x in passes if x.box]
+        if len(bodies) == len(passes) == 1:
+            yield from candidates(self.hardware, bodies[0], self.arrays, arranged)
+        elif len(bodies) == len(passes):
+            yield from joined_candidates(self.hardware, bodies, self.arrays, arranged)
+        if union := passes[0].union:
+            yield from union_candidates(self.hardware, union, self.arrays[-1], arranged)
+        if len(boxes) == len(passes):
+            yield from box_candidates(self.hardware, boxes, arranged, has_rival=bool(bodies))
 
     def _can_join(self, passes: Cascade) -> bool:
         """Whether they can share a launch. Of three, the first runs last."""
         if len(passes) < 3:
             return all(itertools.starmap(self._can_follow, itertools.pairwise(passes)))
         pairs = itertools.permutations(passes, 2)
-        can_wait = self.cascades.commute and not passes[0].body.subtracts
+        can_wait = self.cascades.commute and not passes[0].subtracts
         return can_wait and all(itertools.starmap(self._can_follow, pairs))
 
     def _can_follow(self, earlier: Pass, later: Pass) -> bool:
-        """Whether two passes can do without a cast or a division between them."""
-        first, second = earlier.sliding, later.sliding
+        """Whether two passes can do without a cast between them."""
+        working = earlier.sliding.working
+        needs_no_cast = earlier.is_rounded or working == self.cascades.handed_on
+        is_line = len(earlier.sliding.shape) == len(later.sliding.shape) == 1
         return (
-            all(one.body.accumulates or one.body.is_line for one in (earlier, later))
-            and first.working == second.working
-            and (self.cascades.commute or first.working == self.cascades.handed_on)
-            and (earlier.divisor == 1 or first.fill == Scalar(0, 0))
+            is_line
+            and working == later.sliding.working
+            and (self.cascades.commute or needs_no_cast)
         )
 
     def _opening(self, first: Sliding) -> tuple[Source, Sliding]:
@@ -201,12 +217,10 @@ class _Slab:
                 axes[axis] = Axis(self.shape[axis], axis)
         return self.source.remap(axes, start), first._replace(slides=tuple(slides))
 
-    def _ending(
-        self, dtype: DType, divisor: float, target: Source, finish: Finish
-    ) -> tuple[Source, Candidate]:
+    def _ending(self, dtype: DType, target: Source, finish: Finish) -> tuple[Source, Candidate]:
         """Where a launch writes its result of `dtype`, and what is left to do after it."""
         result = self._scratch(dtype)
-        value = finish(divided(result, divisor, self.cascades.handed_on, self.hardware))
+        value = finish(result)
         if sink := sink_for(value, result, target):
             return sink, NOTHING
         return result, self._copy(value, target)

@@ -8,8 +8,7 @@ import numpy as np
 
 from syclten._core.dtypes import DType, narrowed, working
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Scalar
-from syclten._core.sources import Constant, Mapped, converted, mapped, stored
+from syclten._core.sources import Mapped, converted, mapped, stored
 from syclten._core.user_functions import capture
 from syclten._core.views import Source, View
 
@@ -35,14 +34,6 @@ def combined(
     return converted(total, result)
 
 
-def divided(total: View, divisor: float, result: DType, hardware: Hardware) -> Source:
-    if divisor == 1:
-        return total
-    dtype = np.result_type(total.dtype, _inexact(result, hardware))
-    constant = Constant(dtype, Scalar.of(divisor, dtype), total.shape)
-    return converted(mapped("divide", dtype, converted(total, dtype), constant), result)
-
-
 def sink_for(value: Source, result: View, target: Source) -> Source | None:
     """What a kernel can write `result` to, so that `target` gets `value`, a formula of it."""
     if value == result:
@@ -53,7 +44,7 @@ def sink_for(value: Source, result: View, target: Source) -> Source | None:
 
 
 def _inexact(dtype: DType, hardware: Hardware) -> DType:
-    """A device may round a float32 root or quotient badly enough to move it across an integer."""
+    """A device may round a float32 root badly enough to move it across an integer."""
     return dtype if dtype.kind in "fc" else narrowed(np.dtype("f8"), hardware.has_float64)
 
 

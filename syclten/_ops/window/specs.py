@@ -107,6 +107,13 @@ class BodySpec(Protocol):
         """Builds its device functions. It must be a field, so that the kernel's key covers it."""
 
 
+class TotalSpec(BodySpec, Protocol):
+    """That of a `Box`."""
+
+    @property
+    def total(self) -> DType: ...
+
+
 @dataclass(frozen=True)
 class AccumulatedLine:
     """An accumulator as a line body."""

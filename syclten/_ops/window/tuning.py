@@ -77,8 +77,6 @@ LIMITS = {
 SMALL_TERMS = 2**14
 # Each slab is planned and launched by itself.
 MOST_SLABS = 32
-# A window with fewer costs little more than its trip through memory.
-FEWEST_LINK_TAPS = 5
 # Each plane of a ring reads its own halo, which swamps one that is flatter or narrower than this.
 MOST_READS_PER_ROW = 4
 FEWEST_RING_PACKETS = 5

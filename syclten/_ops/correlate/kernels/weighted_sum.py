@@ -5,6 +5,7 @@ from functools import cache
 from llvmlite import ir
 
 from syclten._device.language import Kernel, Packet, PacketType, device_func, fma, splat
+from syclten._device.language.casts import cast
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
 from syclten._ops.correlate.specs import NEGLIGIBLE, SumSpec
@@ -43,8 +44,8 @@ def scaled_sum(builder: ir.IRBuilder, value: Vector, factor: Vector, total: Vect
 
 @primitive
 def scaled(builder: ir.IRBuilder, value: Vector, factor: Vector) -> Vector:
-    """The same with no total."""
-    factor = factor.splat(value.lanes)
+    """The same with no total. The factor may be a number."""
+    factor = cast(factor, value.real.dtype).splat(value.lanes)
     if value.dtype.kind != "c":
         return value * factor
     return value.with_parts(value.real * factor, value.imag * factor)

@@ -20,6 +20,7 @@ from syclten._device.language import (
     conjugate,
     device_func,
     fma,
+    lesser,
     members,
     record,
     rolled,
@@ -54,12 +55,6 @@ def _are_same(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
         return x.compare("==", y) | (is_nan(x) & is_nan(y))
 
     return same(a.real, b.real) & same(a.imag, b.imag) if a.dtype.kind == "c" else same(a, b)
-
-
-@primitive
-def lesser(builder: ir.IRBuilder, a: Vector, b: Vector) -> Vector:
-    """One instruction, as a NaN may give either."""
-    return a.compare("<", b).select(a, b)
 
 
 @primitive

@@ -1,30 +1,60 @@
-"""Accumulates the least or the greatest value. A NaN wins."""
+"""The least or the greatest value. A NaN wins."""
 
 from functools import cache
 
-import numpy as np
+from llvmlite import ir
 
 from syclten._core.launches import Scalar
 from syclten._core.operators import identity_of
-from syclten._device.language import PacketType, constant, device_func
-from syclten._ops.morphology.specs import ExtremeSpec
-from syclten._ops.window.kernels.bodies import Accumulator, every_tap, no_entries, table_entries
+from syclten._device.language import Kernel, PacketType, constant, device_func, greater, lesser
+from syclten._device.language.arithmetic import apply_ufunc
+from syclten._device.language.primitives import primitive
+from syclten._device.language.vectors import Vector
+from syclten._ops.morphology.specs import ExtremeBoxSpec, ExtremeSpec, Pick
+from syclten._ops.window.kernels.bodies import (
+    Accumulator,
+    BoxBody,
+    every_tap,
+    no_entries,
+    table_entries,
+)
+
+
+@cache
+def picker(pick: Pick) -> Kernel:
+    """(total, value) -> total."""
+
+    def better(builder: ir.IRBuilder, total: Vector, value: Vector) -> Vector:
+        if value.dtype.kind != "f" or value.lanes == 1:
+            return apply_ufunc(pick, builder, value, total)
+        # A CPU's instruction keeps a total that is NaN. Setting every bit makes one, with no blend.
+        best = (lesser if pick == "minimum" else greater)(builder, value, total)
+        bits = best.view(f"i{value.dtype.itemsize}")
+        return (bits | value.compare("!=", value).select(bits.lift(-1), 0)).view(value.dtype)
+
+    return primitive(better)
+
+
+@cache
+def worst(pick: Pick, packet: PacketType) -> Kernel:
+    low, high = Scalar.of(identity_of(pick, packet.element), packet.element)
+    return device_func(lambda: constant(packet, (low, high)))
 
 
 @cache
 def extreme(spec: ExtremeSpec, packet: PacketType, at_once: int) -> Accumulator:
-    pick, dtype = getattr(np, spec.pick), packet.element
-    low, high = Scalar.of(identity_of(spec.pick, dtype), dtype)
+    better = picker(spec.pick)
     if spec.footprint is None:
         entries, counts = no_entries(at_once), every_tap
     else:
-        entries = table_entries(spec.footprint, dtype, at_once)
+        entries = table_entries(spec.footprint, packet.element, at_once)
         counts = device_func(lambda present: bool(present))
-    return Accumulator(
-        entries,
-        empty=device_func(lambda: constant(packet, (low, high))),
-        # The first operand is the one tested for NaN, and a value serves many totals.
-        include=device_func(lambda total, value, present: pick(value, total)),
-        merge=device_func(lambda a, b: pick(a, b)),
-        counts=counts,
-    )
+    include = device_func(lambda total, value, present: better(total, value))
+    return Accumulator(entries, worst(spec.pick, packet), include, better, counts)
+
+
+@cache
+def extreme_of_box(spec: ExtremeBoxSpec, packet: PacketType) -> BoxBody:
+    better, same = picker(spec.pick), device_func(lambda total, _: total)
+    include = device_func(lambda total, value, own: better(total, value))
+    return BoxBody(worst(spec.pick, packet), include, merge=better, repeat=same, finish=same)

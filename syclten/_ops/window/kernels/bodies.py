@@ -88,6 +88,21 @@ class LineBody(NamedTuple):
     """
 
 
+class BoxBody(NamedTuple):
+    """Built by `factory(total_spec, packet)`. Totals may be of another dtype than the values."""
+
+    empty: Kernel
+    """() -> the total of no taps."""
+    include: Kernel
+    """(total, value, own) -> total."""
+    merge: Kernel
+    """(total, total) -> total."""
+    repeat: Kernel
+    """(total, times) -> the total of so many copies of its taps."""
+    finish: Kernel
+    """(total, own) -> a result, in the dtype of the values."""
+
+
 def accumulator(spec: WindowSpec, at_once: int = 1) -> Accumulator:
     packet = PacketType(spec.operands.working, spec.tiling.lanes)
     return factory(spec.body.factory)(spec.body, packet, at_once)

@@ -73,7 +73,7 @@ def _plane_slider(spec: WindowSpec) -> Kernel:
 
 def joined_by_planes(spec: WindowSpec) -> Kernel:
     operands, tiling = spec.operands, spec.tiling
-    rank, rows, lanes = operands.rank, tiling.rows, tiling.lanes
+    rank, rows, lanes, pitch = operands.rank, tiling.rows, tiling.lanes, tiling.pitch
     packet = PacketType(operands.working, lanes)
     stage_z, stage_y = line_body(spec, -3).stage, line_body(spec, -2).stage
     stage_x, _, along_rows = line_body(spec)
@@ -111,7 +111,8 @@ def joined_by_planes(spec: WindowSpec) -> Kernel:
             following = position(front + n + 1, border.shape[-3], border.boundaries[-3])
             first, z = replace(replace(corner, -3, plane), -2, 0), n - halo
             if plane >= 0:
-                fill_buffer(source, border, window, first, size[-1], owns[1], memories[1], buffer)
+                given = source, owns[1], memories[1]
+                fill_buffer(given, border, window, first, (rows, size[-1]), buffer, pitch)
             newest = n % ring.length * ring.pitch
             for column in rolled(0, size[-1], lanes):
                 if prefetches:

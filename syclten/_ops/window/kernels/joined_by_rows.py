@@ -33,7 +33,7 @@ def joined_by_rows(spec: WindowSpec) -> Kernel:
     fill_buffer = buffer_filler(spec)
     write_block = block_writer(tiling, operands.target, operands.result)
     ask_for, prefetches = prefetcher(operands.source), tiling.prefetch
-    width = tiling.tile[2]
+    width, pitch = tiling.tile[2], tiling.pitch
 
     @kernel
     def windows_joined_by_rows(
@@ -57,8 +57,8 @@ def joined_by_rows(spec: WindowSpec) -> Kernel:
 
         totals = registers(packet, rows)
         for y in rolled(0, size[-2], rows):
-            first = replace(corner, -2, y)
-            fill_buffer(source, border, window, first, size[-1], owns[0], memories[0], buffer)
+            given, first = (source, owns[0], memories[0]), replace(corner, -2, y)
+            fill_buffer(given, border, window, first, (rows, size[-1]), buffer, pitch)
             ahead = replace(corner, -2, top + y + rows + down - 1)
             for x in rolled(0, size[-1], lanes):
                 x = max(0, min(x, size[-1] - lanes))

@@ -50,9 +50,9 @@ def list_rows(border: Border, buffer: RowBuffer, top: int, count: int) -> None:
 
 
 def buffer_filler(spec: WindowSpec) -> Kernel:
+    """For a line body."""
     operands, tiling = spec.operands, spec.tiling
-    rows, lanes, pitch = tiling.rows, tiling.lanes, tiling.pitch
-    packet, scalar = PacketType(operands.working, lanes), PacketType(operands.working)
+    rows, pitch, packet = tiling.rows, tiling.pitch, PacketType(operands.working, tiling.lanes)
     read = reader(operands.source, packet, operands.conjugated)
 
     @device_func
@@ -64,45 +64,51 @@ def buffer_filler(spec: WindowSpec) -> Kernel:
     slide_down = line_body(spec, -2).slider(rows, along_column)
 
     @device_func
-    def extend(border: Border, buffer: RowBuffer, left: int, start: int, stop: int) -> None:
-        """Fills columns past an end of the rows, in a buffer that begins at the column `left`."""
-        boundary, channels = border.boundaries[-1], border.channels
-        for x in rolled(start, stop):
-            twin = inward_by_pixels(x, border.shape[-1], channels, boundary)
-            for r in unrolled(rows):
+    def fill_column(
+        given: Any, border: Border, window: Window, top: Index, buffer: RowBuffer, at: int
+    ) -> None:
+        (source, own, memory), totals = given, registers(packet, rows)
+        slide_down(totals, (source, border, top, buffer), own, memory, window.taps[-2])
+        for r in unrolled(rows):
+            store(buffer.values, at + r * pitch, totals[r])
+
+    return columns_filler(packet, fill_column)
+
+
+def columns_filler(packet: PacketType, fill_column: Kernel) -> Kernel:
+    """`fill_column` gets what was `given`, and fills one packet of each row."""
+    lanes, scalar = packet.lanes, PacketType(packet.element)
+
+    @device_func
+    def fill_buffer(
+        given: Any,
+        border: Border,
+        window: Window,
+        first: Index,
+        size: tuple[int, int],
+        buffer: RowBuffer,
+        pitch: int,
+    ) -> None:
+        """For rows of outputs from `first`, whose y counts in the buffer's list of rows."""
+        (rows, count), length, boundary = size, border.shape[-1], border.boundaries[-1]
+        left, right = first[-1] - buffer.margin, first[-1] + count + buffer.margin
+        x, stop = (left, right) if boundary == WRAP else (max(left, 0), min(right, length))
+        while x < stop:  # what wraps round comes from the far end, which the buffer does not hold
+            lap = -length if x < 0 else length if x >= length else 0
+            x = min(x, lap + length - lanes)  # the last packet overlaps the one before
+            fill_column(given, border, window, replace(first, -1, x - lap), buffer, x - left)
+            x += lanes
+
+        x = first[-1] + window.origin[-1]
+        stop = x + count + (window.taps[-1] - 1) * window.dilation[-1]
+        x = x if x < 0 else length
+        while x < stop and boundary != WRAP:
+            twin = inward_by_pixels(x, length, border.channels, boundary)
+            for r in rolled(rows):
                 value = constant(scalar, border.fill)
                 if boundary != CONSTANT:
                     value = load(scalar, buffer.values, twin - left + r * pitch)
                 store(buffer.values, x - left + r * pitch, value)
-
-    @device_func
-    def fill_buffer(
-        source: ArrayArguments,
-        border: Border,
-        window: Window,
-        first: Index,
-        count: int,
-        own: Any,
-        memory: Any,
-        buffer: RowBuffer,
-    ) -> None:
-        """For `count` outputs from `first`, whose y counts in the buffer's list of rows."""
-        length, wraps = border.shape[-1], border.boundaries[-1] == WRAP
-        left, right = first[-1] - buffer.margin, first[-1] + count + buffer.margin
-        x, stop = (left, right) if wraps else (max(left, 0), min(right, length))
-        totals = registers(packet, rows)
-        while x < stop:  # what wraps round comes from the far end, which the buffer does not hold
-            lap = -length if x < 0 else length if x >= length else 0
-            x = min(x, lap + length - lanes)  # the last packet overlaps the one before
-            column = source, border, replace(first, -1, x - lap), buffer
-            slide_down(totals, column, own, memory, window.taps[-2])
-            for r in unrolled(rows):
-                store(buffer.values, x - left + r * pitch, totals[r])
-            x += lanes
-        if not wraps:
-            start = first[-1] + window.origin[-1]
-            stop = start + count + (window.taps[-1] - 1) * window.dilation[-1]
-            extend(border, buffer, left, start, 0)
-            extend(border, buffer, left, length, stop)
+            x = x + 1 if x != -1 else length
 
     return fill_buffer

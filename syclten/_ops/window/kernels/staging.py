@@ -23,6 +23,7 @@ from syclten._device.language import (
     volume,
 )
 from syclten._ops.window.kernels.edges import edge_stager
+from syclten._ops.window.specs import WindowSpec
 
 # A load that must be converted cannot be left to finish by itself, so many are started together.
 DEEP_BATCH = 20
@@ -37,6 +38,14 @@ def _is_converted(spec: SourceSpec, packet: PacketType) -> bool:
         and spec.dtype != packet.element
         and packet.element.itemsize <= 4
     )
+
+
+def tile_stager(spec: WindowSpec) -> Kernel:
+    operands, tiling = spec.operands, spec.tiling
+    lanes = tiling.lanes if spec.stride == 1 and operands.source.contiguous else 1
+    packet = PacketType(operands.working, lanes)
+    shape = operands.rank, tiling.pitch, tiling.stagers, tiling.one_line or tiling.group_size == 1
+    return stager(operands.source, packet, operands.conjugated, *shape)
 
 
 @cache

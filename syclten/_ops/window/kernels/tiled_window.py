@@ -37,17 +37,9 @@ from syclten._ops.window.kernels.register_blocks import (
     block_prefetcher,
     block_writer,
 )
-from syclten._ops.window.kernels.staging import stager
+from syclten._ops.window.kernels.staging import tile_stager
 from syclten._ops.window.kernels.tap_columns import column_accumulator, column_stager
 from syclten._ops.window.specs import Columns, Rounds, Window, WindowSpec
-
-
-def _tile_stager(spec: WindowSpec) -> Kernel:
-    operands, tiling = spec.operands, spec.tiling
-    lanes = tiling.lanes if spec.stride == 1 and operands.source.contiguous else 1
-    packet = PacketType(operands.working, lanes)
-    shape = operands.rank, tiling.pitch, tiling.stagers, tiling.one_line or tiling.group_size == 1
-    return stager(operands.source, packet, operands.conjugated, *shape)
 
 
 def one_round(spec: WindowSpec) -> Kernel:
@@ -119,7 +111,7 @@ def line_in_tile(spec: WindowSpec) -> Kernel:
 
 def _one_round(spec: WindowSpec, prepare: Kernel, compute_block: Kernel) -> Kernel:
     operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
-    stage_tile, find_block = _tile_stager(spec), block_finder(tiling)
+    stage_tile, find_block = tile_stager(spec), block_finder(tiling)
     write_block = block_writer(tiling, operands.target, operands.result)
     prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)
@@ -169,7 +161,7 @@ def _one_round(spec: WindowSpec, prepare: Kernel, compute_block: Kernel) -> Kern
 def in_rounds(spec: WindowSpec) -> Kernel:
     """For any stride, rank and size of window: the tile is staged anew for each of the `Rounds`."""
     operands, tiling, dtype = spec.operands, spec.tiling, spec.operands.working
-    stage_tile, stage_columns = _tile_stager(spec), column_stager(spec)
+    stage_tile, stage_columns = tile_stager(spec), column_stager(spec)
     find_block, accumulate = block_finder(tiling), column_accumulator(spec)
     write_block = block_writer(tiling, operands.target, operands.result)
     packet, rows, blocks = PacketType(dtype, tiling.lanes), tiling.rows, block_count(tiling)

@@ -1,0 +1,141 @@
+"""A union of lines along y, over a staged tile whose cells grow into the totals of those lines."""
+
+import numpy as np
+
+from syclten._core.access import ArrayArguments, ArraySpec, Border
+from syclten._device.access import reader
+from syclten._device.factories import factory
+from syclten._device.language import (
+    Index,
+    Item,
+    Kernel,
+    Memory,
+    PacketType,
+    await_copies,
+    clip,
+    device_func,
+    group_barrier,
+    in_32_bits,
+    integer,
+    kernel,
+    load,
+    moved,
+    registers,
+    rolled,
+    splat,
+    store,
+    uniform,
+    unravel,
+    unrolled,
+)
+from syclten._ops.window.boxes.specs import GROWN_AT_ONCE, Segments
+from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_writer
+from syclten._ops.window.kernels.staging import tile_stager
+from syclten._ops.window.specs import Window, WindowSpec
+
+INT32 = PacketType("i4")
+
+
+def _lister(rank: int, pitch: int, group_size: int) -> Kernel:
+    read = reader(ArraySpec(np.dtype("i4"), step=None), INT32)
+
+    @device_func
+    def list_lines(own: Segments, window: Window, plane: int, lines: Memory, worker: int) -> None:
+        """Keeps each one's length, and then how far into a window it begins."""
+        steps = moved(uniform(3, 0), plane, pitch, window.dilation[-1])
+        for n in rolled(worker, own.count, group_size):
+            at = 0
+            for axis in unrolled(3):
+                column = own.columns[rank - 3 + axis]
+                if column:
+                    at += integer(read(own.table, moved(uniform(2, 0), n, column))) * steps[axis]
+            store(lines, 2 * n, read(own.table, moved(uniform(2, 0), n, 0)))
+            store(lines, 2 * n + 1, splat(INT32, at))
+
+    return list_lines
+
+
+def _grower(packet: PacketType, merge: Kernel, pitch: int, group_size: int) -> Kernel:
+    lanes = packet.lanes
+
+    @device_func
+    def grow(tile: Memory, extent: Index, plane: int, by: int, worker: int) -> None:
+        """Each cell takes in the one `by` rows below. A work-item keeps to its own columns."""
+        grown = registers(packet, GROWN_AT_ONCE)
+        for z in rolled(extent[-3]):
+            for y in rolled(0, extent[-2], GROWN_AT_ONCE):
+                for x in rolled(worker * lanes, extent[-1], group_size * lanes):
+                    at = in_32_bits(z * plane + y * pitch + x)
+                    for r in unrolled(GROWN_AT_ONCE):
+                        below = load(packet, tile, at + (r + by) * pitch)
+                        grown[r] = merge(load(packet, tile, at + r * pitch), below)
+                    for r in unrolled(GROWN_AT_ONCE):
+                        store(tile, at + r * pitch, grown[r])
+
+    return grow
+
+
+def union_of_lines(spec: WindowSpec) -> Kernel:
+    operands, tiling = spec.operands, spec.tiling
+    rank, rows, pitch, (depth, height, width) = (
+        operands.rank,
+        tiling.rows,
+        tiling.pitch,
+        tiling.tile,
+    )
+    packet, blocks = PacketType(operands.working, tiling.lanes), block_count(tiling)
+    empty, _, merge, _, _ = factory(spec.body.factory)(spec.body, packet)
+    stage_tile, list_lines = tile_stager(spec), _lister(rank, pitch, tiling.group_size)
+    grow, find_block = _grower(packet, merge, pitch, tiling.group_size), block_finder(tiling)
+    write_block = block_writer(tiling, operands.target, operands.result)
+    each_block, packets = unrolled if tiling.group_size > 1 else rolled, blocks * rows
+
+    @kernel
+    def unite_lines(
+        item: Item,
+        source: ArrayArguments,
+        border: Border,
+        own: Segments,
+        target: ArrayArguments,
+        window: Window,
+        tiles: Index,
+        plane: int,
+        tile: Memory,
+        lines: Memory,
+    ) -> None:
+        group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
+        shape = moved(ones, depth - 1, height - 1, width - 1)
+        corner = unravel(group.get_group_id(0), tiles) * shape
+        size = in_32_bits(clip(window.outputs - corner, 0, shape))
+        extent = in_32_bits(size + (window.taps - 1) * window.dilation)
+        stage_tile(source, border, corner + window.origin, ones, extent, tile, plane, worker)
+        list_lines(own, window, plane, lines, worker)
+        await_copies()
+        group_barrier(group)
+
+        totals, some, length, first = registers(packet, packets), registers(packet, rows), 1, 0
+        while first < own.count:
+            by, stop = min(length, integer(load(INT32, lines, 2 * first)) - length), first
+            length += by
+            if by:
+                grow(tile, moved(extent, 1 - length, 0), plane, by, worker)
+            group_barrier(group)
+            while stop < own.count and load(INT32, lines, 2 * stop) == length:
+                stop += 1
+            for block in each_block(blocks):
+                z, y, x, live = find_block(worker, block, size)
+                if live and stop > first:
+                    for r in unrolled(rows):
+                        some[r] = totals[block * rows + r] if first else empty()
+                    for n in rolled(first, stop):
+                        at = z * plane + y * pitch + x + integer(load(INT32, lines, 2 * n + 1))
+                        for r in unrolled(rows):
+                            some[r] = merge(some[r], load(packet, tile, at + r * pitch))
+                    for r in unrolled(rows):
+                        totals[block * rows + r] = some[r]
+                    if stop == own.count:
+                        write_block(target, corner, size, (z, y, x), some, 0)
+            group_barrier(group)
+            first = stop
+
+    return unite_lines

@@ -1,0 +1,93 @@
+"""Schedules, tile shapes and costs of the box kernels, for each family of devices."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from syclten._core.dtypes import DType
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch
+from syclten._ops.tuning import SPIRV_LANES, cpu_lanes, group_size
+from syclten._ops.window.boxes.specs import Schedule
+from syclten._ops.window.specs import Operands, Tiling
+from syclten._ops.window.tuning import costs as window_costs
+
+
+class Costs(NamedTuple):
+    """For a register of values, in the units of `window.tuning.COSTS`."""
+
+    read_down: float
+    read_along: float
+    moved_along: float
+    """Into the lines, or out of them."""
+    past_edge: float
+    """For a single element."""
+
+
+COSTS = {"cpu": Costs(1.5, 0.7, 1.5, 2), "gpu": Costs(4, 2, 4, 20)}
+
+CPU_BLOCK = 256
+CPU_STRIP_BYTES = 4096  # of a tile's rows, in a pass along y
+CPU_JOINED_HEIGHTS = 16, 32, 64
+CPU_PIECE_BYTES = 32 << 10  # of a single row's transposed lines, which should stay in the L1 cache
+# Of a block's totals, which live in registers. With an odd block, a warp uses every bank.
+GPU_BLOCK_BYTES, INTEL_BLOCK_BYTES = 128, 64
+# The totals of more elements than this are made from totals of fewer.
+LONGEST_RUN, SHORT_RUN = 48, 16
+
+
+def costs(hardware: Hardware) -> Costs:
+    return COSTS[hardware.family]
+
+
+def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
+    if hardware.family == "gpu":
+        room = INTEL_BLOCK_BYTES if hardware.is_intel_gpu else GPU_BLOCK_BYTES
+        return Schedule(
+            1, group_size(hardware, 128), room // max(8, total.itemsize) - 1, resident=6
+        )
+    # Two chains of additions hide each other's latency.
+    lanes = cpu_lanes(hardware, values) * (2 if values.kind == "f" else 1)
+    lanes = min(lanes, max(16, 32 // values.itemsize), 64 // min(8, values.itemsize))
+    lanes = lanes if hardware.is_native else min(lanes, SPIRV_LANES)
+    return Schedule(lanes, 1, CPU_BLOCK, prefetch=hardware.is_cpu)
+
+
+def tile_down(hardware: Hardware, schedule: Schedule, values: DType, taps: int) -> tuple[int, int]:
+    """Its height and width."""
+    if hardware.family == "gpu":
+        return schedule.block, schedule.items
+    count = min(taps, schedule.block)
+    return count * max(1, 64 // count), CPU_STRIP_BYTES // values.itemsize
+
+
+def union_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
+    """For planes, with halos of two widths, and for volumes."""
+    if hardware.family == "gpu":
+        items, rows = group_size(hardware, 128), 64 // max(4, dtype.itemsize)
+        rows *= 1 if hardware.is_intel_gpu else 2
+        plane = Tiling((1, rows, items), (1, 1, items), 1, rows, run=1, halo=32, resident=5)
+        volume = Tiling(
+            (4, rows // 2, items // 4), (4, 1, items // 4), 1, rows // 2, 1, 16, resident=5
+        )
+        return [plane, replace(plane, halo=96, resident=3), volume]
+    lanes = cpu_lanes(hardware, dtype)
+    unit = max(lanes, 16)
+    plane = Tiling((1, 48, 32 * lanes), (1, 1, 1), lanes, rows=8, run=1, halo=3 * unit)
+    wide = replace(plane, tile=(1, 64, 16 * lanes), halo=9 * unit)
+    return [plane, wide, replace(plane, tile=(8, 16, 8 * lanes), halo=unit)]
+
+
+def scatter(operands: Operands) -> float:
+    """How much dearer the source and target are than contiguous ones."""
+    return 1 if operands.source.contiguous and operands.target.contiguous else 6
+
+
+def of_launch(hardware: Hardware, launch: Launch, each: float) -> float:
+    """Its cycles, from those of `each` work-item."""
+    at_once = min(launch.groups, hardware.compute_units * group_size(hardware) / launch.items)
+    return launch.groups * (each + window_costs(hardware).group) / at_once
+
+
+def run_turns(hardware: Hardware, count: int) -> int:
+    """How many runs of `count` elements a work-item takes."""
+    return 1 if hardware.family == "gpu" else max(1, 2**14 // (count + 16))

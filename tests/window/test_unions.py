@@ -1,0 +1,52 @@
+"""Flat footprints run as unions of lines."""
+
+import hypothesis
+import hypothesis.strategies as st
+import numpy as np
+import pytest
+import scipy.ndimage
+
+from tests.ndimage.reference import MODES, agree
+from tests.targets import random
+from tests.window.test_boxes import kernels
+from tests.window.test_pairs import filtered
+
+
+def ball(*radii):
+    axes = np.ogrid[tuple(slice(-radius, radius + 1) for radius in radii)]
+    return sum((axis / radius) ** 2 for axis, radius in zip(axes, radii, strict=True)) <= 1
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("dtype", ["f4", "u1", "f8"])
+@pytest.mark.parametrize(
+    ("shape", "radii"),
+    [((130, 333), (10, 13)), ((90, 211, 3), (9, 7)), ((21, 40, 150), (3, 7, 4))],
+    ids=str,
+)
+def test_balls(tuned, launches, shape, radii, dtype):
+    for mode in MODES:
+        options = {"footprint": ball(*radii), "axes": range(len(radii)), "mode": mode, "cval": 1}
+        agree(tuned, "maximum_filter", random(shape, dtype), **options)
+    assert dtype != "f4" or "union_of_lines" in kernels(launches)
+
+
+@hypothesis.given(
+    shape=st.tuples(st.integers(14, 24), st.integers(14, 24)),
+    holes=st.floats(0.001, 0.1),
+    origin=st.tuples(st.integers(-6, 6), st.integers(-6, 6)),
+    layout=st.sampled_from("CF"),
+)
+def test_any_footprint(tuned, shape, holes, origin, layout):
+    footprint = random(shape) + 1 > 3 * holes
+    footprint[0, 0] = False
+    x = random((100, 280))
+    agree(tuned, "minimum_filter", x, footprint=footprint, origin=origin, layout=layout)
+
+
+def test_a_nan_reaches_only_the_footprints_that_hold_it(tuned):
+    x, footprint = random((130, 333)), ball(10, 13)
+    x[50, 100] = x[0, -1] = np.nan
+    expected = scipy.ndimage.maximum_filter(np.isnan(x), footprint=footprint)
+    result = filtered(tuned, "maximum_filter", x, footprint=footprint)
+    np.testing.assert_array_equal(np.isnan(result), expected)
