@@ -97,6 +97,8 @@ class Cpu(Host):
         """The fastest copy at hand: the C library's, with a slice for each core."""
         from concurrent.futures import ThreadPoolExecutor
 
+        if nbytes < 1 << 20:  # waking Python's threads would take longer
+            return functools.partial(np.copyto, *(np.ones(nbytes, np.uint8) for _ in range(2)))
         cores = usable_cpus()
         pool = ThreadPoolExecutor(cores)
         source, target = (np.array_split(np.ones(nbytes, np.uint8), cores) for _ in range(2))

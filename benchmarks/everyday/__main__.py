@@ -18,7 +18,7 @@ class Sweep(AgainstPeers):
 
     def cells(self, row):
         cells = super().cells(row)
-        self.speed_ups.append(float(cells[2].removesuffix("×")))
+        self.speed_ups.append(max(0.005, float(cells[2].removesuffix("×"))))
         return cells
 
 

@@ -108,7 +108,7 @@ def _extreme(pick: Pick, sliding: Sliding, neighbourhood: Neighbourhood, packed:
 
 
 def _short_mean(mean: Mean, packed: list[Any]) -> Body | None:
-    if not 2 <= mean.size <= MOST_TAPS:
+    if mean.size > MOST_TAPS:
         return None
     if mean.averaging == "truncated":
         return TruncatedMean(mean)

@@ -23,21 +23,16 @@ SHAPES = [
 WIDER_THAN_A_TILE = [((30_000,), 9001), ((700, 70), (5000, 1)), ((19, 700), (1, 5000))]
 
 
-def kernels(launches):
-    return {launch.spec.factory.rpartition(".")[2] for launch in launches}
-
-
 @pytest.mark.sanitize
 @pytest.mark.parametrize(("shape", "size"), SHAPES + WIDER_THAN_A_TILE, ids=str)
-def test_means_at_every_edge(tuned, launches, shape, size):
+def test_means_at_every_edge(tuned, no_rivals, shape, size):
     for mode in MODES:
         agree(tuned, "uniform_filter", random(shape), size, mode=mode, cval=0.3)
-    assert all(name.startswith(("boxes", "run")) for name in kernels(launches))
 
 
 @pytest.mark.sanitize
 @pytest.mark.parametrize("dtype", ["u1", "f4", "i4"])
-def test_extremes_at_every_edge(tuned, dtype):
+def test_extremes_at_every_edge(tuned, no_rivals, dtype):
     for shape, size in SHAPES + WIDER_THAN_A_TILE[:1]:
         x = np.sort(random(shape, dtype), axis=0)[::-1]  # so that a wide window's result varies
         x = np.where(random(shape) < 1.99, x, random(shape, dtype, seed=1))
@@ -46,7 +41,7 @@ def test_extremes_at_every_edge(tuned, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "f2", "f8", "c8", "c16"])
-def test_means_of_other_dtypes(tuned, dtype):
+def test_means_of_other_dtypes(tuned, no_rivals, dtype):
     for shape, size in SHAPES[:1] + WIDER_THAN_A_TILE[:1]:
         x = random(shape, dtype)
         expected = scipy.ndimage.uniform_filter(x.astype("f4" if dtype == "f2" else dtype), size)

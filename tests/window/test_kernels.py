@@ -8,7 +8,8 @@ import syclten
 from syclten import ndimage
 from syclten._arrays.placement import place
 from syclten._ops.copy.specs import CopySpec
-from syclten._ops.window import specs, tuning
+from syclten._ops.window import cascades, specs, tuning
+from syclten._ops.window.boxes.specs import JOINED
 from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
 
@@ -34,18 +35,18 @@ def test_integer_passes(tuned, launches, order, mode):
     # Plateaus show the last bit of a sum.
     x = random((9, 10), "u1").repeat(13, axis=0).repeat(15, axis=1)
     options = {"layout": order, "mode": mode, "cval": 2.5}
-    agree(tuned, "gaussian_filter", x, 1.3, **options)
     agree(tuned, "gaussian_filter", x, 1.3, (1, 1), **options)
     agree(tuned, "convolve1d", x, np.arange(6) / 15, 0, **options)
     agree(tuned, "convolve", x, RING * np.arange(1, 5) / 12, origin=(-1, 1), **options)
     assert kinds(launches) == {specs.ONE_ROUND}
+    agree(tuned, "gaussian_filter", x, 1.3, **options)
     agree(tuned, "uniform_filter", x, (7, 6), origin=(1, -3), **options | {"cval": 2})
 
 
 @pytest.mark.sanitize
 def test_integer_filters_of_any_length(tuned, launches):
     x = random((40, 50), "u1")
-    agree(tuned, "gaussian_filter1d", x, 40, axis=0)
+    agree(tuned, "gaussian_filter1d", x, 40, axis=0, order=2)
     assert kinds(launches) == {specs.ONE_ROUND}
     agree(tuned, "gaussian_filter1d", x, 300, axis=0, mode="mirror")
     agree(tuned, "gaussian_filter1d", x[:, :3], 20_000, axis=0, mode="mirror")
@@ -78,23 +79,27 @@ def test_extremes_and_means_keep_a_nan_in_its_windows(tuned):
 
 @pytest.mark.sanitize
 def test_a_footprint_past_local_memory(tuned, launches):
-    x, footprint = random((30, 70), "u1"), np.zeros((3, 215), bool)
-    footprint[0, 0] = footprint[1, 40] = footprint[2, 214] = True
+    x, footprint = random((30, 70), "u1"), np.zeros((3, 715), bool)
+    footprint[0, 0] = footprint[1, 40] = footprint[2, 714] = True
     agree(tuned, "minimum_filter", x, footprint=footprint, mode="wrap")
     assert kinds(launches) == {specs.IN_ROUNDS}
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("shape", [(30, 2049), (30, 343, 3), (2, 3, 50)])
-def test_a_cpu_joins_two_passes(sycl, monkeypatch, launches, shape, mode):
+@pytest.mark.parametrize("shape", [(30, 2049), (30, 343, 3), (2, 3, 50), (9, 17)])
+@pytest.mark.parametrize(
+    ("kernel", "rivals"), [(specs.JOINED_BY_ROWS, "box_candidates"), (JOINED, "joined_candidates")]
+)
+def test_a_cpu_joins_two_passes(cpu, monkeypatch, launches, shape, mode, kernel, rivals):
     """Even where the last strip is narrower than a packet, and the window hangs to one side."""
     monkeypatch.setenv("SYCLTEN_SCHEDULE", "cpu")
+    monkeypatch.setattr(cascades, rivals, lambda *arguments, **options: ())
     axes = (0, 1) if shape[-1] == 3 else (-2, -1)
     for origin in [(-3, 8), (2, -8)]:
         x, options = random(shape), {"size": (6, 17), "mode": mode, "origin": origin, "axes": axes}
-        result = ndimage.uniform_filter(sycl.put(x), output=sycl.put(x + 77), **options)
+        result = ndimage.uniform_filter(cpu.put(x), output=cpu.put(x + 77), **options)
         assert_matches(result, scipy.ndimage.uniform_filter(x, **options))
-    assert kinds(launches) == {specs.JOINED_BY_ROWS}
+    assert kinds(launches) == {kernel}
 
 
 @pytest.mark.sanitize
@@ -114,7 +119,7 @@ def test_a_gpu_joins_two_passes_over_pixels(grouped, launches, channels, orders,
 
 
 @pytest.mark.parametrize(
-    ("name", "dtype"), [("gaussian_filter", "u1"), ("gaussian_gradient_magnitude", "f4")]
+    ("name", "dtype"), [("gaussian_laplace", "u1"), ("gaussian_gradient_magnitude", "f4")]
 )
 def test_slabs_leave_no_seams(tuned, monkeypatch, launches, name, dtype):
     x = random(IMAGE, dtype)

@@ -8,7 +8,6 @@ import scipy.ndimage
 
 from tests.ndimage.reference import MODES, agree
 from tests.targets import random
-from tests.window.test_boxes import kernels
 from tests.window.test_pairs import filtered
 
 
@@ -24,11 +23,10 @@ def ball(*radii):
     [((130, 333), (10, 13)), ((90, 211, 3), (9, 7)), ((21, 40, 150), (3, 7, 4))],
     ids=str,
 )
-def test_balls(tuned, launches, shape, radii, dtype):
+def test_balls(tuned, no_rivals, shape, radii, dtype):
     for mode in MODES:
         options = {"footprint": ball(*radii), "axes": range(len(radii)), "mode": mode, "cval": 1}
         agree(tuned, "maximum_filter", random(shape, dtype), **options)
-    assert dtype != "f4" or "union_of_lines" in kernels(launches)
 
 
 @hypothesis.given(

@@ -139,7 +139,19 @@ def logaddexp(a: Vector, b: Vector) -> Vector:
     larger = extreme(">", True, a, b)
     # Equal infinities have no difference.
     gap = a.compare("==", b).select(a.lift(0), -absolute(a - b))
-    return larger + gap.math("exp").math("log1p")
+    return larger + _log1p_of_fraction(gap.math("exp"))
+
+
+def _log1p_of_fraction(x: Vector) -> Vector:
+    """From 0 to 1, float32 needs no reduction of the range: it is 2 atanh(x / (2 + x))."""
+    if x.dtype != "f4":
+        return x.math("log1p")
+    ratio = divide(x, x + 2)
+    square, series = ratio * ratio, x.lift(2 / 15)
+    for power in range(13, 1, -2):
+        series = series.fma(square, x.lift(2 / power))
+    # Twice the ratio is x less their product, which keeps the division's error small.
+    return ratio.fma(series.fma(square, -x), x)
 
 
 def logical(bitwise: Ufunc) -> Ufunc:

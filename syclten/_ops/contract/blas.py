@@ -17,6 +17,7 @@ from syclten._core.sources import footprint
 from syclten._core.views import Shape, Source, dense_strides
 from syclten._ops.contract import tuning
 from syclten._ops.contract.planning import Product
+from syclten._ops.copy.operation import Copy
 
 # Set to anything else, these let a library round float32 operands.
 EXACT_SETTINGS = {
@@ -24,6 +25,10 @@ EXACT_SETTINGS = {
     "NVIDIA_TF32_OVERRIDE": ("", "0"),
     "MKL_BLAS_COMPUTE_MODE": ("", "STANDARD"),
 }
+NARROW_PRODUCTS = [
+    (np.dtype(operands), np.dtype(result))
+    for operands, result in [("f2", "f2"), ("i1", "i1"), ("u1", "u1"), ("i1", "i4")]
+]
 
 
 def obstacle(product: Product) -> str | None:
@@ -37,12 +42,27 @@ def obstacle(product: Product) -> str | None:
     return None
 
 
+def suits_tensor_cores(
+    hardware: Hardware, views: Sequence[Source], product: Product, is_matmul: bool
+) -> bool:
+    """For two large matrices of float16, or of bytes. A byte's sign changes no low bit of a sum."""
+    (a, b), result = views, product.result
+    if not (is_matmul and product.semiring.is_ordinary and len(a.shape) == len(b.shape) == 2):
+        return False
+    is_narrow = a.dtype == b.dtype and (a.dtype, result) in NARROW_PRODUCTS
+    return is_narrow and tuning.suits_tensor_cores(hardware, *a.shape, b.shape[1])
+
+
 @functools.lru_cache(maxsize=1024)
-def is_faster(hardware: Hardware, views: tuple[Source, ...], product: Product, rank: int) -> bool:
+def is_faster(
+    hardware: Hardware, views: tuple[Source, ...], product: Product, rank: int, is_matmul: bool
+) -> bool:
     """Operands that are broadcast, or in another dtype, would first have to be copied."""
     if hardware.forced or any(
         x.dtype != product.result or not x.size or footprint(x) < x.size for x in views
     ):
+        return False
+    if hardware.is_native and is_matmul and not all(map(_is_for_blas, views)):
         return False
     free = list(zip(product.left[:rank], product.right[:rank], strict=True))
     m = math.prod(left.extent for left, right in free if right.source is None)
@@ -50,6 +70,13 @@ def is_faster(hardware: Hardware, views: tuple[Source, ...], product: Product, r
     k = math.prod(axis.extent for axis in product.left[rank:])
     terms = math.prod(axis.extent for axis in product.left)
     return tuning.suits_library(hardware, m, n, k, terms, product.result.itemsize)
+
+
+def _is_for_blas(view: Source) -> bool:
+    """NumPy's `matmul` takes any other matrix through a plain loop."""
+    axes = [(step, n) for step, n in zip(view.strides[-2:], view.shape[-2:], strict=True) if n > 1]
+    (inner, length), (outer, _) = sorted([*axes, *[(2**62, 1)] * (2 - len(axes))])
+    return inner > 0 and (len(axes) < 2 or (inner == 1 and outer >= length))
 
 
 @dataclass(frozen=True)
@@ -69,16 +96,25 @@ class LibraryProduct(Staged):
         """Libraries mishandle odd layouts, so only a plain `out` is handed on."""
         (shape, dtype, order), (offered,) = self.result, stages.offered
         a, b = (in_own_memory(stages.for_library(x, dtype)) for x in stages.inputs)
-        library = stages.placement.library
-        if self.axes is not None:
-            product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
-        elif (
-            offered
-            and offered.strides == dense_strides(shape, order)
-            and not has_foreign_memory(offered.array)
-        ):
-            product = library.matmul(a, b, out=offered.array)
-        else:
-            product = library.matmul(a, b, out=None)
+        library, out = stages.placement.library, None
+        if offered and offered.strides == dense_strides(shape, order):
+            out = None if has_foreign_memory(offered.array) else offered.array
+        with np.errstate(all="ignore"):  # as our own kernels do
+            if self.axes is None:
+                product = library.matmul(a, b, out=out)
+            else:
+                product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
         is_scalar = isinstance(product, np.generic)
         return [stages.placement.describe(np.asarray(product) if is_scalar else product)]
+
+
+@dataclass(frozen=True)
+class TensorCoreProduct(LibraryProduct):
+    def run(self, stages: Stages) -> Sequence[Buffer]:
+        from syclten._arrays import cupy_blas
+
+        if self.result.dtype == np.float16:
+            with cupy_blas.full_precision_sums():
+                return super().run(stages)
+        sums = cupy_blas.product_of_bytes(*(stages.for_library(x, x.dtype) for x in stages.inputs))
+        return stages.finish(Copy(self.result.dtype), stages.placement.describe(sums))

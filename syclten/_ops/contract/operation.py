@@ -49,9 +49,11 @@ class Contraction(Reducing):
     def resolved(self, hardware: Hardware, inputs: Sequence[Source], at_hand: bool) -> Operation:
         product = self.product
         may_choose = self.method == "auto" and at_hand
+        if may_choose and blas.suits_tensor_cores(hardware, inputs, product, self.is_matmul):
+            return blas.TensorCoreProduct(self.results(inputs)[0], None)
         if self.method == "blas" or (
             may_choose
-            and blas.is_faster(hardware, tuple(inputs), product, self.rank)
+            and blas.is_faster(hardware, tuple(inputs), product, self.rank, self.is_matmul)
             and not blas.obstacle(product)
         ):
             of_a, of_b = (

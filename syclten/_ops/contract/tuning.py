@@ -120,9 +120,11 @@ def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsi
     """Whether the array library should be the faster. `terms` counts those of the whole batch."""
     few_results = m * n <= 64
     if hardware.is_native and not hardware.has_tuned_blas:
-        # OpenBLAS and MKL round a large product differently for each number of threads. They run
-        # a small one on one thread, and beat the gathers that our reduction needs for short rows.
-        return terms >= 2**19 and min(m, n) == 1 and 4 < max(m, n) <= 64 and 4 < k < 16
+        if min(m, n) > 1:  # we beat OpenBLAS on thin products, and on batches of small ones
+            return min(m, n, k) >= 96
+        # Its long sums would be less accurate than ours, which must gather short rows.
+        is_short = 4 < max(m, n) <= 64 and 4 < k < 16
+        return terms >= 2**19 and (is_short or (min(m * n, k) >= LONG_SIDE and k <= 2**13))
     # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
         is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results
@@ -130,6 +132,11 @@ def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsi
     # cuBLAS loses on thin products.
     bytes_read = terms * itemsize
     return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)
+
+
+def suits_tensor_cores(hardware: Hardware, m: int, k: int, n: int) -> bool:
+    is_nvidias = hardware.family == "gpu" and not hardware.is_intel_gpu and not hardware.forced
+    return is_nvidias and min(m, k, n) >= 32 and m * k * n >= 2**30
 
 
 def gathers_too_much(hardware: Hardware, m: int, n: int, k: int, strided: int) -> bool:

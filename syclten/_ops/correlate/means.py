@@ -56,6 +56,7 @@ class TruncatedMean(Body):
     """The same for a result that is an integer, tap by tap."""
 
     is_line: ClassVar[bool] = True
+    truncates: ClassVar[bool] = True
 
     mean: Mean
 

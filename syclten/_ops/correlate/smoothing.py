@@ -26,6 +26,7 @@ class TruncatedSum(Body):
     """The weights are an odd number of float64. None is negative, and their sum is at most 1."""
 
     is_line: ClassVar[bool] = True
+    truncates: ClassVar[bool] = True
 
     weights: TapTable
     precision: DType

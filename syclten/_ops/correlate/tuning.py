@@ -6,7 +6,7 @@ from syclten._ops.correlate.specs import Averaging
 MULTIPLY_ADD_CYCLES = {"cpu": 0.5, "gpu": 1}
 PAIRED_TAP_CYCLES = {"cpu": 1, "gpu": 1}
 # To include a register of values in the totals of a mean.
-MEAN_CYCLES = {
+MEAN_CYCLES: dict[str, dict[Averaging, float]] = {
     "cpu": {"truncated": 1, "wider": 1.2, "compensated": 1.8},
     "gpu": {"truncated": 1, "wider": 2, "compensated": 4},
 }

@@ -79,9 +79,7 @@ def sweep_for(
         # Gathered from a few short rows, which follow on in memory.
         return Sweep(1, down if keeps_lanes else 1, lanes)
     # A scan within a packet applies the operator several times to each element.
-    costly = isinstance(algebra.operator, UserFunction) or (
-        scans and algebra.operator == "logaddexp"
-    )
+    costly = isinstance(algebra.operator, UserFunction)
     if (
         not scans
         and algebra.operator != "logaddexp"

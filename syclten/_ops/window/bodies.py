@@ -24,6 +24,8 @@ class Body(ABC):
     """
     is_line: ClassVar[bool] = False
     """Whether it sees a whole 1-D window at once. Its factory then builds a `LineBody`."""
+    truncates: ClassVar[bool] = False
+    """Whether its results are made whole, so that it cannot trade places with another pass."""
 
     @abstractmethod
     def bind(self, arrays: Sequence[Source], taps: Sequence[Axis]) -> tuple[BodySpec, Any]:

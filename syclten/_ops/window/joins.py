@@ -78,7 +78,8 @@ def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
     dtype, window = arranged.operands.working, arranged.window
     if not all(body.preserves(arranged.border.fill) for body in bodies):
         return  # this kernel pads once
-    kernel = specs.JOINED_DOWN_FIRST if bodies[0].subtracts else specs.JOINED_IN_TILE
+    stays_first = bodies[0].subtracts or bodies[0].truncates
+    kernel = specs.JOINED_DOWN_FIRST if stays_first else specs.JOINED_IN_TILE
     dilation = window.dilation[-1]
     for tiling in tuning.joined_tilings(hardware, dtype, dilation, _has_lines(bodies)):
         _, height, width = tiling.tile
@@ -90,15 +91,28 @@ def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
             yield _Join(kernel, tiling, dilation, tiles, workspace)
 
 
+def row_margin(arranged: Arrangement, lanes: int) -> int:
+    """Enough on both sides for every tap, and for every column that a boundary repeats."""
+    window = arranged.window
+    before, reach = -window.origin[-1], (window.taps[-1] - 1) * window.dilation[-1]
+    margin = max(before, reach - before) + arranged.border.channels
+    return margin + -margin % lanes
+
+
+def can_extend_rows(arranged: Arrangement, lanes: int, width: int) -> bool:
+    """Whether a row buffer can follow the boundary: for one lap, or anywhere if it holds all."""
+    length = arranged.border.shape[-1]
+    holds_all = lanes <= length == arranged.window.outputs[-1] <= width
+    return holds_all or row_margin(arranged, lanes) + lanes <= length
+
+
 def _by_rows(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) -> Iterator[_Join]:
-    dtype, window, border = arranged.operands.working, arranged.window, arranged.border
+    dtype, window = arranged.operands.working, arranged.window
     dilation = window.dilation[-1]
-    before, reach = -window.origin[-1], (window.taps[-1] - 1) * dilation
     for tiling in tuning.row_tilings(hardware, dtype, _has_lines(bodies)):
-        # Enough on both sides for every tap, and for every column that a boundary repeats.
-        margin = max(before, reach - before) + border.channels
-        margin += -margin % tiling.lanes
-        if 2 * (margin + tiling.lanes) > tiling.halo or margin + tiling.lanes > border.shape[-1]:
+        margin = row_margin(arranged, tiling.lanes)
+        fits = 2 * (margin + tiling.lanes) <= tiling.halo
+        if not fits or not can_extend_rows(arranged, tiling.lanes, tiling.tile[2]):
             continue
         loads = tuning.buffer_loads(hardware, math.prod(tile_counts(window, tiling.tile)))
         height = tiling.rows * loads
@@ -126,6 +140,8 @@ def _by_planes(
             continue
         strips = ceil_div(line, min(packets * lanes, tiling.tile[2]))
         width = ceil_div(line, strips * lanes) * lanes
+        if not can_extend_rows(arranged, lanes, width):
+            continue
 
         groups = math.prod(batch) * ceil_div(height, rows) * strips
         depth = ceil_div(planes, ceil_div(2 * hardware.compute_units, groups))

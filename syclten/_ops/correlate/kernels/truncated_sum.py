@@ -1,4 +1,4 @@
-"""Smooths a line of integers in floats, and truncates as SciPy does: see `correlate/smoothing.py`."""
+"""Smooths a line of integers in floats, with SciPy's bits: see `correlate/smoothing.py`."""
 
 import functools
 from typing import Any

@@ -14,6 +14,7 @@ from syclten._device.language import (
     PacketType,
     convert,
     device_func,
+    lesser,
     members,
     record,
     splat,
@@ -22,7 +23,7 @@ from syclten._device.language import (
 )
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
-from syclten._ops.lines.kernels.checks import in_all_lanes, lesser, size_of
+from syclten._ops.lines.kernels.checks import in_all_lanes, size_of
 from syclten._ops.lines.specs import Algebra
 from syclten._ops.reduce.products import limit_of
 

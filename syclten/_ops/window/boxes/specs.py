@@ -60,10 +60,10 @@ class Lines(NamedTuple):
     """Of a piece, in elements."""
     pitch: int
     """Between the rows in local memory."""
-    tail: int
-    """Where in such a row the values after a gap begin."""
     spare: Local
     """For a CPU's transposed lines, or a GPU's results."""
+    tail: int = 0
+    """Where in a row the values after a gap begin."""
 
 
 class Segments(NamedTuple):

@@ -1,15 +1,14 @@
-"""Schedules, tile shapes and costs of the box kernels, for each family of devices."""
+"""Schedules, tile shapes and unit costs of the box kernels, for each family of devices."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch
-from syclten._ops.tuning import SPIRV_LANES, cpu_lanes, group_size
+from syclten._ops.tuning import SPIRV_LANES, cpu_lanes, group_size, power_below
 from syclten._ops.window.boxes.specs import Schedule
-from syclten._ops.window.specs import Operands, Tiling
-from syclten._ops.window.tuning import costs as window_costs
+from syclten._ops.window.specs import Tiling
+from syclten._ops.window.tuning import local_budget
 
 
 class Costs(NamedTuple):
@@ -17,13 +16,11 @@ class Costs(NamedTuple):
 
     read_down: float
     read_along: float
-    moved_along: float
-    """Into the lines, or out of them."""
-    past_edge: float
-    """For a single element."""
+    moved: float
+    """Into local memory, or out of it."""
 
 
-COSTS = {"cpu": Costs(1.5, 0.7, 1.5, 2), "gpu": Costs(4, 2, 4, 20)}
+COSTS = {"cpu": Costs(1.5, 0.7, 1.5), "gpu": Costs(4, 2, 4)}
 
 CPU_BLOCK = 256
 CPU_STRIP_BYTES = 4096  # of a tile's rows, in a pass along y
@@ -49,15 +46,21 @@ def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
     lanes = cpu_lanes(hardware, values) * (2 if values.kind == "f" else 1)
     lanes = min(lanes, max(16, 32 // values.itemsize), 64 // min(8, values.itemsize))
     lanes = lanes if hardware.is_native else min(lanes, SPIRV_LANES)
-    return Schedule(lanes, 1, CPU_BLOCK, prefetch=hardware.is_cpu)
+    block = min(CPU_BLOCK, power_below(local_budget(hardware) // (8 * lanes * values.itemsize)))
+    return Schedule(lanes, 1, block, prefetch=hardware.is_cpu)
 
 
-def tile_down(hardware: Hardware, schedule: Schedule, values: DType, taps: int) -> tuple[int, int]:
+def tile_down(hardware: Hardware, schedule: Schedule, itemsize: int, taps: int) -> tuple[int, int]:
     """Its height and width."""
     if hardware.family == "gpu":
         return schedule.block, schedule.items
     count = min(taps, schedule.block)
-    return count * max(1, 64 // count), CPU_STRIP_BYTES // values.itemsize
+    return count * max(1, 64 // count), CPU_STRIP_BYTES // itemsize
+
+
+def joined_heights(hardware: Hardware, lanes: int) -> list[int]:
+    """A GPU's local memory could not hold a wide halo."""
+    return sorted({max(lanes, n) for n in CPU_JOINED_HEIGHTS}) if hardware.family == "cpu" else []
 
 
 def union_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
@@ -75,17 +78,6 @@ def union_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     plane = Tiling((1, 48, 32 * lanes), (1, 1, 1), lanes, rows=8, run=1, halo=3 * unit)
     wide = replace(plane, tile=(1, 64, 16 * lanes), halo=9 * unit)
     return [plane, wide, replace(plane, tile=(8, 16, 8 * lanes), halo=unit)]
-
-
-def scatter(operands: Operands) -> float:
-    """How much dearer the source and target are than contiguous ones."""
-    return 1 if operands.source.contiguous and operands.target.contiguous else 6
-
-
-def of_launch(hardware: Hardware, launch: Launch, each: float) -> float:
-    """Its cycles, from those of `each` work-item."""
-    at_once = min(launch.groups, hardware.compute_units * group_size(hardware) / launch.items)
-    return launch.groups * (each + window_costs(hardware).group) / at_once
 
 
 def run_turns(hardware: Hardware, count: int) -> int:

@@ -15,16 +15,16 @@ from syclten._core.launches import Index, Launch, Local
 from syclten._core.views import Axis, Source
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Box
-from syclten._ops.window.boxes import specs, tuning
+from syclten._ops.window.boxes import costs, specs, tuning
 from syclten._ops.window.choice import Candidate
 from syclten._ops.window.fitting import local_bytes, tile_counts
 from syclten._ops.window.planning import is_small
 from syclten._ops.window.specs import WindowSpec
-from syclten._ops.window.tuning import costs, local_budget, registers
+from syclten._ops.window.tuning import local_budget
 
 
 class Cover(NamedTuple):
-    """The lines along one dimension. A table has each one's length and first tap, shortest first."""
+    """The lines along one dimension, which a table lists from the shortest to the longest."""
 
     start: int
     lines: int
@@ -77,14 +77,9 @@ def union_candidates(
             )
             if halo[2] > tiling.halo or local_bytes(memory) > local_budget(hardware):
                 continue
-            tiles, step = tile_counts(window, tiling.tile), union.box.step_cycles(hardware)
-            cells = math.prod(n + more for n, more in zip(size, halo, strict=True))
-            load, staging = costs(hardware).local_load, costs(hardware).staged_packet
-            work = cells * (staging + growths * (2 * load + step))
-            work += math.prod(size) * ((lines + 2 * growths) * max(load, step))
-            work *= registers(hardware, tiling, operands.working) / tiling.lanes
-            work *= tuning.scatter(operands) / tiling.group_size
+            tiles = tile_counts(window, tiling.tile)
             spec = WindowSpec(specs.UNION, union.box.spec, operands, tiling, stride=1)
             arguments = (*arranged.arguments(own), tiles, plane, *memory)
             launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
-            yield Candidate(tuning.of_launch(hardware, launch, work), (launch,))
+            each = costs.united(hardware, union.box, arranged, tiling, lines, growths)
+            yield Candidate(costs.of_launch(hardware, launch, each), (launch,))

@@ -92,7 +92,8 @@ def columns_filler(packet: PacketType, fill_column: Kernel) -> Kernel:
         """For rows of outputs from `first`, whose y counts in the buffer's list of rows."""
         (rows, count), length, boundary = size, border.shape[-1], border.boundaries[-1]
         left, right = first[-1] - buffer.margin, first[-1] + count + buffer.margin
-        x, stop = (left, right) if boundary == WRAP else (max(left, 0), min(right, length))
+        wraps = boundary == WRAP and count < length
+        x, stop = (left, right) if wraps else (max(left, 0), min(right, length))
         while x < stop:  # what wraps round comes from the far end, which the buffer does not hold
             lap = -length if x < 0 else length if x >= length else 0
             x = min(x, lap + length - lanes)  # the last packet overlaps the one before
@@ -102,7 +103,7 @@ def columns_filler(packet: PacketType, fill_column: Kernel) -> Kernel:
         x = first[-1] + window.origin[-1]
         stop = x + count + (window.taps[-1] - 1) * window.dilation[-1]
         x = x if x < 0 else length
-        while x < stop and boundary != WRAP:
+        while x < stop and not wraps:
             twin = inward_by_pixels(x, length, border.channels, boundary)
             for r in rolled(rows):
                 value = constant(scalar, border.fill)

@@ -14,7 +14,6 @@ from syclten._device.language import (
     clip,
     constant,
     device_func,
-    divide,
     group_barrier,
     integer,
     kernel,
@@ -56,7 +55,7 @@ def column_reader(spec: BoxSpec) -> Kernel:
 
 def boxes_down(spec: BoxSpec) -> Kernel:
     """With a gap, a tile is one block high."""
-    operands, (lanes, items, most, _, prefetches) = spec.operands, spec.schedule
+    operands, (lanes, items, most, _, _) = spec.operands, spec.schedule
     write, empty = writer(operands.target, operands.result, lanes), box_body(spec).empty
     read_gap = reader(totals_spec(spec.body), PacketType(spec.body.total, lanes))
     has_gap = spec.has_gap

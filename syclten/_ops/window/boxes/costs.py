@@ -1,0 +1,82 @@
+"""What the box kernels should cost, in the rough cycles of `window/costs.py`."""
+
+import math
+
+from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch
+from syclten._core.views import ceil_div
+from syclten._ops.tuning import cpu_lanes, group_size
+from syclten._ops.window import tuning as window_tuning
+from syclten._ops.window.axes import Arrangement
+from syclten._ops.window.bodies import Box
+from syclten._ops.window.boxes import specs, tuning
+from syclten._ops.window.boxes.specs import Schedule, segment_lanes
+from syclten._ops.window.boxes.tiles import Tile
+from syclten._ops.window.specs import Operands, Tiling
+
+
+def of_launch(hardware: Hardware, launch: Launch, each: float) -> float:
+    """From the cycles of `each` work-item."""
+    at_once = min(launch.groups, hardware.compute_units * group_size(hardware) / launch.items)
+    return launch.groups * (each + window_tuning.costs(hardware).group) / at_once
+
+
+def swept(
+    hardware: Hardware, box: Box, schedule: Schedule, arranged: Arrangement, tile: Tile
+) -> float:
+    """For each work-item of a tile."""
+    costs, step, window = tuning.costs(hardware), box.step_cycles(hardware), arranged.window
+    (lanes, items, block, _, _), dtype = schedule, arranged.operands.working
+    (down, along), channels = window.taps[-2:], window.dilation[-1]
+    halo, scatter = (along - 1) * channels, _scatter(arranged.operands)
+
+    def sweep(outputs: int, taps: int, read: float) -> float:
+        reads = ceil_div(outputs, min(taps, block)) * taps + outputs
+        return reads * (step + read) + 2 * outputs * step
+
+    if tile.kernel == specs.ALONG:
+        row = tile.workspace[0].pitch
+        cycles = tile.height * row / (lanes * items) * costs.moved * scatter
+    else:
+        columns = min(tile.width + halo, max(lanes * items, arranged.border.shape[-1]))
+        height = min(tile.height, window.outputs[-2])
+        cycles = columns / (lanes * items) * sweep(height, down, costs.read_down * scatter)
+    if tile.kernel != specs.DOWN:
+        length = tile.workspace[0].length
+        line = sweep(ceil_div(length, channels), along, costs.read_along)
+        if items > 1:
+            cycles += line + 2 * block * costs.moved
+        else:  # narrower elements take more rounds of shuffles
+            shuffle = costs.moved * max(1, math.log2(segment_lanes(dtype, lanes)) - 1)
+            moved = (2 * length + halo) * shuffle + length * (scatter - 1)
+            cycles += ceil_div(tile.height, lanes) * (channels * line + moved)
+    return cycles * ceil_div(lanes, cpu_lanes(hardware, dtype))
+
+
+def totalled(hardware: Hardware, box: Box, arranged: Arrangement, launches: int) -> float:
+    """For the totals of a gap."""
+    dtype = arranged.operands.working
+    lanes = cpu_lanes(hardware, dtype) if hardware.family == "cpu" else 1
+    each = box.step_cycles(hardware) + tuning.costs(hardware).read_down * _scatter(
+        arranged.operands
+    )
+    work = arranged.source.size / lanes * each / (hardware.compute_units * group_size(hardware))
+    return work + launches * window_tuning.costs(hardware).launch
+
+
+def united(
+    hardware: Hardware, box: Box, arranged: Arrangement, tiling: Tiling, lines: int, growths: int
+) -> float:
+    """For each work-item of a union's tile."""
+    costs, step, window = window_tuning.costs(hardware), box.step_cycles(hardware), arranged.window
+    size = list(map(min, tiling.tile, window.outputs[-3:]))
+    axes = zip(size, window.taps[-3:], window.dilation[-3:], strict=True)
+    cells = math.prod(n + (taps - 1) * dilation for n, taps, dilation in axes)
+    work = cells * (costs.staged_packet + growths * (2 * costs.local_load + step))
+    work += math.prod(size) * (lines + 2 * growths) * max(costs.local_load, step)
+    return work * _scatter(arranged.operands) / (tiling.lanes * tiling.group_size)
+
+
+def _scatter(operands: Operands) -> float:
+    """How much dearer the source and the target are than contiguous ones."""
+    return 1 if operands.source.contiguous and operands.target.contiguous else 12
