@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 ROUNDS, SAMPLES = 7, 3
 TURN_SECONDS = 0.03  # a longer call gets fewer samples in each turn
-WARM_SECONDS = 0.001  # and a tiny one more, as its first few find the caches cold
+WARM_SECONDS = 0.005  # and a tiny one more, as its first few find the caches cold
 SLOW_SECONDS = {"cpu": 0.1, "gpu": 0.01}
 BEHIND, FAR_BEHIND = 3, 10  # times the fastest contestant's time
 
@@ -63,10 +63,7 @@ def medians(machine, runs, peers=()):
             if is_slow or first > limit:
                 samples[name].append(first)
             else:
-                count = max(
-                    1,
-                    min(SAMPLES, int(TURN_SECONDS / first)),
-                    int(WARM_SECONDS / first / machine.calls_per_sample),
-                )
+                usual = min(first, best[name] or first) * machine.calls_per_sample
+                count = max(1, min(SAMPLES, int(TURN_SECONDS / first)), int(WARM_SECONDS / usual))
                 samples[name] += [sample(machine, run) for _ in range(count)]
     return {name: statistics.median(times) for name, times in samples.items()}

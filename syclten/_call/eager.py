@@ -51,7 +51,8 @@ class EagerCall(Call):
     def run_all(self, operation: Operation, casting: Casting = "same_kind") -> tuple[Array, ...]:
         results = operation.results(self.inputs)
         targets = self.check_outs(results, casting)
-        operation = operation.resolved(self.hardware, self.inputs, not self._hosts)
+        at_hand = self.hardware.is_native or not self._hosts
+        operation = operation.resolved(self.hardware, self.inputs, at_hand)
         loaded = None
         if isinstance(operation, Planned):
             filled = self._outputs(results, targets, operation.may_overwrite)

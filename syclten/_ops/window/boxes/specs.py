@@ -72,6 +72,8 @@ class Segments(NamedTuple):
     table: ArrayArguments
     """Of int32, with a row for each line: its length, and its first tap."""
     count: int  # type: ignore[assignment]
+    lengths: int
+    """How many of them differ."""
     columns: Index
     """That of the tap along each axis, or 0 if the footprint has no such dimension."""
 

@@ -75,7 +75,8 @@ def union_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
         return [plane, replace(plane, halo=96, resident=3), volume]
     lanes = cpu_lanes(hardware, dtype)
     unit = max(lanes, 16)
-    plane = Tiling((1, 48, 32 * lanes), (1, 1, 1), lanes, rows=8, run=1, halo=3 * unit)
+    plane = Tiling((1, 32, 8 * lanes), (1, 1, 1), lanes, rows=8, run=1, halo=3 * unit)
+    plane = replace(plane, prefetch=hardware.is_cpu)
     wide = replace(plane, tile=(1, 64, 16 * lanes), halo=9 * unit)
     return [plane, wide, replace(plane, tile=(8, 16, 8 * lanes), halo=unit)]
 

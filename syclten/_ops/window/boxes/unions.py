@@ -28,6 +28,7 @@ class Cover(NamedTuple):
 
     start: int
     lines: int
+    lengths: int
     growths: int
     """Each of which at most doubles the length."""
 
@@ -48,7 +49,7 @@ class Union(NamedTuple):
             rows = np.stack([lengths, *others[:dimension], firsts, *others[dimension:]], axis=1)
             distinct = np.union1d(lengths, 1)
             growths = np.ceil(np.log2(distinct[1:] / distinct[:-1])).sum()
-            covers.append(Cover(len(table), len(rows), int(growths)))
+            covers.append(Cover(len(table), len(rows), len(set(lengths)), int(growths)))
             table += rows[np.argsort(lengths)].ravel().tolist()
         return cls(box, tuple(covers))
 
@@ -63,10 +64,10 @@ def union_candidates(
             continue
         if is_small(hardware, arranged.target.size * arranged.terms):
             return
-        start, lines, growths = union.covers[down]
+        start, lines, lengths, growths = union.covers[down]
         rows = table.remap([Axis(lines, 0, len(union.covers) + 1), Axis(1, 0)], [start])
         columns = Index(0 if axis.source is None else 1 + axis.source for axis in arranged.taps)
-        own = specs.Segments(rows.arguments(), lines, columns)
+        own = specs.Segments(rows.arguments(), lines, lengths, columns)
         halo = [(n - 1) * step for n, step in zip(window.taps, window.dilation, strict=True)][-3:]
         for tiling in tuning.union_tilings(hardware, operands.working):
             size = list(map(min, tiling.tile, window.outputs[-3:]))

@@ -29,7 +29,7 @@ from syclten._device.language import (
     unrolled,
 )
 from syclten._ops.window.boxes.specs import GROWN_AT_ONCE, Segments
-from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_writer
+from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_prefetcher, block_writer
 from syclten._ops.window.kernels.staging import tile_stager
 from syclten._ops.window.specs import Window, WindowSpec
 
@@ -88,6 +88,7 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
     stage_tile, list_lines = tile_stager(spec), _lister(rank, pitch, tiling.group_size)
     grow, find_block = _grower(packet, merge, pitch, tiling.group_size), block_finder(tiling)
     write_block = block_writer(tiling, operands.target, operands.result)
+    prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
     each_block, packets = unrolled if tiling.group_size > 1 else rolled, blocks * rows
 
     @kernel
@@ -114,6 +115,8 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
         group_barrier(group)
 
         totals, some, length, first = registers(packet, packets), registers(packet, rows), 1, 0
+        ahead = unravel(group.get_group_id(0) + 1, tiles) * shape + window.origin + extent - size
+        turn, turns = 0, own.lengths
         while first < own.count:
             by, stop = min(length, integer(load(INT32, lines, 2 * first)) - length), first
             length += by
@@ -125,6 +128,9 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
             for block in each_block(blocks):
                 z, y, x, live = find_block(worker, block, size)
                 if live and stop > first:
+                    if prefetches:  # a part of the next tile at each length
+                        if block % turns == turn:
+                            prefetch_block(source, ahead, (z, y, x))
                     for r in unrolled(rows):
                         some[r] = totals[block * rows + r] if first else empty()
                     for n in rolled(first, stop):
@@ -136,6 +142,6 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
                     if stop == own.count:
                         write_block(target, corner, size, (z, y, x), some, 0)
             group_barrier(group)
-            first = stop
+            first, turn = stop, turn + (stop > first)
 
     return unite_lines
