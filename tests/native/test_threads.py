@@ -145,6 +145,7 @@ def rounded_in_many_places():
         syclten.correlate(image, image[:9, :9]),
         syclten.convolve(line[:500_000], line[:3000], method="fft"),
         syclten.matmul(image, image.T),
+        syclten.matmul(line[:1_000_000].reshape(1000, -1), line[:900_000].reshape(1000, -1)),
         syclten.matmul(line, line),
         syclten.matmul(line[:2_400_000].reshape(24, -1), line[:2_400_000].reshape(-1, 24)),
     ]

@@ -29,7 +29,12 @@ from syclten._device.language import (
     unrolled,
 )
 from syclten._ops.window.boxes.specs import GROWN_AT_ONCE, Segments
-from syclten._ops.window.kernels.register_blocks import block_count, block_finder, block_prefetcher, block_writer
+from syclten._ops.window.kernels.register_blocks import (
+    block_count,
+    block_finder,
+    block_prefetcher,
+    block_writer,
+)
 from syclten._ops.window.kernels.staging import tile_stager
 from syclten._ops.window.specs import Window, WindowSpec
 
@@ -128,9 +133,8 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
             for block in each_block(blocks):
                 z, y, x, live = find_block(worker, block, size)
                 if live and stop > first:
-                    if prefetches:  # a part of the next tile at each length
-                        if block % turns == turn:
-                            prefetch_block(source, ahead, (z, y, x))
+                    if prefetches and block % turns == turn:  # some at each length
+                        prefetch_block(source, ahead, (z, y, x))
                     for r in unrolled(rows):
                         some[r] = totals[block * rows + r] if first else empty()
                     for n in rolled(first, stop):
