@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import cupy
 import numpy as np
-from cupy_backends.cuda.api import runtime
 from cupy_backends.cuda.libs import cublas
 
 from syclten._core.buffers import Array
 
-DISALLOW_REDUCED_PRECISION_REDUCTION = 16  # a flag of cuBLAS's math mode, which CuPy does not name
+# CuPy does not name all of these: a flag of cuBLAS's math mode, and CUDA's codes for two dtypes.
+DISALLOW_REDUCED_PRECISION_REDUCTION, INT8, INT32 = 16, 3, 10
 GRAIN = 16  # bytes, to which integer rows must be aligned
 
 _ONE, _ZERO = np.ones(1, np.int32), np.zeros(1, np.int32)
@@ -37,8 +37,8 @@ def product_of_bytes(a: Array, b: Array) -> Array:
     cublas.gemmEx(
         cupy.cuda.device.get_cublas_handle(),
         *(cublas.CUBLAS_OP_T, cublas.CUBLAS_OP_N, n, m, k, _ONE.ctypes.data),
-        *(right.data.ptr, runtime.CUDA_R_8I, k, left.data.ptr, runtime.CUDA_R_8I, k),
-        *(_ZERO.ctypes.data, product.data.ptr, runtime.CUDA_R_32I, n),
+        *(right.data.ptr, INT8, k, left.data.ptr, INT8, k),
+        *(_ZERO.ctypes.data, product.data.ptr, INT32, n),
         *(cublas.CUBLAS_COMPUTE_32I, cublas.CUBLAS_GEMM_DEFAULT),
     )
     return product[: len(a), : b.shape[1]]

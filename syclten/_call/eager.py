@@ -11,7 +11,7 @@ from syclten._call.call import Call, Casting, Deferred, Outs, named_outs
 from syclten._call.launching import allocate, launch, views_of
 from syclten._call.operands import host_array, with_weak_scalars
 from syclten._call.outputs import check_apart, checked_target
-from syclten._call.recording import Trace, note, unrepeatable
+from syclten._call.recording import StagedTrace, Trace, note, unrepeatable
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import check_supported
@@ -53,14 +53,15 @@ class EagerCall(Call):
         targets = self.check_outs(results, casting)
         at_hand = self.hardware.is_native or not self._hosts
         operation = operation.resolved(self.hardware, self.inputs, at_hand)
-        loaded = None
+        loaded = stages = None
         if isinstance(operation, Planned):
             filled = self._outputs(results, targets, operation.may_overwrite)
             known = operation.knowing(self._inspect)
             loaded = launch(self.placement, known, self.buffers, filled, self.words)
         else:
             assert isinstance(operation, Staged)
-            filled = self._run_staged(operation, results, targets)
+            stages = self._stages(results, targets)
+            filled = stages.run(operation)
         for buffer, target in zip(filled, targets, strict=True):
             if target is not None and target.array is not buffer.array:
                 launch(self.placement, Copy(buffer.dtype), [buffer], [target])
@@ -75,6 +76,8 @@ class EagerCall(Call):
         ):
             ran = self.placement, loaded, self.buffers, filled
             note(Trace(*ran, delivered, self._inspected, operation.may_overwrite))
+        elif stages and isinstance(operation, Staged) and self.out is None and not self._hosts:
+            note(StagedTrace(operation, stages, delivered[0]))
         else:
             unrepeatable()
         return delivered
@@ -108,16 +111,12 @@ class EagerCall(Call):
             for target, result in zip(targets, results, strict=True)
         ]
 
-    def _run_staged(
-        self, operation: Staged, results: Sequence[Result], targets: Sequence[Buffer | None]
-    ) -> Sequence[Buffer]:
+    def _stages(self, results: Sequence[Result], targets: Sequence[Buffer | None]) -> Stages:
         offered = [
             target if target and target.dtype == result.dtype and self._is_clear(target) else None
             for target, result in zip(targets, results, strict=True)
         ]
-        placement = self.placement
-        with placement.selected():
-            return operation.run(Stages(placement, placement, self.buffers, results, offered))
+        return Stages(self.placement, self.placement, self.buffers, results, offered)
 
     def _is_clear(self, target: Buffer, may_coincide: bool = False) -> bool:
         return not any(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from syclten._arrays.protocol import Placement
 from syclten._call.launching import Loaded
+from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
 
 
@@ -24,15 +25,23 @@ class Trace(NamedTuple):
     may_overwrite: bool
 
 
+class StagedTrace(NamedTuple):
+    """One that ran in stages, from arrays on a device into a new one."""
+
+    operation: Staged
+    stages: Stages
+    result: Array
+
+
 class _Notes(threading.local):
-    traces: list[Trace | None] | None = None
+    traces: list[Trace | StagedTrace | None] | None = None
     """Of the public function at work. None among them stands for what no replay could do."""
 
 
 notes = _Notes()
 
 
-def note(trace: Trace | None) -> None:
+def note(trace: Trace | StagedTrace | None) -> None:
     if notes.traces is not None:
         notes.traces.append(trace)
 

@@ -15,7 +15,8 @@ import numpy as np
 
 from syclten._arrays.protocol import LAYOUTS, Placement, describe_host
 from syclten._call.launching import BYTE
-from syclten._call.recording import Trace, notes
+from syclten._call.recording import StagedTrace, Trace, notes
+from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
 from syclten._core.forks import after_fork
 from syclten._runtimes.protocol import Runnable, forced_family
@@ -81,7 +82,31 @@ class _Replay:
         return tuple(found) if self.is_tuple else found[0]
 
 
-replays: dict[Hashable, _Replay] = {}
+@dataclass(slots=True)
+class _StagedReplay:
+    """It skips only the checks and the choice of a method."""
+
+    operation: Staged
+    stages: Stages
+
+    @classmethod
+    def of(cls, trace: StagedTrace, arrays: Sequence[Array], result: Array) -> "_StagedReplay":
+        operation, stages, delivered = trace
+        given = list(map(id, arrays))
+        are_inputs = given == [id(x.array) for x in stages.inputs] and len(set(given)) == len(given)
+        if not are_inputs or result is not delivered:
+            raise _Unrepeatable
+        return cls(operation, stages._replace(inputs=()))
+
+    def run(self, arguments: Sequence[Array], words: Sequence[int]) -> Array:
+        placement = self.stages.placement
+        stages = self.stages._replace(inputs=list(map(placement.describe, arguments)))
+        (result,) = stages.run(self.operation)
+        placement.finish()
+        return result.array
+
+
+replays: dict[Hashable, _Replay | _StagedReplay] = {}
 after_fork(replays.clear)  # a child must find out for itself which runtimes still work
 
 
@@ -130,15 +155,18 @@ def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
 
 def _recorded(key: Hashable, arrays: Sequence[Array], call: Callable[[], Array]) -> Array:
     values = [x.tobytes() if _is_small_host_array(x) else None for x in arrays]  # before any write
-    outer, traces = notes.traces, list[Trace | None]()
+    outer, traces = notes.traces, list[Trace | StagedTrace | None]()
     notes.traces = traces
     try:
         result = call()
     finally:
         notes.traces = outer
-    if len(traces) == 1 and traces[0]:
+    if len(traces) == 1 and (trace := traces[0]):
         with contextlib.suppress(_Unrepeatable):
-            replays[key] = _replay(traces[0], arrays, values, result)
+            if isinstance(trace, StagedTrace):
+                replays[key] = _StagedReplay.of(trace, arrays, result)
+            else:
+                replays[key] = _replay(trace, arrays, values, result)
         if len(replays) > MOST_REPLAYS:
             replays.clear()  # one step, whatever other threads do; those in use are soon back
     return result

@@ -25,6 +25,10 @@ class Stages(NamedTuple):
     offered: Sequence[Buffer | None]
     """For each result, the user's `out`, if it has that dtype and overlaps no input."""
 
+    def run(self, operation: "Staged") -> Sequence[Buffer]:
+        with self.placement.selected():
+            return operation.run(self)
+
     def compute(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
         """An operation's results, as temporaries. It does not wait."""
         results = operation.results(views_of(inputs))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from syclten._call.foreign_memory import has_foreign_memory, in_own_memory
+from syclten._call.recording import unrepeatable
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
 from syclten._core.hardware import Hardware
@@ -36,6 +37,7 @@ def obstacle(product: Product) -> str | None:
         return "it only adds and multiplies"
     if product.result.kind not in "fc" or product.result == np.float16:
         return f"it has no exact product for {product.result}"
+    unrepeatable()  # as the environment may change
     for name, exact in EXACT_SETTINGS.items():
         if os.environ.get(name, "") not in exact:
             return f"{name} allows it to reduce precision"

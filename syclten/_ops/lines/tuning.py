@@ -137,7 +137,8 @@ def share_out(
         parts, across = min(wanted, sweep.items // columns), columns
         wave = sweep.resident * units
         enough, plenty = wave // 4 if scans else wave // 2, wave
-        shortest = 2 * parts * sweep.count
+        # Four tiles take less time than the host needs for a second launch.
+        shortest = (4 if others * width == 1 else 2) * parts * sweep.count
     else:
         parts = columns = 1
         strips = ceil_div(width, sweep.strip * sweep.lanes)

@@ -75,6 +75,15 @@ def _summer(spec: TruncatedSpec, block: Block) -> Kernel:
             total += convert(DOUBLE, pair) * read_weight(own.table, uniform(1, tap))
         return convert(packet, np.trunc(total))
 
+    @device_func
+    def is_flat(line: Any, taps: int) -> bool:
+        first, spread = read(line, 0, 0), splat(packet, 0)
+        for tap in rolled(1, taps + size - 1):
+            spread += abs(read(line, 0, tap) - first)
+        return bool(sum_of_lanes(spread) == 0)
+
+    # Only neighbours along one line share their values.
+    is_plateau = is_flat if block.count > 1 else device_func(lambda line, taps: False)
     is_sure = device_func(lambda total, own: bool(sum_of_lanes(doubt(total, own)) == 0))
     mend = mender(block, is_sure, in_scipys_order)
 
@@ -86,7 +95,12 @@ def _summer(spec: TruncatedSpec, block: Block) -> Kernel:
         add_pairs(totals, line, totals, memory, pairs)
         for n in unrolled(size):
             doubts += doubt(totals[n], own)
-        if sum_of_lanes(doubts) != 0:
+        count = sum_of_lanes(doubts)
+        if count >= size and is_plateau(line, taps):
+            same = in_scipys_order(doubts, line, 0, own, taps)
+            for n in unrolled(size):
+                totals[n] = same
+        elif count != 0:
             mend(totals, line, own, taps)
         for n in unrolled(size):
             totals[n] = np.trunc(totals[n])

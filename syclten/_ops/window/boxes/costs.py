@@ -36,7 +36,7 @@ def swept(
 
     if tile.kernel == specs.ALONG:
         row = tile.workspace[0].pitch
-        cycles = tile.height * row / (lanes * items) * costs.moved * scatter
+        cycles = tile.height * ceil_div(row, lanes * items) * costs.moved * scatter
     else:
         columns = min(tile.width + halo, max(lanes * items, arranged.border.shape[-1]))
         height = min(tile.height, window.outputs[-2])
@@ -45,7 +45,7 @@ def swept(
         length = tile.workspace[0].length
         line = sweep(ceil_div(length, channels), along, costs.read_along)
         if items > 1:
-            cycles += line + 2 * block * costs.moved
+            cycles += line + tile.height * (ceil_div(tile.width, items) + 2) * costs.moved
         else:  # narrower elements take more rounds of shuffles
             shuffle = costs.moved * max(1, math.log2(segment_lanes(dtype, lanes)) - 1)
             moved = (2 * length + halo) * shuffle + length * (scatter - 1)

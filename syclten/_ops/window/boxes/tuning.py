@@ -28,6 +28,7 @@ CPU_JOINED_HEIGHTS = 16, 32, 64
 CPU_PIECE_BYTES = 32 << 10  # of a single row's transposed lines, which should stay in the L1 cache
 # Of a block's totals, which live in registers. With an odd block, a warp uses every bank.
 GPU_BLOCK_BYTES, INTEL_BLOCK_BYTES = 128, 64
+GPU_BLOCKS_DOWN, GPU_RESIDENT = 2, 6
 # The totals of more elements than this are made from totals of fewer.
 LONGEST_RUN, SHORT_RUN = 48, 16
 
@@ -40,7 +41,7 @@ def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
     if hardware.family == "gpu":
         room = INTEL_BLOCK_BYTES if hardware.is_intel_gpu else GPU_BLOCK_BYTES
         return Schedule(
-            1, group_size(hardware, 128), room // max(8, total.itemsize) - 1, resident=6
+            1, group_size(hardware, 128), room // max(8, total.itemsize) - 1, GPU_RESIDENT
         )
     # Two chains of additions hide each other's latency.
     lanes = cpu_lanes(hardware, values) * (2 if values.kind == "f" else 1)
@@ -53,7 +54,7 @@ def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
 def tile_down(hardware: Hardware, schedule: Schedule, itemsize: int, taps: int) -> tuple[int, int]:
     """Its height and width."""
     if hardware.family == "gpu":
-        return schedule.block, schedule.items
+        return GPU_BLOCKS_DOWN * schedule.block, schedule.items
     count = min(taps, schedule.block)
     return count * max(1, 64 // count), CPU_STRIP_BYTES // itemsize
 
