@@ -50,6 +50,16 @@ def test_new_data_takes_the_short_way_to_a_new_result(device, long_ways, name):
         assert_matches(result, theirs(x))
 
 
+def test_a_call_in_stages_still_looks_at_its_data(device, long_ways):
+    a, v = random(20_000), random(6000)
+    weights = device.put(v)
+    for spoilt in (False, False, True):
+        a[9000] = np.nan if spoilt else a[9000] + 1
+        result = syclten.convolve(device.put(a), weights, method="auto")
+        assert_matches(result, np.convolve(a.astype("f8"), v).astype("f4"))
+    assert len(long_ways) == (3 if device.xp is np else 1)
+
+
 def test_out_is_checked_for_overlap_each_time(device, long_ways):
     x = random(60)
     for shift in (30, 30, 30, 29, 1, 0, 30):

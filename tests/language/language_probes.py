@@ -27,6 +27,7 @@ from syclten._device.language import (
     dot,
     fma,
     gather,
+    greater,
     group_barrier,
     in_32_bits,
     inside,
@@ -35,6 +36,7 @@ from syclten._device.language import (
     joined,
     kernel,
     lane_numbers,
+    lesser,
     load,
     members,
     moved,
@@ -112,6 +114,7 @@ def packets(spec):
         store(target, 5 * lanes, with_lane(splat(packet, 7), 1, b[lanes - 1]))
         store(target, 6 * lanes, lane_numbers(packet))
         store(target, 7 * lanes, np.maximum(a, b) + 1)
+        store(target, 8 * lanes, convert(packet, lesser(a.real, b.real) - greater(a.real, b.real)))
 
     return rearrange
 

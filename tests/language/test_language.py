@@ -31,8 +31,9 @@ def test_packets(device, dtype, lanes):
         sevens,
         np.arange(lanes),
         np.maximum(a, b) + 1,
+        np.minimum(a.real, b.real) - np.maximum(a.real, b.real),
     ]
-    arrays = [source, poisoned((8, lanes), dtype)]
+    arrays = [source, poisoned((9, lanes), dtype)]
     _, result = run(device, Probe("packets", (dtype, lanes)), arrays, Scalar.of(c, c.dtype))
     assert_matches(result, np.array(expected).astype(dtype))
 

@@ -110,3 +110,13 @@ def test_a_dropped_imaginary_part_warns_as_in_numpy(native):
         assert syclten.sum(z, dtype="f4") == 4
     with pytest.warns(np.exceptions.ComplexWarning):
         assert syclten.cumsum(z, out=np.zeros(2, "f4")).tolist() == [1, 4]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1", "f2"])
+@pytest.mark.parametrize("name", ["mean", "max"])
+def test_the_channels_of_a_large_image(device, launches, name, dtype):
+    x = random((201, 117, 3), dtype)
+    x[5, 7, 1] = np.nan if x.dtype.kind == "f" else 255
+    given = device.put(x)
+    device.check(lambda out: getattr(syclten, name)(given, 2, out=out), getattr(np, name)(x, 2))
+    assert all("copy" in launch.spec.factory for launch in launches)

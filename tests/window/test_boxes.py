@@ -7,6 +7,12 @@ import pytest
 import scipy.ndimage
 
 from syclten import ndimage
+from syclten._arrays.placement import place
+from syclten._core.views import View, dense_strides
+from syclten._ops.window.cascades import plan_cascades
+from syclten._scipy.filter_arithmetic import Data
+from syclten._scipy.filter_passes import settle
+from syclten._scipy.neighbourhoods import box_line
 from tests.dask_arrays import chunked
 from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
@@ -113,3 +119,20 @@ def test_a_window_far_wider_than_the_image(device, mode):
         limit = share * around[:, :220].mean(1) + (1 - share) * around[:, -220:].mean(1)
         result = to_host(ndimage.uniform_filter1d(device.put(x), size, origin=origin, **options))
         assert_matches(result, np.broadcast_to(limit[:, None], x.shape).astype("f4"))
+
+
+@hypothesis.given(
+    shape=st.lists(st.sampled_from([1, 2, 3, 15, 17, 100, 3000]), min_size=1, max_size=3),
+    size=st.sampled_from([4098, 70_000, 2**30]),
+    dtype=st.sampled_from(["u1", "i4", "f2", "f4", "f8", "c8", "c16"]),
+    order=st.sampled_from("CF"),
+)
+@hypothesis.settings(max_examples=150)
+def test_a_box_with_no_rival_always_has_a_plan(tuned, shape, size, dtype, order):
+    hardware, dtype = place({"x": tuned.put([0])}).engine.hardware, np.dtype(dtype)
+    axes = tuple(range(len(shape)))[:: 1 if order == "C" else -1]
+    views = [View(slot, dtype, tuple(shape), dense_strides(shape, axes)) for slot in (0, 1)]
+    for axis in axes:
+        mean = box_line("mean", len(shape), size, axis, "reflect", 0)
+        passes, _ = settle(mean, Data(len(shape), dtype, dtype, False), 0)
+        assert plan_cascades(hardware, views[:1], views[1], passes).launches

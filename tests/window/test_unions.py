@@ -20,7 +20,7 @@ def ball(*radii):
 @pytest.mark.parametrize("dtype", ["f4", "u1", "f8"])
 @pytest.mark.parametrize(
     ("shape", "radii"),
-    [((130, 333), (10, 13)), ((90, 211, 3), (9, 7)), ((21, 40, 150), (3, 7, 4))],
+    [((130, 333), (10, 13)), ((90, 211, 3), (9, 7)), ((21, 40, 150), (1, 5, 4))],
     ids=str,
 )
 def test_balls(tuned, no_rivals, shape, radii, dtype):

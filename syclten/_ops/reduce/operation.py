@@ -21,6 +21,7 @@ from syclten._core.patterns import (
     broadcasting,
 )
 from syclten._core.sources import (
+    Constant,
     Mapped,
     converted,
     mapped,
@@ -38,12 +39,13 @@ from syclten._core.views import (
     merged,
     own_axes,
 )
+from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines.planning import LinePlanner
-from syclten._ops.lines.specs import Algebra
 from syclten._ops.lines.totals import as_totals, totals_result, totals_shape
 from syclten._ops.reduce.statistics import Statistic
 
 FEW_ARRAYS = 8  # that one load can read
+WORTH_A_KERNEL = 2**16  # elements: each length of a short axis compiles its own
 
 
 @dataclass(frozen=True)
@@ -146,8 +148,16 @@ def _plan_sweeps(
         runs.sort(key=lambda run: run.extent)
 
     source = source.remap([*kept, *runs])
-    if len(runs) > 1 and runs[0].extent * len(source.views) <= FEW_ARRAYS:
-        source = _combined_along(source, len(kept), algebra)
+    is_short = 0 < runs[0].extent * len(source.views) <= FEW_ARRAYS
+    if (
+        is_short
+        and isinstance(algebra.operator, str)
+        and (runs[1:] or source.size > WORTH_A_KERNEL)
+    ):
+        source = _combined_along(source, len(kept), planner)
+    if len(source.shape) == len(kept):
+        planner.include(plan_copy(planner.hardware, converted(source, written), target))
+        return
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = own_axes(source)[:last]
         partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
@@ -156,11 +166,13 @@ def _plan_sweeps(
     planner.reduce([source], target.remap([*own_axes(target), Axis(1)]), len(kept), written)
 
 
-def _combined_along(source: Source, axis: int, algebra: Algebra) -> Source:
-    """Under a ufunc, a short axis such as a pooling window's is reduced by the loads."""
-    if not isinstance(algebra.operator, str):
-        return source
+def _combined_along(source: Source, axis: int, planner: LinePlanner) -> Source:
+    """Under a ufunc, a short axis, as of pixels or of a pooling window, is reduced by the loads."""
+    algebra = planner.algebra
+    assert isinstance(algebra.operator, str)
     rest = [other for other in own_axes(source) if other.source != axis]
     slices = (source.remap(rest, [0] * axis + [i]) for i in range(source.shape[axis]))
     combine = functools.partial(mapped, algebra.operator, algebra.dtype)
-    return functools.reduce(combine, [converted(part, algebra.dtype) for part in slices])
+    parts: list[Source] = [converted(part, algebra.dtype) for part in slices]
+    identity = Constant(algebra.dtype, planner.identity, parts[0].shape)
+    return functools.reduce(combine, [identity, *parts])

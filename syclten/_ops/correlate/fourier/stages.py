@@ -55,10 +55,8 @@ class FourierSum(Staged):
         passes = self._judge(stages, blocks)
         if tuning.transforms_while_judging(device.engine.hardware) or passes():
             convolved = device.describe(self._convolve(stages, device, blocks))
-            outputs = stages.finish(Scattering(self.layout, stages.results[0]), convolved)
             if passes():
-                return outputs
-            stages = stages._replace(offered=outputs)  # to be overwritten
+                return stages.finish(Scattering(self.layout, stages.results[0]), convolved)
         blocks.clear()
         return stages.finish(self.direct, *stages.inputs)
 

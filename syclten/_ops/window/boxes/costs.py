@@ -45,7 +45,7 @@ def swept(
         length = tile.workspace[0].length
         line = sweep(ceil_div(length, channels), along, costs.read_along)
         if items > 1:
-            cycles += line + tile.height * (ceil_div(tile.width, items) + 2) * costs.moved
+            cycles += line + tile.height * (ceil_div(tile.width, items) + 4) * costs.moved
         else:  # narrower elements take more rounds of shuffles
             shuffle = costs.moved * max(1, math.log2(segment_lanes(dtype, lanes)) - 1)
             moved = (2 * length + halo) * shuffle + length * (scatter - 1)

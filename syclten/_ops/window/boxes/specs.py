@@ -60,8 +60,8 @@ class Lines(NamedTuple):
     """Of a piece, in elements."""
     pitch: int
     """Between the rows in local memory."""
-    spare: Local
-    """For a CPU's transposed lines, or a GPU's results."""
+    transposed: Local
+    """The lines, on a CPU, with a packet for each of their elements."""
     tail: int = 0
     """Where in a row the values after a gap begin."""
 

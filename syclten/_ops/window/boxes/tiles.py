@@ -45,7 +45,7 @@ class Tiler:
             width = pieces * length
             tail = width - length + taps if self.has_gap else 0
             line = length + (taps if self.has_gap else self._halo)
-            lines = self._lines(height, pieces, length, line, width + (tail or self._halo))
+            lines = self._lines(pieces, length, line, width + (tail or self._halo))
             rows = Local(height * lines.pitch * self._itemsize)
             yield Tile(specs.ALONG, height, width, (lines._replace(tail=tail), rows))
 
@@ -57,7 +57,7 @@ class Tiler:
             room = (local_budget(self.hardware) - rows.nbytes) // ((height + lanes) * size)
             width = self._even_width(room - 2 * margin - 2 * self._slack, lanes)
             if width and can_extend_rows(self.arranged, lanes, width):
-                lines = self._lines(height, 1, width, width + self._halo, width + 2 * margin)
+                lines = self._lines(1, width, width + self._halo, width + 2 * margin)
                 buffer = RowBuffer(height, margin, Local(height * lines.pitch * size), rows)
                 yield Tile(specs.JOINED, height, width, (lines, buffer))
 
@@ -78,12 +78,12 @@ class Tiler:
         by_pieces = 1, lanes, self._even_width(piece * lanes, grain * lanes) // lanes
         return [cut for cut in (by_rows, by_pieces) if cut[-1]]
 
-    def _lines(self, height: int, pieces: int, length: int, line: int, row: int) -> Lines:
+    def _lines(self, pieces: int, length: int, line: int, row: int) -> Lines:
         """`line` and `row` count all the values that one of them reads."""
         pitch, size = row + self._slack, self._itemsize
         if self.schedule.items > 1:
             pitch += (pieces * length - pitch) % BANKS  # as if one row ran on into the next
-            return Lines(pieces, length, pitch, Local(height * pitch * size))
+            return Lines(pieces, length, pitch, Local(0))
         pitch += (CACHE_LINE // size - pitch) % (2 * CACHE_LINE // size)  # an odd number of them
         return Lines(
             pieces, length, pitch, Local((line + self._slack) * self.schedule.lanes * size)

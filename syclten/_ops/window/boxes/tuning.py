@@ -20,15 +20,14 @@ class Costs(NamedTuple):
     """Into local memory, or out of it."""
 
 
-COSTS = {"cpu": Costs(1.5, 0.7, 1.5), "gpu": Costs(4, 2, 4)}
+COSTS = {"cpu": Costs(1.5, 0.7, 1.5), "gpu": Costs(12, 2, 6)}
 
 CPU_BLOCK = 256
 CPU_STRIP_BYTES = 4096  # of a tile's rows, in a pass along y
 CPU_JOINED_HEIGHTS = 16, 32, 64
 CPU_PIECE_BYTES = 32 << 10  # of a single row's transposed lines, which should stay in the L1 cache
 # Of a block's totals, which live in registers. With an odd block, a warp uses every bank.
-GPU_BLOCK_BYTES, INTEL_BLOCK_BYTES = 128, 64
-GPU_BLOCKS_DOWN, GPU_RESIDENT = 2, 6
+GPU_BLOCK_BYTES, INTEL_BLOCK_BYTES = 256, 64
 # The totals of more elements than this are made from totals of fewer.
 LONGEST_RUN, SHORT_RUN = 48, 16
 
@@ -40,9 +39,8 @@ def costs(hardware: Hardware) -> Costs:
 def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
     if hardware.family == "gpu":
         room = INTEL_BLOCK_BYTES if hardware.is_intel_gpu else GPU_BLOCK_BYTES
-        return Schedule(
-            1, group_size(hardware, 128), room // max(8, total.itemsize) - 1, GPU_RESIDENT
-        )
+        block = room // max(8, total.itemsize, 2 * values.itemsize) - 1
+        return Schedule(1, group_size(hardware, 128), block, resident=4)
     # Two chains of additions hide each other's latency.
     lanes = cpu_lanes(hardware, values) * (2 if values.kind == "f" else 1)
     lanes = min(lanes, max(16, 32 // values.itemsize), 64 // min(8, values.itemsize))
@@ -54,7 +52,7 @@ def schedule(hardware: Hardware, values: DType, total: DType) -> Schedule:
 def tile_down(hardware: Hardware, schedule: Schedule, itemsize: int, taps: int) -> tuple[int, int]:
     """Its height and width."""
     if hardware.family == "gpu":
-        return GPU_BLOCKS_DOWN * schedule.block, schedule.items
+        return schedule.block, schedule.items
     count = min(taps, schedule.block)
     return count * max(1, 64 // count), CPU_STRIP_BYTES // itemsize
 

@@ -17,9 +17,11 @@ from syclten._device.language import (
     in_32_bits,
     load,
     moved,
+    registers,
     replace,
     rolled,
     store,
+    unrolled,
     with_lane,
 )
 from syclten._ops.window.boxes.kernels.sweep import box_body, packet_of, sweeper
@@ -66,10 +68,10 @@ def _by_lanes(spec: BoxSpec) -> Kernel:
         length, distance = min(lines.length, size[-1]), lines.length if is_one_row else lines.pitch
         shared, reach = empty(), length + (taps - 1) * step
         for n in rolled(0, taps if has_gap else reach, segment):
-            rows_to_lanes(packet, rows, at + n, distance, lines.spare, n)
+            rows_to_lanes(packet, rows, at + n, distance, lines.transposed, n)
         if has_gap:
             for n in rolled(0, length, segment):
-                rows_to_lanes(packet, rows, lines.tail + n, distance, lines.spare, taps + n)
+                rows_to_lanes(packet, rows, lines.tail + n, distance, lines.transposed, taps + n)
             for lane in rolled(divide(size[-1] + most - 1, most) if is_one_row else size[-2]):
                 first = moved(corner, lane * most) if is_one_row else moved(corner, lane, 0)
                 shared = with_lane(shared, lane, read_gap(gap, first))
@@ -77,10 +79,10 @@ def _by_lanes(spec: BoxSpec) -> Kernel:
         outputs, count = divide(length + step - 1, step), min(most, taps)
         for first_output in rolled(0, outputs, count):
             for channel in rolled(step):
-                line = lines.spare, (first_output * step + channel) * lanes, step * lanes
+                line = lines.transposed, (first_output * step + channel) * lanes, step * lanes
                 sweep(line, own, min(count, outputs - first_output), taps, taps, shared)
         for n in rolled(0, length, segment):
-            lanes_to_rows(packet, rows, at + n, distance, lines.spare, n)
+            lanes_to_rows(packet, rows, at + n, distance, lines.transposed, n)
         write_rows(target, corner, size, rows, at, lines.pitch, 0)
 
     return sweep_rows
@@ -91,7 +93,11 @@ def _by_work_items(spec: BoxSpec) -> Kernel:
     scalar, most, has_gap = packet_of(spec), spec.schedule.block, spec.has_gap
     read_gap, write_rows, empty = _gap_reader(spec), _row_writer(spec), box_body(spec).empty
     read = device_func(lambda line, n: load(scalar, line[0], line[2] + n * line[3]))
-    put = device_func(lambda line, r, result: store(line[1], line[2] + r * line[3], result))
+
+    @device_func
+    def put(line: Any, r: int, result: Packet) -> None:
+        line[1][r] = result
+
     sweep = sweeper(spec, read, put)
 
     @device_func
@@ -111,14 +117,20 @@ def _by_work_items(spec: BoxSpec) -> Kernel:
         number = in_32_bits(divide(worker, step))
         y = in_32_bits(divide(number, in_32_bits(lines.pieces)))
         x = in_32_bits((number - y * lines.pieces) * lines.length + worker - number * step)
-        if y < size[-2] and x < size[-1]:
-            line = rows, lines.spare, in_32_bits(y * lines.pitch + x), step
+        results, is_live = registers(scalar, most), y < size[-2] and x < size[-1]
+        start = in_32_bits(y * lines.pitch + x)
+        if is_live:
+            line = rows, results, start, step
             if has_gap:
                 sweep(line, own, most, taps, lines.tail, read_gap(gap, moved(corner, y, x)))
             else:
                 sweep(line, own, most, taps, taps, empty())
         group_barrier(item.get_group())
-        write_rows(target, corner, size, lines.spare, 0, lines.pitch, worker)
+        if is_live:
+            for r in unrolled(most):
+                store(rows, start + r * step, results[r])
+        group_barrier(item.get_group())
+        write_rows(target, corner, size, rows, 0, lines.pitch, worker)
 
     return sweep_rows
 
