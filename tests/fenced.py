@@ -66,6 +66,7 @@ OTHER_CALLS = [
 REAL_CALLS = [
     (lambda x, out: ndimage.maximum_filter(x, 5, output=out), (61, 351)),
     (lambda x, out: ndimage.maximum_filter(x, 3, output=out), (21, 23, 337)),
+    (lambda x, out: ndimage.maximum_filter(x, footprint=np.tri(21), output=out), (61, 351)),
     (lambda x, out: ndimage.maximum_filter(x, 41, output=out), (61, 351)),
     (lambda x, out: ndimage.maximum_filter(x, (5001, 9001), output=out), (61, 351)),
     (lambda x, out: ndimage.gaussian_filter1d(x, 1, output=out), (61, 151)),

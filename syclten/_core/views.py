@@ -181,3 +181,9 @@ def merged(axes: Iterable[int], views: Sequence[Source]) -> list[Axis]:
 
 def ceil_div(a: int, b: int) -> int:
     return -(-a // b)
+
+
+def with_entry(index: Shape, axis: int, value: int) -> Shape:
+    entries = list(index)
+    entries[axis] = value
+    return tuple(entries)

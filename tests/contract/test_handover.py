@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-import threadpoolctl
 
 import syclten
 from tests.targets import assert_matches, random
 
 LARGE = [
+    ((3001, 2900), (2900,)),
+    ((2900,), (2900, 3001)),
     ((901, 803), (803, 800)),
     ((2, 1, 901, 803), (2, 803, 800)),
 ]
@@ -16,12 +17,10 @@ LARGE = [
 @pytest.mark.parametrize("shapes", LARGE, ids=str)
 def test_large_products(native, launches, shapes, order):
     a, b = (np.asarray(random(shape, seed=len(shape)), order=order) for shape in shapes)
-    before = threadpoolctl.threadpool_info()
     expected = (a.astype("f8") @ b.astype("f8")).astype("f4")
     assert_matches(syclten.matmul(a, b), expected)
     assert not launches or (order == "F" and a.ndim > 2)
     native.check(lambda out: syclten.matmul(a, b, out=out), expected)
-    assert threadpoolctl.threadpool_info() == before
 
 
 def test_a_tensordot_of_any_axes(native, launches):

@@ -138,6 +138,7 @@ def test_workers_take_part_unless_limited_and_then_sleep():
 
 def rounded_in_many_places():
     line, image = random(3_000_001), random((701, 903))
+    square = random((1000, 1000))
     return [
         syclten.sum(line),
         syclten.cumsum(line),
@@ -145,7 +146,7 @@ def rounded_in_many_places():
         syclten.correlate(image, image[:9, :9]),
         syclten.convolve(line[:500_000], line[:3000], method="fft"),
         syclten.matmul(image, image.T),
-        syclten.matmul(line[:1_000_000].reshape(1000, -1), line[:900_000].reshape(1000, -1)),
+        syclten.matmul(square, square, method="tiled"),
         syclten.matmul(line, line),
         syclten.matmul(line[:2_400_000].reshape(24, -1), line[:2_400_000].reshape(-1, 24)),
     ]

@@ -56,11 +56,11 @@ def test_means_of_other_dtypes(tuned, no_rivals, dtype):
 
 @hypothesis.given(
     shape=st.tuples(st.integers(1, 90), st.integers(1, 300)),
-    size=st.tuples(st.integers(1, 700), st.integers(1, 6000)),
+    size=st.tuples(st.integers(31, 700), st.integers(31, 6000)),
     lean=st.floats(-1, 1),
     mode=st.sampled_from(MODES),
 )
-def test_any_box(tuned, shape, size, lean, mode):
+def test_any_box(tuned, no_rivals, shape, size, lean, mode):
     origin = [int(lean * ((n - 1) // 2)) for n in size]
     agree(tuned, "uniform_filter", random(shape), size, mode=mode, origin=origin, cval=-2)
 

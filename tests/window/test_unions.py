@@ -35,7 +35,7 @@ def test_balls(tuned, no_rivals, shape, radii, dtype):
     origin=st.tuples(st.integers(-6, 6), st.integers(-6, 6)),
     layout=st.sampled_from("CF"),
 )
-def test_any_footprint(tuned, shape, holes, origin, layout):
+def test_any_footprint(tuned, no_rivals, shape, holes, origin, layout):
     footprint = random(shape) + 1 > 3 * holes
     footprint[0, 0] = False
     x = random((100, 280))

@@ -11,7 +11,7 @@ import numpy as np
 from syclten._call.foreign_memory import has_foreign_memory, in_own_memory
 from syclten._call.recording import unrepeatable
 from syclten._call.stages import Staged, Stages
-from syclten._core.buffers import Array, Buffer
+from syclten._core.buffers import Buffer
 from syclten._core.hardware import Hardware
 from syclten._core.operations import Result
 from syclten._core.sources import footprint
@@ -64,8 +64,7 @@ def is_faster(
         x.dtype != product.result or not x.size or footprint(x) < x.size for x in views
     ):
         return False
-    matrices = [view for view in views if len(view.shape) > 1 and min(view.shape[-2:]) > 1]
-    if hardware.is_native and is_matmul and not all(map(_is_for_blas, matrices)):
+    if hardware.is_native and is_matmul and not all(map(_is_for_blas, views)):
         return False
     free = list(zip(product.left[:rank], product.right[:rank], strict=True))
     m = math.prod(left.extent for left, right in free if right.source is None)
@@ -77,7 +76,12 @@ def is_faster(
 
 def _is_for_blas(view: Source) -> bool:
     """NumPy's `matmul` takes any other matrix through a plain loop."""
-    (inner, length), (outer, _) = sorted(zip(view.strides[-2:], view.shape[-2:], strict=True))
+    axes = sorted(
+        axis for axis in zip(view.strides[-2:], view.shape[-2:], strict=True) if axis[1] > 1
+    )
+    if len(axes) < 2:
+        return all(step > 0 for step, _ in axes)
+    (inner, length), (outer, _) = axes
     return inner == 1 and outer >= length
 
 
@@ -98,48 +102,16 @@ class LibraryProduct(Staged):
         """Libraries mishandle odd layouts, so only a plain `out` is handed on."""
         (shape, dtype, order), (offered,) = self.result, stages.offered
         a, b = (in_own_memory(stages.for_library(x, dtype)) for x in stages.inputs)
-        library = stages.placement.library
-        if self.axes is not None:
-            product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
-        elif (
-            offered
-            and offered.strides == dense_strides(shape, order)
-            and not has_foreign_memory(offered.array)
-        ):
-            product = library.matmul(a, b, out=offered.array)
-        else:
-            product = library.matmul(a, b, out=None)
+        library, out = stages.placement.library, None
+        if offered and offered.strides == dense_strides(shape, order):
+            out = None if has_foreign_memory(offered.array) else offered.array
+        with np.errstate(all="ignore"):  # as our own kernels do
+            if self.axes is None:
+                product = library.matmul(a, b, out=out)
+            else:
+                product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
         is_scalar = isinstance(product, np.generic)
         return [stages.placement.describe(np.asarray(product) if is_scalar else product)]
-
-
-@dataclass(frozen=True)
-class BlockedProduct(LibraryProduct):
-    """NumPy's, on our threads."""
-
-    def run(self, stages: Stages) -> Sequence[Buffer]:
-        from syclten._arrays.numpy_blas import product_in_blocks
-
-        (shape, _, order), (offered,) = self.result, stages.offered
-        if offered and offered.strides != dense_strides(shape, order):
-            stages = stages._replace(offered=[None])
-        (output,), (a, b) = stages.outputs(), (np.asarray(x.array) for x in stages.inputs)
-        if self.axes is not None:
-            of_a, of_b = self.axes
-            a = _as_matrix(a, [i for i in range(a.ndim) if i not in of_a], of_a)
-            b = _as_matrix(b, of_b, [i for i in range(b.ndim) if i not in of_b])
-        (m, k), n = a.shape[-2:], b.shape[-1]
-        out = np.asarray(output.array).reshape(
-            *np.broadcast_shapes(a.shape[:-2], b.shape[:-2]), m, n
-        )
-        block = tuning.library_block(stages.placement.engine.hardware, m, n, k * out.size)
-        product_in_blocks(a, b, out, block)
-        return [output]
-
-
-def _as_matrix(x: Array, rows: Sequence[int], columns: Sequence[int]) -> Array:
-    matrix = x.transpose(*rows, *columns).reshape(math.prod(x.shape[i] for i in rows), -1)
-    return matrix if matrix.flags.forc else np.ascontiguousarray(matrix)
 
 
 @dataclass(frozen=True)

@@ -60,8 +60,7 @@ class Contraction(Reducing):
                 tuple(axis.source or 0 for axis in side[self.rank :])
                 for side in (product.left, product.right)
             )
-            in_blocks = self.method == "auto" and hardware.is_native and not hardware.has_tuned_blas
-            return (blas.BlockedProduct if in_blocks else blas.LibraryProduct)(
+            return blas.LibraryProduct(
                 self.results(inputs)[0], None if self.is_matmul else (of_a, of_b)
             )
         return self

@@ -25,7 +25,6 @@ LONG_SIDE = 256  # which leaves little of its tiles empty
 # In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
 MOST_GATHERS = 8
 LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups
-LONGEST_BLOCK = 2**32  # terms, for one call of BLAS
 FEW_RESULTS = 16
 
 
@@ -121,8 +120,10 @@ def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsi
     """Whether the array library should be the faster. `terms` counts those of the whole batch."""
     few_results = m * n <= 64
     if hardware.is_native and not hardware.has_tuned_blas:
-        # We beat OpenBLAS on thin products, and on small ones.
-        return min(m, n, k) >= LONG_SIDE // 2 and m * n * k * itemsize >= 2**31
+        # We match OpenBLAS on thin and small products, and round a long dot product less.
+        if min(m, n) == 1:
+            return min(m * n, k) >= LONG_SIDE and k <= 2**13 and m * n * k >= 2**23
+        return min(m, n, 2 * k) >= LONG_SIDE and m * n * k * itemsize >= 2**31
     # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
         is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results
@@ -130,14 +131,6 @@ def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsi
     # cuBLAS loses on thin products.
     bytes_read = terms * itemsize
     return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)
-
-
-def library_block(hardware: Hardware, m: int, n: int, terms: int) -> tuple[int, int]:
-    """One for each core, unless Ctrl-C would wait too long. Each repacks its rows and columns."""
-    count = hardware.compute_units * ceil_div(terms, hardware.compute_units * LONGEST_BLOCK)
-    grids = ((down, count // down) for down in range(1, count + 1) if count % down == 0)
-    down, across = min(grids, key=lambda grid: m / grid[0] + n / grid[1])
-    return max(64, ceil_div(m, down)), max(64, ceil_div(n, across))
 
 
 def suits_tensor_cores(hardware: Hardware, m: int, k: int, n: int) -> bool:

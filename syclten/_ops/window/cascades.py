@@ -14,7 +14,7 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
 from syclten._core.planning import PlanBuilder
-from syclten._core.views import Axis, Shape, Source, View, memory_order, own_axes
+from syclten._core.views import Axis, Shape, Source, View, memory_order, own_axes, with_entry
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.window import costs, tuning
 from syclten._ops.window.axes import Arrangement, Sliding, arrangements
@@ -106,14 +106,10 @@ def _slabs(
             edges = tuning.slab_edges(hardware, shape[axis], nbytes, halo)
             if len(edges) > 2:
                 return [
-                    (_with(origin, axis, start), _with(shape, axis, stop - start))
+                    (with_entry(origin, axis, start), with_entry(shape, axis, stop - start))
                     for start, stop in itertools.pairwise(edges)
                 ]
     return []
-
-
-def _with(index: Shape, axis: int, value: int) -> Shape:
-    return (*index[:axis], value, *index[axis + 1 :])
 
 
 class _Slab:

@@ -26,7 +26,8 @@ def swept(
 ) -> float:
     """For each work-item of a tile."""
     costs, step, window = tuning.costs(hardware), box.step_cycles(hardware), arranged.window
-    (lanes, items, block, _, _), dtype = schedule, arranged.operands.working
+    lanes, items, block = schedule.lanes, schedule.items, schedule.block
+    dtype = arranged.operands.working
     (down, along), channels = window.taps[-2:], window.dilation[-1]
     halo, scatter = (along - 1) * channels, _scatter(arranged.operands)
 

@@ -6,7 +6,7 @@ from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, WRAP
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch
 from syclten._core.planning import PlanBuilder
-from syclten._core.views import Shape, Source, View, broadcast, ceil_div
+from syclten._core.views import Source, View, broadcast, ceil_div, with_entry
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Box
 from syclten._ops.window.boxes import tuning
@@ -26,7 +26,8 @@ def with_gap(
     kept, blocks = block + taps % block, ceil_div(window.outputs[axis], block)
     totals = planner.totals(arranged.source, Run(origin + kept, taps - kept, block), blocks, totals)
     window = window._replace(
-        taps=Index(_with(window.taps, axis, kept)), origin=Index(_with(window.origin, axis, origin))
+        taps=Index(with_entry(window.taps, axis, kept)),
+        origin=Index(with_entry(window.origin, axis, origin)),
     )
     return planner.launches, arranged._replace(window=window), Gap(taps - kept, totals.arguments())
 
@@ -76,7 +77,7 @@ class _TotalsPlanner(PlanBuilder):
     def _launch(self, source: Source, run: Run, count: int, earlier: View | None) -> View:
         arranged, axis, items = self.arranged, self.axis, self.schedule.items
         shape, reads_totals = (
-            _with(arranged.target.shape, axis, count),
+            with_entry(arranged.target.shape, axis, count),
             source is not arranged.source,
         )
         target = self.scratch(shape, tuple(range(len(shape))), self.box.spec.total)
@@ -91,7 +92,3 @@ class _TotalsPlanner(PlanBuilder):
         groups = ceil_div(math.prod(grid), items * share.turns)
         self.launches.append(Launch(spec, groups, items, (*arguments, *merged)))
         return target
-
-
-def _with(index: Shape, axis: int, value: int) -> Shape:
-    return tuple(value if i == axis % len(index) else n for i, n in enumerate(index))

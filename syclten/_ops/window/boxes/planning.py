@@ -38,7 +38,8 @@ def box_candidates(
 def _alone(
     hardware: Hardware, box: Box, schedule: Schedule, arranged: Arrangement
 ) -> Iterator[Candidate]:
-    window, (lanes, items, block, _, _) = arranged.window, schedule
+    lanes, items, block = schedule.lanes, schedule.items, schedule.block
+    window = arranged.window
     axis, tiles = (-2, Tiler.down) if window.taps[-2] > 1 else (-1, Tiler.along)
     if (axis == -2 and window.outputs[-1] < lanes) or (items > 1 and window.taps[axis] < block):
         return

@@ -34,7 +34,8 @@ class Tiler:
     has_gap: bool = False
 
     def down(self) -> Iterator[Tile]:
-        (lanes, items, block, _, _), taps = self.schedule, self.arranged.window.taps[-2]
+        lanes, items, block = self.schedule.lanes, self.schedule.items, self.schedule.block
+        taps = self.arranged.window.taps[-2]
         height, width = tuning.tile_down(self.hardware, self.schedule, self._itemsize, taps)
         height, width = block if self.has_gap else height, self._even_width(width, lanes * items)
         yield Tile(specs.DOWN, height, width, (Local(8 * (height + taps)),))
@@ -63,7 +64,8 @@ class Tiler:
 
     def _cuts(self) -> list[tuple[int, int, int]]:
         """Each is a tile's height, the pieces in a row, and their length."""
-        (lanes, items, block, _, _), window = self.schedule, self.arranged.window
+        lanes, items, block = self.schedule.lanes, self.schedule.items, self.schedule.block
+        window = self.arranged.window
         step, packet_bytes = window.dilation[-1], lanes * self._itemsize
         if items > 1:
             most = items // step

@@ -33,7 +33,8 @@ from syclten._ops.window.specs import Window
 
 
 def _row_stager(spec: BoxSpec) -> Kernel:
-    (lanes, items, _, _, _), scalar = spec.schedule, PacketType(spec.operands.working)
+    lanes, items = spec.schedule.lanes, spec.schedule.items
+    scalar = PacketType(spec.operands.working)
     fetch, fetch_one = (fetcher(spec.operands.source, kind) for kind in (packet_of(spec), scalar))
 
     @device_func

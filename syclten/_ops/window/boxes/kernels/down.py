@@ -52,7 +52,8 @@ def column_reader(spec: BoxSpec) -> Kernel:
 
 def boxes_down(spec: BoxSpec) -> Kernel:
     """With a gap, a tile is one block high."""
-    operands, (lanes, items, most, _, _) = spec.operands, spec.schedule
+    lanes, items, most = spec.schedule.lanes, spec.schedule.items, spec.schedule.block
+    operands = spec.operands
     write, empty = writer(operands.target, operands.result, lanes), box_body(spec).empty
     read, has_gap = reader(operands.source, packet_of(spec)), spec.has_gap
     read_gap = reader(totals_spec(spec.body), PacketType(spec.body.total, lanes))

@@ -40,7 +40,8 @@ def row_sweeper(spec: BoxSpec) -> Kernel:
 
 def _by_lanes(spec: BoxSpec) -> Kernel:
     """The lanes are either that many rows, or that many pieces of one."""
-    packet, (lanes, _, most, _, _) = packet_of(spec), spec.schedule
+    lanes, most = spec.schedule.lanes, spec.schedule.block
+    packet = packet_of(spec)
     segment, empty, has_gap = (
         segment_lanes(packet.element, lanes),
         box_body(spec).empty,
@@ -146,7 +147,8 @@ def _gap_reader(spec: BoxSpec) -> Kernel:
 
 
 def _row_writer(spec: BoxSpec) -> Kernel:
-    packet, (lanes, items, _, _, _) = packet_of(spec), spec.schedule
+    lanes, items = spec.schedule.lanes, spec.schedule.items
+    packet = packet_of(spec)
     write = writer(spec.operands.target, spec.operands.result, lanes)
 
     @device_func
