@@ -75,6 +75,9 @@ OTHERS = {
     "second derivative": Sample(lambda x: ndimage.gaussian_laplace(x, 2)),
     "mean": Sample(lambda x: ndimage.uniform_filter(x, 5)),
     "wide mean": Sample(lambda x: ndimage.uniform_filter(x, 15)),
+    "widest mean": Sample(lambda x: ndimage.uniform_filter(x, 501)),
+    "wide dilation": Sample(lambda x: ndimage.maximum_filter(x, 41)),
+    "dilation by lines": Sample(lambda x: ndimage.maximum_filter(x, footprint=np.tri(21))),
     "gaussian of bytes": Sample(lambda x: ndimage.gaussian_filter(x, 2), dtype="u1"),
     "mean of bytes": Sample(lambda x: ndimage.uniform_filter(x, 5), dtype="u1"),
     "dilation": Sample(lambda x: ndimage.maximum_filter(x, 5)),
@@ -91,6 +94,7 @@ FLOAT64 = {
     "variance of float64": Sample(lambda x: syclten.var(x, 1), dtype="f8"),
     "product of float64": Sample(squaring, dtype="f8"),
     "correlation of float64": Sample(correlating(7, 7), dtype="f8"),
+    "wide mean of float64": Sample(lambda x: ndimage.uniform_filter(x, 501), dtype="f8"),
     "gaussian of float64": Sample(lambda x: ndimage.gaussian_filter(x, 2), dtype="f8"),
 }
 
