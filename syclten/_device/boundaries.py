@@ -28,19 +28,15 @@ def inward(i: int, length: int, boundary: int) -> int:
     if boundary == EDGE or length == 1:
         return clip(i, 0, length - 1)
     period = length if boundary == WRAP else 2 * length - 2 * (boundary == REFLECT)
-    i += period * (i < 0)
-    if not 0 <= i < period:
-        i -= floor_divide(i, period) * period
+    i -= floor_divide(i, period) * period
     return i if i < length else period - i - (boundary != REFLECT)
 
 
 @device_func
 def inward_by_pixels(i: int, length: int, channels: int, boundary: int) -> int:
     """The same in an axis of interleaved channels, each of which keeps to itself."""
-    pixel, pixels = i, length
-    if channels > 1:
-        pixel, pixels = floor_divide(i, channels), divide(length, channels)
-    return i + (inward(pixel, pixels, boundary) - pixel) * channels
+    pixel = floor_divide(i, channels)
+    return i + (inward(pixel, divide(length, channels), boundary) - pixel) * channels
 
 
 @cache

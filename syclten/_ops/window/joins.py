@@ -84,6 +84,7 @@ def _in_tile(hardware: Hardware, bodies: Sequence[Body], arranged: Arrangement) 
     for tiling in tuning.joined_tilings(hardware, dtype, dilation, _has_lines(bodies)):
         _, height, width = tiling.tile
         fills_it = window.outputs[-2] >= height // 3 and window.outputs[-1] >= width // 2
+        fills_it |= is_small(hardware, arranged.target.size)  # where a launch costs the most
         if fills_it and (window.taps[-1] - 1) * dilation < tiling.halo:
             tile = Local((height + window.taps[-2] - 1) * tiling.pitch * dtype.itemsize)
             workspace = _memories(bodies, arranged, tiling), tile

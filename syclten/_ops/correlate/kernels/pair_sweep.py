@@ -18,6 +18,7 @@ from syclten._device.language import (
     rolled,
     splat,
     unrolled,
+    where,
 )
 from syclten._device.language.vectors import part_dtype
 from syclten._ops.correlate.kernels.weighted_sum import scaled_sum
@@ -127,19 +128,19 @@ def tap_reader(block: Block) -> Kernel:
 def mender(block: Block, is_sound: Kernel, sum_again: Kernel) -> Kernel:
     """Replaces each total that is not sound by `sum_again(total, line, n, own, taps)`.
 
-    This is rare, so it is one rolled loop, over a copy that may live in memory.
+    This is rare, so it is one rolled loop. Indexing the totals by it would put them in memory.
     """
-    packet, size = block.packet, block.size
+    size, flag = block.size, PacketType(bool)
 
     @device_func
     def mend(totals: Memory, line: Any, own: Any, taps: int) -> None:
-        copies = registers(packet, size)
-        for n in unrolled(size):
-            copies[n] = totals[n]
         for n in rolled(size):
-            if not is_sound(copies[n], own):
-                copies[n] = sum_again(copies[n], line, n, own, taps)
-        for n in unrolled(size):
-            totals[n] = copies[n]
+            total = totals[0]
+            for other in unrolled(size):
+                total = where(splat(flag, other == n), totals[other], total)
+            if not is_sound(total, own):
+                total = sum_again(total, line, n, own, taps)
+                for other in unrolled(size):
+                    totals[other] = where(splat(flag, other == n), total, totals[other])
 
     return mend

@@ -3,6 +3,7 @@
 from typing import Any
 
 from syclten._core.access import ArrayArguments, ArraySpec, Border
+from syclten._core.boundaries import WRAP
 from syclten._device.access import reader, writer
 from syclten._device.factories import factory
 from syclten._device.language import (
@@ -52,7 +53,15 @@ def _adder_of_values(spec: RunSpec, body: BoxBody) -> Kernel:
     @device_func
     def total_of(source: Any, border: Border, own: Any, first: Index, run: Run) -> Packet:
         start, length, total, totals = first[axis], border.shape[axis], empty(), wide_empty()
-        packets = divide(run.count, depth) if 0 <= start <= length - run.count else 0
+        packets, boundary = 0, border.boundaries[axis]
+        low, high = (
+            position(start, length, boundary),
+            position(start + run.count - 1, length, boundary),
+        )
+        if high < low and boundary != WRAP:  # a reflection has the same total
+            low, high = high, low
+        if low >= 0 and high - low == run.count - 1:
+            start, packets = low, divide(run.count, depth)
         for n in batched(packets):
             value = read_wide(source, replace(first, axis, start + n * depth))
             totals = wide_include(totals, value, own)
@@ -62,7 +71,7 @@ def _adder_of_values(spec: RunSpec, body: BoxBody) -> Kernel:
         else:
             total = totals
         for n in rolled(packets * depth, run.count):
-            i = position(start + n, length, border.boundaries[axis])
+            i = position(start + n, length, boundary)
             value = read(source, replace(first, axis, max(0, i)))
             total = include(total, value if i >= 0 else constant(packet, border.fill), own)
         return total
