@@ -166,8 +166,8 @@ def stays_whole(filter: Filter, data: Data, cval: Any) -> bool:
             if weights and (weights.values != weights.values.round()).any():
                 return False
             largest *= max(1, abs(weights.values).sum()) if weights else 1
-            # A mean's sum is divided before the next pass, which takes a spare bit.
-            if largest * (len(filter.cascades) if weights else 2 * sides[0].taps) > WHOLE_IN_SINGLE:
+            # A mean's sum is divided before the next pass.
+            if largest * (len(filter.cascades) if weights else sides[0].taps) > WHOLE_IN_SINGLE:
                 return False
             if data.handed_on.kind == "u":
                 largest = max(largest, _range(data.handed_on)[1])  # a negative sum wraps

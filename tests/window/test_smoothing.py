@@ -32,6 +32,13 @@ def test_means(tuned, dtype):
         agree(tuned, "uniform_filter", picture((90, 333), dtype), size)
 
 
+@pytest.mark.parametrize("size", [151, 255, 256, 257])
+def test_the_largest_sums_that_float32_holds(device, size):
+    x = np.full(30_000, 65_535, "u2")
+    x[::700] -= 1  # which leaves a mean just short of an integer
+    agree(device, "uniform_filter", x, size)
+
+
 @hypothesis.given(
     sigma=st.tuples(st.floats(0.3, 6), st.floats(0.3, 6)),
     mode=st.sampled_from(MODES),

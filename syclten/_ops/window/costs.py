@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from syclten._core.access import ArraySpec
 from syclten._core.hardware import Hardware
 from syclten._core.views import Source, ceil_div
 from syclten._ops.tuning import group_size, power_below
@@ -69,6 +70,10 @@ def joined(
         max(body.cycles(hardware, taps), (1 + taps / tiling.rows) * costs.local_load)
         for body, taps in zip(bodies, window.taps[-len(bodies) :], strict=True)
     )
+    each *= 1 + window.taps[-2] * costs.joined_row
+    source = arranged.operands.source
+    if tiling.lanes > 1 and isinstance(source, ArraySpec) and source.step is None:
+        each *= 2.5  # every tap of a column gathers its packet
     packets = math.prod(window.outputs) / tiling.lanes
     return packets * each / (hardware.compute_units * group_size(hardware))
 

@@ -22,6 +22,8 @@ class Costs(NamedTuple):
     group: float
     direct_tap: float
     direct_output: float
+    joined_row: float
+    """What each row of a window adds to a join's time, as a CPU reads them all side by side."""
     launch: float
     handed_byte: float
     """That one launch writes and the next reads, with one compute unit at work."""
@@ -36,6 +38,7 @@ COSTS = {
         group=400,
         direct_tap=19.5,
         direct_output=80,
+        joined_row=1 / 150,
         launch=50_000,
         handed_byte=0.5,
     ),
@@ -47,6 +50,7 @@ COSTS = {
         group=200,
         direct_tap=499,
         direct_output=2000,
+        joined_row=0,
         launch=10_000,
         handed_byte=0.15,
     ),
