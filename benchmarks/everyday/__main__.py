@@ -25,6 +25,7 @@ class Sweep(AgainstPeers):
 def plot(points, speed_ups, path):
     import matplotlib.pyplot as plt
 
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "syclten"})
     curves = defaultdict(lambda: defaultdict(dict))
     for point, speed_up in zip(points, speed_ups, strict=True):
         curves[point.panel][point.series][str(point.value)] = speed_up
@@ -36,7 +37,7 @@ def plot(points, speed_ups, path):
         for name, values in series.items():
             panel.semilogy(list(values), list(values.values()), marker="o", label=name)
         panel.axhline(1, color="black", linewidth=0.8)
-        panel.tick_params("x", labelsize="small")
+        panel.tick_params("x", labelsize="x-small")
         panel.set_title(title.rstrip(","))
         panel.legend(frameon=False, fontsize="small")
     figure.supylabel("Speed-up over the fastest peer")
