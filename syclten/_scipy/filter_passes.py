@@ -55,12 +55,9 @@ def settle(
             return _extreme(filter.kind, sliding, neighbourhood, packed)
         if filter.kind == "mean":
             mean = choose.mean(neighbourhood, data, whole)
-            sliding = _sliding(
-                neighbourhood, Arithmetic(mean.precision, data.handed_on, cval), data
-            )
-            return Pass(
-                sliding, _short_mean(mean, packed), mean, is_rounded=choose.keeps_range(data, cval)
-            )
+            arithmetic = Arithmetic(mean.precision, data.handed_on, cval)
+            sliding, short = _sliding(neighbourhood, arithmetic, data), _short_mean(mean, packed)
+            return Pass(sliding, short, mean, is_rounded=choose.keeps_range(data, cval))
         arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
         body: Body
         if neighbourhood.triads:

@@ -76,10 +76,8 @@ class _TotalsPlanner(PlanBuilder):
 
     def _launch(self, source: Source, run: Run, count: int, earlier: View | None) -> View:
         arranged, axis, items = self.arranged, self.axis, self.schedule.items
-        shape, reads_totals = (
-            with_entry(arranged.target.shape, axis, count),
-            source is not arranged.source,
-        )
+        shape = with_entry(arranged.target.shape, axis, count)
+        reads_totals = source is not arranged.source
         target = self.scratch(shape, tuple(range(len(shape))), self.box.spec.total)
         lanes = 1 if reads_totals else self.schedule.lanes
         reading = source.spec(lanes > 1), arranged.operands.working, reads_totals

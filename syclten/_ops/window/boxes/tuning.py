@@ -68,9 +68,8 @@ def union_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
         items, rows = group_size(hardware, 128), 64 // max(4, dtype.itemsize)
         rows *= 1 if hardware.is_intel_gpu else 2
         plane = Tiling((1, rows, items), (1, 1, items), 1, rows, run=1, halo=32, resident=5)
-        volume = Tiling(
-            (4, rows // 2, items // 4), (4, 1, items // 4), 1, rows // 2, 1, 16, resident=5
-        )
+        box, team = (4, rows // 2, items // 4), (4, 1, items // 4)
+        volume = replace(plane, tile=box, items=team, rows=rows // 2, halo=16)
         return [plane, replace(plane, halo=96, resident=3), volume]
     lanes = cpu_lanes(hardware, dtype)
     unit = max(lanes, 16)

@@ -40,13 +40,9 @@ def row_sweeper(spec: BoxSpec) -> Kernel:
 
 def _by_lanes(spec: BoxSpec) -> Kernel:
     """The lanes are either that many rows, or that many pieces of one."""
-    lanes, most = spec.schedule.lanes, spec.schedule.block
-    packet = packet_of(spec)
-    segment, empty, has_gap = (
-        segment_lanes(packet.element, lanes),
-        box_body(spec).empty,
-        spec.has_gap,
-    )
+    packet, lanes, most = packet_of(spec), spec.schedule.lanes, spec.schedule.block
+    segment, has_gap = segment_lanes(packet.element, lanes), spec.has_gap
+    empty = box_body(spec).empty
     read_gap, write_rows = _gap_reader(spec), _row_writer(spec)
     read = device_func(lambda line, n: load(packet, line[0], line[1] + n * line[2]))
     put = device_func(lambda line, r, result: store(line[0], line[1] + r * line[2], result))
