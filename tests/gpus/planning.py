@@ -23,10 +23,15 @@ class Planner:
 class Blank(HostPlacement):
     """A call that reads a value back between its stages finds zeros."""
 
-    def allocate(self, shape, dtype, strides):
-        buffer = super().allocate(shape, dtype, strides)
-        buffer.array[...] = 0
-        return buffer
+    def allocator(self, shape, dtype, strides):
+        allocate = super().allocator(shape, dtype, strides)
+
+        def zeros():
+            array = allocate()
+            array[...] = 0
+            return array
+
+        return zeros
 
 
 def launches_of(hardware, call, shape, dtype):
