@@ -196,9 +196,8 @@ class _Slab:
         """Whether two passes can do without a cast between them."""
         working = earlier.sliding.working
         needs_no_cast = earlier.is_rounded or working == self.cascades.handed_on
-        is_line = len(earlier.sliding.shape) == len(later.sliding.shape) == 1
         return (
-            is_line
+            all(body.accumulates or body.is_line for body in (earlier.body, later.body) if body)
             and working == later.sliding.working
             and (self.cascades.commute or needs_no_cast)
         )

@@ -44,8 +44,6 @@ def joined_candidates(
     Of two passes the first is as if applied first, and of three as if applied last.
     """
     count = len(bodies)
-    if not all(body.accumulates or body.is_line for body in bodies):
-        return
     for arranged in arrangements:
         taps, operands = arranged.taps[-count:], arranged.operands
         in_order = [axis.source for axis in taps] == list(range(count))
