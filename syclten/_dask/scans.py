@@ -10,7 +10,7 @@ import dask.array as da
 
 from syclten._core.buffers import Array
 from syclten._core.patterns import Scanning
-from syclten._core.views import Shape
+from syclten._core.views import Shape, with_entry
 from syclten._dask.blocks import Job, along, as_blocks, cut_alike, rechunked, task
 from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
 
@@ -53,7 +53,7 @@ def _tasks(
 ) -> Tasks:
     axis, tasks = operation.axis or 0, Tasks()
     for first in block_indices([1 if i == axis else count for i, count in enumerate(counts)]):
-        line = [(*first[:axis], i, *first[axis + 1 :]) for i in range(counts[axis])]
+        line = [with_entry(first, axis, i) for i in range(counts[axis])]
         line = line[::-1] if operation.reverse else line
         blocks = [[g.key(x, at) for g, x in zip(grids, inputs, strict=True)] for at in line]
         tasks.update(_line(operation, name, line, blocks))
