@@ -109,6 +109,24 @@ def _array_reader(spec: ArraySpec, packet: PacketType, conjugated: bool) -> Kern
 
 
 @cache
+def aligned_reader(spec: SourceSpec, packet: PacketType) -> tuple[Kernel, Kernel]:
+    """A test of an index, and a reader for those that pass: a GPU then needs only one load."""
+    if not (isinstance(spec, ArraySpec) and spec.contiguous):
+        return device_func(lambda source, index: False), reader(spec, packet)
+    locate, stored = locator(spec.step), PacketType(spec.dtype, packet.lanes)
+
+    @device_func
+    def passes(array: ArrayArguments, index: Index) -> bool:
+        return is_aligned(array.data, locate(array, index), splat(stored, 0))
+
+    @device_func
+    def read(array: ArrayArguments, index: Index) -> Packet:
+        return convert(packet, load(stored, array.data, locate(array, index), True))
+
+    return passes, read
+
+
+@cache
 def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     """Reads the first `count` lanes, be they none or all, and takes the rest from `padding`."""
     read = reader(spec, packet)

@@ -120,3 +120,19 @@ def test_the_channels_of_a_large_image(device, launches, name, dtype):
     given = device.put(x)
     device.check(lambda out: getattr(syclten, name)(given, 2, out=out), getattr(np, name)(x, 2))
     assert all("copy" in launch.spec.factory for launch in launches)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+@pytest.mark.parametrize("name", ["mean", "var", "min"])
+def test_the_pixels_of_a_large_image(tuned, name, dtype):
+    x = random((601, 607, 3), dtype)
+    x[-1, -1, 1] = -9 if dtype == "f4" else 0  # past the last whole fold
+    expected = getattr(np, name)(x.astype("f8"), (0, 1)).astype(getattr(np, name)(x[:1]).dtype)
+    assert_matches(getattr(syclten, name)(tuned.put(x), (0, 1)), expected)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("dtype", ["f4", "u1", "i2"])
+def test_long_lines_at_any_alignment(tuned, dtype):
+    x = np.random.default_rng(0).integers(0, 99, (4, 150_001)).astype(dtype)
+    assert_matches(syclten.sum(tuned.put(x), 1), x.sum(1), tolerance=0)

@@ -100,6 +100,7 @@ class LinePlanner(PlanBuilder):
             [*sources, target], axis, len(sources), scans=False
         )
         source = element_of(*sources) if element_of else self._elements(sources)
+        may_cut = may_cut and not tuning.is_brief(self.hardware, self.algebra, source)
         lines, groups = tuning.share_out(self.hardware, sweep, source.shape, False, may_cut)
         if lines.grid[sweep.axis] > 1:
             totals = self._totals(sweep, lines, groups, source)

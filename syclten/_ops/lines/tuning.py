@@ -18,11 +18,13 @@ GPU_ROW_SCAN = Sweep(items=128, count=15, resident=6)
 GPU_SHORT_SCANS = {3: Sweep(items=128, count=3, resident=8), 40: Sweep(128, count=5, resident=8)}
 GPU_COLUMN_SCAN = Sweep(items=256, count=15, resident=3)
 GPU_REDUCTION = Sweep(items=128, count=15, resident=6)
+GPU_STREAM = Sweep(items=128, count=7, lanes=4, along=True, resident=6)
 GPU_SUMMARY = Sweep(items=64, count=15, resident=12)
 GPU_CHAINED_SCAN = Sweep(items=256, count=31, resident=4)
 INTEL_SCAN_COUNT = 11  # with more, a scan that multiplies floats spills on Intel's GPUs
 INTEL_CHAIN_LOCAL_BYTES = 32 << 10  # some round up to a power of two, and have 64 KB for a core
 GPU_COLUMNS = 32
+GPU_LONE_TILES = 4, 20  # of a scan or a reduction, and a stream: quicker than a second launch
 GPU_CHAIN_BYTES = 32 << 20  # a second read of less than this comes from the cache
 GPU_LEAD = 80  # tiles: more fall out of the cache before they are read
 GPU_PATIENCE = 4096  # some milliseconds, where a wait is usually a microsecond or two
@@ -33,6 +35,7 @@ CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
 # By the fewest packets in a line: those of a tile along it, and across lines. Summaries are dear.
 CPU_SUMMARY_COUNTS = [(16, (16, 8)), (0, (4, 8))]
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
+CPU_LONE_BYTES = 1 << 20  # one core streams these sooner than two could, with a second launch
 CPU_LONGEST_GROUP = 2**24  # elements of a reduction: Ctrl-C is seen only between groups
 
 
@@ -49,7 +52,12 @@ def sweep_for(
     summarises = isinstance(algebra.operator, Summary) and not is_totals(
         algebra, sources[0].spec(False)
     )
+    streams = not scans and _is_bare(algebra, sources)
     if hardware.family == "gpu":
+        is_long = length >= 2 * GPU_STREAM.items * GPU_STREAM.count * GPU_STREAM.lanes
+        if streams and is_long and width == 1 and size <= 8 and sources[0].dtype.itemsize <= 4:
+            count = GPU_STREAM.count * 4 // max(4, size) | 1
+            return replace(GPU_STREAM, items=group_size(hardware, GPU_STREAM.items), count=count)
         short = next((sweep for most, sweep in GPU_SHORT_SCANS.items() if length <= most), None)
         if short and scans and width == 1 and size <= 8:
             return replace(short, items=group_size(hardware, short.items))
@@ -80,15 +88,22 @@ def sweep_for(
         return Sweep(1, down if keeps_lanes else 1, lanes)
     # A scan within a packet applies the operator several times to each element.
     costly = isinstance(algebra.operator, UserFunction)
-    if (
-        not scans
-        and algebra.operator != "logaddexp"
-        and arrays == 1
-        and isinstance(sources[0], View)
-        and isinstance(algebra.operator, str)
-    ):
+    if streams:
         lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
+
+
+def _is_bare(algebra: Algebra, sources: Sequence[Source]) -> bool:
+    """Whether an element takes one load and about one instruction."""
+    is_cheap = isinstance(algebra.operator, str) and algebra.operator != "logaddexp"
+    return is_cheap and len(sources) == 1 and isinstance(sources[0], View)
+
+
+def is_brief(hardware: Hardware, algebra: Algebra, source: Source) -> bool:
+    """Whether a reduction's lines are better left uncut."""
+    is_small = source.size * algebra.element.itemsize <= CPU_LONE_BYTES
+    is_free = hardware.family == "cpu" and not hardware.forced
+    return is_free and is_small and _is_bare(algebra, [source])
 
 
 def _unspilled(scan: Sweep, hardware: Hardware) -> Sweep:
@@ -132,13 +147,14 @@ def share_out(
     length, width = shape[sweep.axis], 1 if sweep.along else shape[-1]
     others, units = math.prod(shape[:-1] if sweep.along else shape[:-2]), hardware.compute_units
     if hardware.family == "gpu":
-        wanted = power_above(ceil_div(length, sweep.count))
+        wanted = power_above(ceil_div(length, sweep.count * sweep.depth))
         columns = min(power_above(width), max(GPU_COLUMNS, sweep.items // wanted), sweep.items)
         parts, across = min(wanted, sweep.items // columns), columns
         wave = sweep.resident * units
         enough, plenty = wave // 4 if scans else wave // 2, wave
-        # Four tiles take less time than the host needs for a second launch.
-        shortest = (4 if others * width == 1 else 2) * parts * sweep.count
+        tile = parts * sweep.count * sweep.depth
+        is_alone = others * width == 1 and length <= GPU_LONE_TILES[sweep.along] * tile
+        shortest = length if is_alone else 2 * tile
     else:
         parts = columns = 1
         strips = ceil_div(width, sweep.strip * sweep.lanes)

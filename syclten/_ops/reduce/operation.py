@@ -46,6 +46,7 @@ from syclten._ops.reduce.statistics import Statistic
 
 FEW_ARRAYS = 8  # that one load can read
 WORTH_A_KERNEL = 2**16  # elements: each length of a short axis compiles its own
+FOLD, WORTH_FOLDING = 32, 2**20  # pixels side by side; elements
 
 
 @dataclass(frozen=True)
@@ -158,12 +159,32 @@ def _plan_sweeps(
     if len(source.shape) == len(kept):
         planner.include(plan_copy(planner.hardware, converted(source, written), target))
         return
+    if len(kept) == 1 and len(source.shape) == 2:
+        source = _folded(source, planner)
     for last in range(len(source.shape) - 1, len(kept), -1):
         rest = own_axes(source)[:last]
         partial = planner.scratch((*source.shape[:last], 1), memory_order(source), algebra.element)
         planner.reduce([source], partial, last, partial.dtype)
         source = partial.remap(rest)
     planner.reduce([source], target.remap([*own_axes(target), Axis(1)]), len(kept), written)
+
+
+def _folded(source: Source, planner: LinePlanner) -> Source:
+    """A few channels would leave lanes idle, so many pixels are taken side by side at first."""
+    (channels, length), algebra = source.shape, planner.algebra
+    is_narrow = 1 < channels < FOLD and source.can_merge(1, 0) and source.size > WORTH_FOLDING
+    if not (is_narrow and algebra.commutes):
+        return source
+    rows, rest = divmod(length, FOLD)
+    partial = planner.scratch((channels, FOLD + bool(rest)), (1, 0), algebra.element)
+    wide = Axis(FOLD * channels, 0)
+    folded = source.remap([wide, Axis(rows, 1, FOLD)])
+    planner.reduce([folded], partial.remap([wide, Axis(1)]), 1, partial.dtype)
+    if rest:
+        tail = source.remap([Axis(channels, 0), Axis(rest, 1)], (0, rows * FOLD))
+        last = partial.remap([Axis(channels, 0), Axis(1)], (0, FOLD))
+        planner.reduce([tail], last, 1, partial.dtype)
+    return partial
 
 
 def _combined_along(source: Source, axis: int, planner: LinePlanner) -> Source:

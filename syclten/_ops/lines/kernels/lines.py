@@ -4,7 +4,7 @@ from functools import cache
 
 from syclten._core.access import ArrayArguments, SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
-from syclten._device.access import prefetcher, ragged_reader, reader, writer
+from syclten._device.access import aligned_reader, prefetcher, ragged_reader, reader, writer
 from syclten._device.language import (
     Index,
     Kernel,
@@ -64,10 +64,11 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec, raw: bool = Fa
     """
     packet = PacketType(spec.dtype if raw else algebra.element, sweep.lanes)
     read, read_some, advance = reader(spec, packet), ragged_reader(spec, packet), advancer(sweep)
+    are_aligned, read_aligned = aligned_reader(spec, packet)
     admit = monoid(algebra, sweep.lanes).admit
     from_user = algebra.kind != "plain" and not is_totals(algebra, spec)
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
-    ask_for, prefetches = prefetcher(spec), sweep.prefetch
+    ask_for, prefetches, in_teams = prefetcher(spec), sweep.prefetch, along and sweep.items > 1
     ahead = PREFETCH_BYTES // algebra.widest.itemsize if along or lanes == 1 else count
 
     @device_func
@@ -80,7 +81,11 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec, raw: bool = Fa
         parts: int,
         neutral: Packet,
     ) -> None:
-        if width >= lanes and length >= (count - 1) * parts * depth + depth:
+        is_whole = width >= lanes and length >= (count - 1) * parts * depth + depth
+        if in_teams and is_whole and are_aligned(source, first):
+            for k in unrolled(count):
+                values[k] = read_aligned(source, advance(first, k * parts * depth, 0))
+        elif is_whole:
             for k in unrolled(count):
                 values[k] = read(source, advance(first, k * parts * depth, 0))
                 if prefetches:

@@ -80,7 +80,8 @@ def reduction(spec: ReductionSpec) -> Kernel:
                 # Ending at a piece's start leaves that in the cache, for the scan that follows.
                 done = last - swept if backwards else swept
                 for p in rolled(packets):
-                    first, left = advance(start, done + part, p * lanes), length - done - part
+                    first = advance(start, done + part * depth, p * lanes)
+                    left = length - done - part * depth
                     across = width - p * lanes
                     if summarises:
                         total = summarise_tile(source, first, left, across, parts, neutral)
@@ -102,9 +103,9 @@ def reduction(spec: ReductionSpec) -> Kernel:
                 total = carries[p]
                 if commutes and along:
                     total = scan_lanes(total, neutral)
-                if commutes and has_teams:
-                    total = reduce_team(item, total, lines, part, tree)
                 result = total[carried - 1] if along else total
+                if commutes and has_teams:
+                    result = reduce_team(item, result, lines, part, tree)
                 at = advance(replace(start, axis, cell[axis]), 0, p * lanes)
                 write(target, at, result, 0 if part else width - p * lanes)
 
