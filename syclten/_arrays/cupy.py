@@ -36,15 +36,15 @@ class StreamPlacement:
         self.engine = _engine(self.index, forced_family() == "gpu")
 
     def describe(self, array: Array) -> Buffer:
+        if math.gcd(*array.strides) % array.itemsize:
+            _refuse_misaligned(array)
         strides = in_elements(array.strides, array.itemsize)
         return Buffer(array, array.dtype, array.shape, strides, self.address(array))
 
     def address(self, array: Array) -> int:
         address: int = array.data.ptr
-        # A misaligned access would end the whole CUDA context.
-        if math.gcd(address, *array.strides) % array.itemsize and array.size:
-            cause = f"a {array.dtype} array is not aligned to its elements"
-            raise ValueError(f"{cause}; pass a copy of it")
+        if address % array.itemsize:
+            _refuse_misaligned(array)
         return address
 
     def is_writable(self, array: Array) -> bool:
@@ -59,8 +59,10 @@ class StreamPlacement:
         nbytes, byte_strides = math.prod(shape) * dtype.itemsize, in_bytes(strides, dtype)
 
         def allocate() -> Array:
-            with self.selected():
+            if runtime.getDevice() == self.index:
                 return cupy.ndarray(shape, dtype, cupy.cuda.alloc(nbytes), byte_strides)
+            with self.selected():
+                return allocate()
 
         return allocate
 
@@ -103,6 +105,12 @@ class StreamPlacement:
 
     def finish(self) -> None:
         pass
+
+
+def _refuse_misaligned(array: Array) -> None:
+    """One access to it would end the whole CUDA context."""
+    if array.size:
+        raise ValueError(f"a {array.dtype} array is not aligned to its elements; pass a copy of it")
 
 
 def _layout(array: Array) -> Hashable:

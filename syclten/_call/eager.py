@@ -116,7 +116,7 @@ class EagerCall(Call):
             target if target and target.dtype == result.dtype and self._is_clear(target) else None
             for target, result in zip(targets, results, strict=True)
         ]
-        return Stages(self.placement, self.placement, self.buffers, results, offered)
+        return Stages(self.placement, self.placement, self.buffers, results, offered, {})
 
     def _is_clear(self, target: Buffer, may_coincide: bool = False) -> bool:
         return not any(

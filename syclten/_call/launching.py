@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +36,21 @@ class Loaded(NamedTuple):
 
 
 def allocate(placement: Placement, result: Result) -> Buffer:
+    return buffer_maker(placement, result)()
+
+
+def buffer_maker(placement: Placement, result: Result) -> Callable[[], Buffer]:
     shape, dtype, order = result
     if math.prod(shape) * dtype.itemsize > MAX_BYTES:
         raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
     strides = dense_strides(shape, order)
-    array = placement.allocator(shape, dtype, strides)()
-    return Buffer(array, dtype, shape, strides, placement.address(array))
+    new_array = placement.allocator(shape, dtype, strides)
+
+    def make() -> Buffer:
+        array = new_array()
+        return Buffer(array, dtype, shape, strides, placement.address(array))
+
+    return make
 
 
 def views_of(buffers: Sequence[Buffer], first_slot: int = 0) -> tuple[View, ...]:

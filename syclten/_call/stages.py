@@ -1,13 +1,13 @@
 """Operations that run in stages: they read values back, or call on the array library, between."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from syclten._arrays.protocol import Placement
-from syclten._call.launching import allocate, launch, views_of
+from syclten._call.launching import Loaded, allocate, buffer_maker, launch, views_of
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.operations import Operation, Planned, Result
@@ -24,6 +24,8 @@ class Stages(NamedTuple):
     results: Sequence[Result]
     offered: Sequence[Buffer | None]
     """For each result, the user's `out`, if it has that dtype and overlaps no input."""
+    steps: dict[Hashable, tuple[Loaded, list[Callable[[], Buffer]]]]
+    """What `compute` has prepared, which a repeated call finds ready."""
 
     def run(self, operation: "Staged") -> Sequence[Buffer]:
         with self.placement.selected():
@@ -31,9 +33,15 @@ class Stages(NamedTuple):
 
     def compute(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
         """An operation's results, as temporaries. It does not wait."""
-        results = operation.results(views_of(inputs))
-        outputs = [allocate(self.temporaries, result) for result in results]
-        launch(self.placement, operation, inputs, outputs)
+        key = operation, *[(x.dtype, x.shape, x.strides) for x in inputs]
+        if step := self.steps.get(key):
+            loaded, makers = step
+            outputs = [make() for make in makers]
+            loaded.run(self.placement, [*inputs, *outputs], ())
+            return outputs
+        makers = [buffer_maker(self.temporaries, x) for x in operation.results(views_of(inputs))]
+        outputs = [make() for make in makers]
+        self.steps[key] = launch(self.placement, operation, inputs, outputs), makers
         return outputs
 
     def read_back(self, temporary: Buffer) -> Callable[[], np.ndarray[Any, Any]]:
@@ -47,6 +55,8 @@ class Stages(NamedTuple):
 
     def finish(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
         """Fill the `outputs` by one last operation."""
+        if self.temporaries is self.placement and not any(self.offered):
+            return self.compute(operation, *inputs)
         outputs = self.outputs()
         launch(self.placement, operation, inputs, outputs)
         return outputs

@@ -196,5 +196,5 @@ def automatic_method(in1: Any, in2: Any, mode: Any) -> str:
     if not isinstance(call, EagerCall):
         return "fft"
     with call.placement.selected():
-        stages = Stages(call.placement, call.placement, call.buffers, (), ())
+        stages = Stages(call.placement, call.placement, call.buffers, (), (), {})
         return "fft" if chosen.suits(stages) else "direct"

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from syclten._core.dtypes import DType
+from syclten._core.dtypes import DType, record_dtype
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Planned, Result
-from syclten._core.sources import mapped
+from syclten._core.sources import mapped, unzipped, zipped
 from syclten._core.views import Axis, Source, View
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.correlate.fourier.blocks import Layout
@@ -47,6 +47,7 @@ class Measuring(Planned):
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         (target,), real = outputs, outputs[0].dtype
         planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
+        samples, slots = [], []
         for row, blocks in enumerate(inputs):
             count = blocks.size * blocks.dtype.itemsize // real.itemsize
             floats = View(blocks.views[0].slot, real, (count,), (1,))
@@ -55,9 +56,10 @@ class Measuring(Planned):
             peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
             squared = functools.partial(mapped, "multiply", real)
             planner.reduce([cut, cut], peaks, 1, real, element_of=squared, may_cut=False)
-            sample = floats.remap([Axis(SAMPLES, 0, _sampling_step(count))])
-            slots = target.remap([Axis(SAMPLES, 1)], (row, STRETCHES))
-            planner.include(plan_copy(hardware, sample, slots))
+            samples.append(floats.remap([Axis(SAMPLES, 0, _sampling_step(count))]))
+            slots.append(target.remap([Axis(SAMPLES, 1)], (row, STRETCHES)))
+        both = record_dtype(*[real] * len(inputs))
+        planner.include(plan_copy(hardware, zipped(samples, both), unzipped(slots, both), False))
         return planner.plan()
 
 

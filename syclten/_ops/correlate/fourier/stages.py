@@ -1,6 +1,5 @@
 """The stages of an FFT convolution. Kernels move the blocks, and the library transforms them."""
 
-import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -53,9 +52,10 @@ class FourierSum(Staged):
         stages = stages._replace(temporaries=device)
         blocks = self._gather(stages)
         passes = self._judge(stages, blocks)
-        if tuning.transforms_while_judging(device.engine.hardware) or passes():
+        is_hasty = tuning.transforms_while_judging(device.engine.hardware)
+        if is_hasty or passes():
             convolved = device.describe(self._convolve(stages, device, blocks))
-            if passes():
+            if not is_hasty or passes():
                 return stages.finish(Scattering(self.layout, stages.results[0]), convolved)
         blocks.clear()
         return stages.finish(self.direct, *stages.inputs)
@@ -107,7 +107,6 @@ class FourierSum(Staged):
         (measured,) = stages.compute(Measuring(), *blocks)
         rows = stages.read_back(measured)
 
-        @functools.cache
         def passes() -> bool:
             signal, filter = map(Magnitudes.of, rows())
             return test(signal, filter, self.layout, measured.dtype)
@@ -130,7 +129,7 @@ class FourierSum(Staged):
 
 
 def _multiply(stages: Stages, spectra: Array, response: Array) -> Array:
-    device, shape = stages.temporaries, np.broadcast_shapes(spectra.shape, response.shape)
+    device, shape = stages.temporaries, tuple(map(max, spectra.shape, response.shape))
     if tuning.library_multiplies(device.engine.hardware):
         return device.library.multiply(
             spectra, response, out=spectra if shape == spectra.shape else None
