@@ -14,6 +14,11 @@ def cpu_lanes(hardware: Hardware, dtype: DType) -> int:
     return lanes if hardware.is_native else min(lanes, SPIRV_LANES)
 
 
+def item_lanes(hardware: Hardware, dtype: DType) -> int:
+    """The elements that a work-item takes with one instruction."""
+    return cpu_lanes(hardware, dtype) if hardware.family == "cpu" else 1
+
+
 def group_size(hardware: Hardware, wanted: int = 256) -> int:
     """A power of two on a GPU. On a CPU it is 1, as packets do what work-items would."""
     if hardware.family == "cpu":

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.ndimage
 
-from tests.ndimage.reference import MODES, agree
+from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import random
 from tests.window.test_pairs import filtered
 
@@ -48,3 +48,12 @@ def test_a_nan_reaches_only_the_footprints_that_hold_it(tuned):
     expected = scipy.ndimage.maximum_filter(np.isnan(x), footprint=footprint)
     result = filtered(tuned, "maximum_filter", x, footprint=footprint)
     np.testing.assert_array_equal(np.isnan(result), expected)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("radii", [(20, 80), (90, 8), (4, 9, 10)], ids=str)
+def test_a_large_footprint_is_taken_in_parts(tuned, no_rivals, radii):
+    x, footprint = random((9, 30, 70)[-len(radii) :]), ball(*radii)
+    footprint[..., 1:9] = False
+    expected = windows(x, footprint.shape)[..., footprint].max(-1)
+    agree(tuned, "maximum_filter", x, footprint=footprint, expected=expected)

@@ -5,7 +5,7 @@ import math
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Launch
 from syclten._core.views import ceil_div
-from syclten._ops.tuning import cpu_lanes, group_size
+from syclten._ops.tuning import cpu_lanes, group_size, item_lanes
 from syclten._ops.window import tuning as window_tuning
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Box
@@ -56,8 +56,7 @@ def swept(
 
 def totalled(hardware: Hardware, box: Box, arranged: Arrangement, launches: int) -> float:
     """For the totals of a gap."""
-    dtype = arranged.operands.working
-    lanes = cpu_lanes(hardware, dtype) if hardware.family == "cpu" else 1
+    lanes = item_lanes(hardware, arranged.operands.working)
     each = box.step_cycles(hardware) + tuning.costs(hardware).read_down * _scatter(
         arranged.operands
     )
@@ -66,14 +65,20 @@ def totalled(hardware: Hardware, box: Box, arranged: Arrangement, launches: int)
 
 
 def united(
-    hardware: Hardware, box: Box, arranged: Arrangement, tiling: Tiling, lines: int, growths: int
+    hardware: Hardware,
+    box: Box,
+    arranged: Arrangement,
+    tiling: Tiling,
+    parts: int,
+    lines: int,
+    growths: int,
 ) -> float:
     """For each work-item of a union's tile."""
     costs, step, window = window_tuning.costs(hardware), box.step_cycles(hardware), arranged.window
     size = list(map(min, tiling.tile, window.outputs[-3:]))
     axes = zip(size, window.taps[-3:], window.dilation[-3:], strict=True)
     cells = math.prod(n + (taps - 1) * dilation for n, taps, dilation in axes)
-    work = cells * (costs.staged_packet + growths * (2 * costs.local_load + step))
+    work = cells * (parts * costs.staged_packet + growths * (2 * costs.local_load + step))
     work += math.prod(size) * (lines + 2 * growths) * max(costs.local_load, step)
     return work * _scatter(arranged.operands) / (tiling.lanes * tiling.group_size)
 

@@ -70,10 +70,11 @@ class Segments(NamedTuple):
     """The lines of a union."""
 
     table: ArrayArguments
-    """Of int32, with a row for each line: its length, and its first tap."""
-    count: int  # type: ignore[assignment]
+    """Of int32. A row for each part has its number of lines, and its first tap. Then come each
+    part's lines, from the shortest up: the length, and the first tap within the part."""
+    parts: int
     lengths: int
-    """How many of them differ."""
+    """The most that differ within a part."""
     columns: Index
     """That of the tap along each axis, or 0 if the footprint has no such dimension."""
 

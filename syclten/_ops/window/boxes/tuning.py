@@ -28,6 +28,8 @@ CPU_JOINED_HEIGHTS = 16, 32, 64
 CPU_PIECE_BYTES = 32 << 10  # of a single row's transposed lines, which should stay in the L1 cache
 # Of a block's totals, which live in registers. With an odd block, a warp uses every bank.
 GPU_BLOCK_BYTES, INTEL_BLOCK_BYTES = 256, 64
+# Of the parts of a footprint: for a CPU's planes, a GPU's, and then for their volumes.
+PART_SIDES = 145, 33, 17, 7
 # The totals of more elements than this are made from totals of fewer.
 LONGEST_RUN, SHORT_RUN = 48, 16
 

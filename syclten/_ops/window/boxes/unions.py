@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local
-from syclten._core.views import Axis, Source
+from syclten._core.views import Axis, Shape, Source, ceil_div
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Box
 from syclten._ops.window.boxes import costs, specs, tuning
@@ -22,36 +23,65 @@ from syclten._ops.window.planning import is_small
 from syclten._ops.window.specs import WindowSpec
 from syclten._ops.window.tuning import local_budget
 
+Table = np.ndarray[Any, Any]
+
 
 class Cover(NamedTuple):
-    """The lines along one dimension, which a table lists from the shortest to the longest."""
+    """The lines along one dimension, within parts of the footprint that are staged in turn.
 
+    A table has a row for each part, and then theirs: see `specs.Segments`.
+    """
+
+    part: Shape
     start: int
+    parts: int
     lines: int
-    lengths: int
+    most_lines: int
+    most_lengths: int
+    """Both in one part."""
     growths: int
-    """Each of which at most doubles the length."""
+    """Each of which at most doubles a length."""
 
 
 class Union(NamedTuple):
     box: Box
-    covers: tuple[Cover, ...]
-    """One for each dimension."""
+    covers: tuple[tuple[Cover, ...], ...]
+    """For each dimension, with ever smaller parts."""
 
     @classmethod
-    def of(cls, box: Box, footprint: np.ndarray[Any, Any], table: list[Any]) -> "Union":
+    def of(cls, box: Box, footprint: Table, table: list[Any]) -> "Union":
         """It appends to the `table`."""
-        covers = []
-        for dimension in range(footprint.ndim):
-            steps = np.diff(np.moveaxis(footprint, dimension, -1).astype("i1"), prepend=0, append=0)
-            *others, firsts = np.nonzero(steps == 1)
-            lengths = np.nonzero(steps == -1)[-1] - firsts
-            rows = np.stack([lengths, *others[:dimension], firsts, *others[dimension:]], axis=1)
-            distinct = np.union1d(lengths, 1)
-            growths = np.ceil(np.log2(distinct[1:] / distinct[:-1])).sum()
-            covers.append(Cover(len(table), len(rows), len(set(lengths)), int(growths)))
-            table += rows[np.argsort(lengths)].ravel().tolist()
-        return cls(box, tuple(covers))
+        sides = tuning.PART_SIDES[: 2 if footprint.ndim < 3 else None]
+        cuts = (tuple(ceil_div(n, ceil_div(n, side)) for n in footprint.shape) for side in sides)
+        shapes = dict.fromkeys(cuts)
+        return cls(
+            box,
+            tuple(
+                tuple(_cover(footprint, shape, dimension, table) for shape in shapes)
+                for dimension in range(footprint.ndim)
+            ),
+        )
+
+
+def _cover(footprint: Table, shape: Shape, dimension: int, table: list[Any]) -> Cover:
+    filled = np.pad(
+        footprint, [(0, -n % side) for n, side in zip(footprint.shape, shape, strict=True)]
+    )
+    blocks = sliding_window_view(filled, shape)[tuple(slice(None, None, side) for side in shape)]
+    is_used = blocks.any(tuple(range(-len(shape), 0)))
+    parts = np.moveaxis(blocks[is_used], 1 + dimension, -1).astype("i1")
+    steps = np.diff(parts, prepend=0, append=0)
+    owners, *others, firsts = np.nonzero(steps == 1)
+    lengths = np.nonzero(steps == -1)[-1] - firsts
+    lines = np.column_stack([lengths, *others[:dimension], firsts, *others[dimension:]])
+    counts = np.bincount(owners)
+    heads = np.column_stack([counts, np.argwhere(is_used) * shape])
+    owner, length = np.unique([owners, lengths], axis=1)
+    before = np.where(np.diff(owner, prepend=-1), 1, np.roll(length, 1))
+    growths, most_lengths = np.ceil(np.log2(length / before)).sum(), np.bincount(owner).max()
+    figures = len(table), len(heads), len(lines), counts.max(), most_lengths, growths
+    table += np.concatenate([heads, lines[np.lexsort([lengths, owners])]]).ravel().tolist()
+    return Cover(shape, *map(int, figures))
 
 
 def union_candidates(
@@ -59,28 +89,37 @@ def union_candidates(
 ) -> Iterator[Candidate]:
     """There may be none. The lines lie along y."""
     for arranged in arrangements:
-        window, operands, down = arranged.window, arranged.operands, arranged.taps[-2].source
-        if down is None or math.prod(window.taps[:-3]) > 1:
+        down = arranged.taps[-2].source
+        if down is None or math.prod(arranged.window.taps[:-3]) > 1:
             continue
         if is_small(hardware, arranged.target.size * arranged.terms):
             return
-        start, lines, lengths, growths = union.covers[down]
-        rows = table.remap([Axis(lines, 0, len(union.covers) + 1), Axis(1, 0)], [start])
-        columns = Index(0 if axis.source is None else 1 + axis.source for axis in arranged.taps)
-        own = specs.Segments(rows.arguments(), lines, lengths, columns)
-        halo = [(n - 1) * step for n, step in zip(window.taps, window.dilation, strict=True)][-3:]
-        for tiling in tuning.union_tilings(hardware, operands.working):
-            size = list(map(min, tiling.tile, window.outputs[-3:]))
-            plane = (tiling.tile[1] + halo[1] + specs.GROWN_AT_ONCE) * tiling.pitch
-            memory = (
-                Local((size[0] + halo[0]) * plane * operands.working.itemsize),
-                Local(8 * lines),
-            )
-            if halo[2] > tiling.halo or local_bytes(memory) > local_budget(hardware):
-                continue
-            tiles = tile_counts(window, tiling.tile)
-            spec = WindowSpec(specs.UNION, union.box.spec, operands, tiling, stride=1)
-            arguments = (*arranged.arguments(own), tiles, plane, *memory)
-            launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
-            each = costs.united(hardware, union.box, arranged, tiling, lines, growths)
-            yield Candidate(costs.of_launch(hardware, launch, each), (launch,))
+        for cover in union.covers[down]:
+            taps = Index(1 if x.source is None else cover.part[x.source] for x in arranged.taps)
+            in_parts = arranged._replace(window=arranged.window._replace(taps=taps))
+            yield from _tiled(hardware, union.box, cover, table, in_parts)
+
+
+def _tiled(
+    hardware: Hardware, box: Box, cover: Cover, table: Source, arranged: Arrangement
+) -> Iterator[Candidate]:
+    window, operands = arranged.window, arranged.operands
+    row = Axis(cover.parts + cover.lines, 0, len(cover.part) + 1)
+    rows = table.remap([row, Axis(1, 0)], [cover.start])
+    columns = Index(0 if axis.source is None else 1 + axis.source for axis in arranged.taps)
+    own = specs.Segments(rows.arguments(), cover.parts, cover.most_lengths, columns)
+    halo = [(n - 1) * step for n, step in zip(window.taps, window.dilation, strict=True)][-3:]
+    for tiling in tuning.union_tilings(hardware, operands.working):
+        size = list(map(min, tiling.tile, window.outputs[-3:]))
+        plane = (tiling.tile[1] + halo[1] + specs.GROWN_AT_ONCE) * tiling.pitch
+        tile = Local((size[0] + halo[0]) * plane * operands.working.itemsize)
+        memory = tile, Local(8 * cover.most_lines)
+        if halo[2] > tiling.halo or local_bytes(memory) > local_budget(hardware):
+            continue
+        tiles = tile_counts(window, tiling.tile)
+        spec = WindowSpec(specs.UNION, box.spec, operands, tiling, stride=1)
+        arguments = (*arranged.arguments(own), tiles, plane, *memory)
+        launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
+        work = cover.parts, cover.lines, cover.growths
+        each = costs.united(hardware, box, arranged, tiling, *work)
+        yield Candidate(costs.of_launch(hardware, launch, each), (launch,))

@@ -21,6 +21,7 @@ from syclten._device.language import (
     load,
     moved,
     registers,
+    replace,
     rolled,
     splat,
     store,
@@ -29,6 +30,7 @@ from syclten._device.language import (
     unrolled,
 )
 from syclten._ops.window.boxes.specs import GROWN_AT_ONCE, Segments
+from syclten._ops.window.kernels.bodies import tap_locator
 from syclten._ops.window.kernels.register_blocks import (
     block_count,
     block_finder,
@@ -41,23 +43,19 @@ from syclten._ops.window.specs import Window, WindowSpec
 INT32 = PacketType("i4")
 
 
-def _lister(rank: int, pitch: int, group_size: int) -> Kernel:
+def _row_reader(rank: int) -> Kernel:
     read = reader(ArraySpec(np.dtype("i4"), step=None), INT32)
 
     @device_func
-    def list_lines(own: Segments, window: Window, plane: int, lines: Memory, worker: int) -> None:
-        """Keeps each one's length, and then how far into a window it begins."""
-        steps = moved(uniform(3, 0), plane, pitch, window.dilation[-1])
-        for n in rolled(worker, own.count, group_size):
-            at = 0
-            for axis in unrolled(3):
-                column = own.columns[rank - 3 + axis]
-                if column:
-                    at += integer(read(own.table, moved(uniform(2, 0), n, column))) * steps[axis]
-            store(lines, 2 * n, read(own.table, moved(uniform(2, 0), n, 0)))
-            store(lines, 2 * n + 1, splat(INT32, at))
+    def read_row(own: Segments, n: int) -> tuple[int, Index]:
+        """Its count or length, and its tap."""
+        row, tap = moved(uniform(2, 0), n, 0), uniform(rank, 0)
+        for axis in unrolled(rank):
+            if own.columns[axis]:
+                tap = replace(tap, axis, integer(read(own.table, moved(row, own.columns[axis]))))
+        return integer(read(own.table, row)), tap
 
-    return list_lines
+    return read_row
 
 
 def _grower(packet: PacketType, merge: Kernel, pitch: int, group_size: int) -> Kernel:
@@ -90,11 +88,21 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
     )
     packet, blocks = PacketType(operands.working, tiling.lanes), block_count(tiling)
     empty, _, merge, _, _ = factory(spec.body.factory)(spec.body, packet)
-    stage_tile, list_lines = tile_stager(spec), _lister(rank, pitch, tiling.group_size)
+    stage_tile, read_row, distance = tile_stager(spec), _row_reader(rank), tap_locator(pitch)
+    items = tiling.group_size
     grow, find_block = _grower(packet, merge, pitch, tiling.group_size), block_finder(tiling)
     write_block = block_writer(tiling, operands.target, operands.result)
     prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
     each_block, packets = unrolled if tiling.group_size > 1 else rolled, blocks * rows
+
+    @device_func
+    def include_lines(
+        some: Memory, tile: Memory, top: int, lines: Memory, first: int, stop: int
+    ) -> None:
+        for n in rolled(first, stop):
+            at = top + integer(load(INT32, lines, 2 * n + 1))
+            for r in unrolled(rows):
+                some[r] = merge(some[r], load(packet, tile, at + r * pitch))
 
     @kernel
     def unite_lines(
@@ -114,38 +122,41 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
         corner = unravel(group.get_group_id(0), tiles) * shape
         size = in_32_bits(clip(window.outputs - corner, 0, shape))
         extent = in_32_bits(size + (window.taps - 1) * window.dilation)
-        stage_tile(source, border, corner + window.origin, ones, extent, tile, plane, worker)
-        list_lines(own, window, plane, lines, worker)
-        await_copies()
-        group_barrier(group)
-
-        totals, some, length, first = registers(packet, packets), registers(packet, rows), 1, 0
         ahead = unravel(group.get_group_id(0) + 1, tiles) * shape + window.origin + extent - size
-        turn, turns = 0, own.lengths
-        while first < own.count:
-            by, stop = min(length, integer(load(INT32, lines, 2 * first)) - length), first
-            length += by
-            if by:
-                grow(tile, moved(extent, 1 - length, 0), plane, by, worker)
+        totals, some, listed = registers(packet, packets), registers(packet, rows), own.parts
+        for part in rolled(own.parts):
+            count, offset = read_row(own, part)
+            start = corner + window.origin + offset * window.dilation
+            stage_tile(source, border, start, ones, extent, tile, plane, worker)
+            for n in rolled(worker, count, items):
+                length, tap = read_row(own, listed + n)
+                store(lines, 2 * n, splat(INT32, length))
+                store(lines, 2 * n + 1, splat(INT32, distance(window, tap, plane)))
+            await_copies()
             group_barrier(group)
-            while stop < own.count and load(INT32, lines, 2 * stop) == length:
-                stop += 1
-            for block in each_block(blocks):
-                z, y, x, live = find_block(worker, block, size)
-                if live and stop > first:
-                    if prefetches and block % turns == turn:  # some at each length
-                        prefetch_block(source, ahead, (z, y, x))
-                    for r in unrolled(rows):
-                        some[r] = totals[block * rows + r] if first else empty()
-                    for n in rolled(first, stop):
-                        at = z * plane + y * pitch + x + integer(load(INT32, lines, 2 * n + 1))
+
+            length, first, turn, listed = 1, 0, 0, listed + count
+            while first < count:
+                by, stop = min(length, integer(load(INT32, lines, 2 * first)) - length), first
+                length += by
+                if by:
+                    grow(tile, moved(extent, 1 - length, 0), plane, by, worker)
+                group_barrier(group)
+                while stop < count and load(INT32, lines, 2 * stop) == length:
+                    stop += 1
+                for block in each_block(blocks):
+                    z, y, x, live = find_block(worker, block, size)
+                    if live and stop > first:
+                        if prefetches and block % own.lengths == turn:  # some at each length
+                            prefetch_block(source, ahead, (z, y, x))
                         for r in unrolled(rows):
-                            some[r] = merge(some[r], load(packet, tile, at + r * pitch))
-                    for r in unrolled(rows):
-                        totals[block * rows + r] = some[r]
-                    if stop == own.count:
-                        write_block(target, corner, size, (z, y, x), some, 0)
-            group_barrier(group)
-            first, turn = stop, turn + (stop > first)
+                            some[r] = totals[block * rows + r] if first or part else empty()
+                        include_lines(some, tile, z * plane + y * pitch + x, lines, first, stop)
+                        for r in unrolled(rows):
+                            totals[block * rows + r] = some[r]
+                        if stop == count and part == own.parts - 1:
+                            write_block(target, corner, size, (z, y, x), some, 0)
+                group_barrier(group)
+                first, turn = stop, turn + (stop > first)
 
     return unite_lines
