@@ -73,6 +73,7 @@ def _tiled(
     common, stride = arranged.arguments(of_body), int(window.stride[-1] == 1)
     dilation = int(body.is_line and window.dilation[-1] == 1)
     for tiling in body.tilings(hardware, operands.working):
+        tiling = tuning.for_stride(hardware, operands.working, tiling, window.stride[-1])
         fitted = fit(hardware, body, operands.working, tiling, window)
         if fitted is None or (kernel := _kernel_for(body, arranged, fitted)) is None:
             continue

@@ -96,6 +96,9 @@ GPU_TILINGS = [
     Tiling((6, 24, 32), (6, 1, 32), 1, rows=24, run=16, halo=4, resident=5),
     Tiling((6, 24, 32), (6, 1, 32), 1, rows=24, run=16, halo=8, resident=3),
 ]
+# Each phase of a long stride reads the same cache lines, and finds them again only in a short tile.
+GPU_STRIDED_TILING = Tiling((1, 72, 8), (1, 8, 8), 1, 9, 16, halo=64, one_line=True, resident=16)
+LONG_STRIDE = 6
 
 
 # A block body takes its whole window in one round, so the last two leave room for a long one.
@@ -159,6 +162,13 @@ def tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
     if hardware.family == "cpu":
         return _cpu_tilings(hardware, dtype)
     return [_adapted(tiling, hardware, dtype) for tiling in GPU_TILINGS]
+
+
+def for_stride(hardware: Hardware, dtype: DType, tiling: Tiling, stride: int) -> Tiling:
+    """What takes the place of a tiling, at this stride along x."""
+    if hardware.family == "gpu" and tiling.one_line and stride >= LONG_STRIDE:
+        return _adapted(GPU_STRIDED_TILING, hardware, dtype)
+    return tiling
 
 
 def block_tilings(hardware: Hardware, dtype: DType) -> list[Tiling]:
