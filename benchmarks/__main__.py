@@ -10,6 +10,7 @@ from benchmarks import (
     fourier,
     fusion,
     machines,
+    morphology,
     overheads,
     patches,
     positions_and_spreads,
@@ -30,6 +31,7 @@ def main():
         tables.AgainstPeers: [
             convolution.against_peers,
             filters.against_peers,
+            morphology.against_peers,
             scans.against_peers,
             positions_and_spreads.against_peers,
             products.against_peers,

@@ -73,6 +73,11 @@ class Windowed(Planned):
     """A result draws on a window of the first input, and on all of any others."""
 
     @property
+    def companions(self) -> int:
+        """How many of the others have the first's shape, and are read in the same window."""
+        return 0
+
+    @property
     def matched_axes(self) -> Shape:
         """Those along which the other inputs are not read whole, but at the result's position."""
         return ()

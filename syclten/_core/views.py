@@ -123,6 +123,12 @@ def own_axes(source: Source) -> list[Axis]:
     return [Axis(n, axis) for axis, n in enumerate(source.shape)]
 
 
+def sliced(view: S, axis: int, start: int, count: int) -> S:
+    axes = own_axes(view)
+    axes[axis] = Axis(count, axis)
+    return view.remap(axes, [*[0] * axis, start])
+
+
 def flipped(view: S) -> S:
     axes = [Axis(n, axis, -1) for axis, n in enumerate(view.shape)]
     return view.remap(axes, start=[n - 1 for n in view.shape])

@@ -8,20 +8,23 @@ from dask.array.dispatch import concatenate_lookup
 
 from syclten._core.buffers import Array
 from syclten._core.patterns import Halo, Windowed
-from syclten._dask.blocks import Job, along, as_blocks, begin_task
+from syclten._dask.blocks import Job, along, as_blocks, begin_task, cut_alike
 from syclten._dask.halos import Part, Parts, with_halos
 from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
 
 
 def graph(job: Job, operation: Windowed) -> list[Blocks]:
     (x, *others), halos = map(as_blocks, job.operands), operation.halos(job.inputs)
+    companions, others = others[: operation.companions], others[operation.companions :]
     if (pieces := max((math.prod(w.numblocks) for w in others), default=1)) > 1:
         raise ValueError(
             f"the filter is a Dask array of {pieces} chunks, but every task needs all "
             "of it; pass the large operand first, or call rechunk(-1) on a small filter"
         )
     x = x if x.ndim == len(job.shape) else x[None]  # numpy.convolve reads a scalar as a vector
-    x, parts = with_halos(x, halos, job.shape)
+    _, arrays = cut_alike([x, *companions], [tuple(range(x.ndim))] * (1 + len(companions)))
+    (x, parts), *more = (with_halos(array, halos, job.shape) for array in arrays)
+    others = [*(companion for companion, _ in more), *others]
     chunks = tuple(tuple(part.outputs for part in its_parts) for its_parts in parts)
     tasks = functools.partial(_tasks, operation, halos, parts, [w.ndim for w in others])
     return job.results(from_tasks("window", tasks, [x, *others], chunks, job.metas[0]))
@@ -37,10 +40,12 @@ def _tasks(
     *others: str,
 ) -> Tasks:
     whole, tasks = [(other, *[0] * rank) for other, rank in zip(others, ranks, strict=True)], {}
+    count = operation.companions
     for index in block_indices([len(its_parts) for its_parts in parts]):
         own = tuple(its_parts[i] for i, its_parts in zip(index, parts, strict=True))
-        block = (source, *(part.block for part in own))
-        tasks[(name, *index)] = (functools.partial(_run, operation, halos, own), block, *whole)
+        blocks = ((array, *(part.block for part in own)) for array in (source, *others[:count]))
+        run = functools.partial(_run, operation, halos, own)
+        tasks[(name, *index)] = (run, *blocks, *whole[count:])
     return tasks
 
 

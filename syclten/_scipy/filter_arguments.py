@@ -72,6 +72,16 @@ def inspected(operand: Array, name: str) -> np.ndarray[Any, Any]:
     return place({name: operand}).download(operand)
 
 
+def small(operand: Any, name: str) -> Any:
+    """The values of a footprint or a structure, if there is one."""
+    return None if operand is None else inspected(arrays(**{name: operand})[0], name)
+
+
+def check_real(array: Array, name: str) -> None:
+    if array.dtype.kind == "c":
+        raise TypeError(f"{name} cannot be complex, as complex numbers have no order")
+
+
 def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) -> DType:
     """If it `promotes`, a real dtype for a complex result is a warning, not an error."""
     if output is None:
@@ -147,6 +157,12 @@ def boundary(mode: Any) -> int:
     if not isinstance(mode, str) or mode not in MODES:
         raise RuntimeError(f"mode must be one of {', '.join(map(repr, MODES))}, not {mode!r}")
     return MODES[mode]
+
+
+def mirrored_origins(origin: Any, shape: Sequence[Any]) -> tuple[int, ...]:
+    """Those that keep the same element at the centre of a flipped window."""
+    along = zip(per_axis(origin, len(shape), "origin"), shape, strict=True)
+    return tuple(-integer(shift, "origin") - 1 + integer(n, "size") % 2 for shift, n in along)
 
 
 def taps_before(taps: int, origin: Any, flipped: bool = False) -> int:

@@ -36,6 +36,11 @@ class Data(NamedTuple):
         return _as_number(self.output)
 
     @property
+    def working(self) -> DType:
+        """In which the input's values are compared."""
+        return _as_number(self.input)
+
+    @property
     def truncates(self) -> bool:
         return self.output.kind not in "fc"
 
@@ -182,8 +187,7 @@ def extreme(
     if own.kind == "f":
         return Arithmetic(own, result, cval)
     if neighbourhood.weights:  # under a footprint, SciPy casts cval to the input's dtype
-        wrapped = int(cval) % 2**64 if math.isfinite(cval) else 0
-        return Arithmetic(own, result, np.array(wrapped, np.uint64).astype(own))
+        return Arithmetic(own, result, _wrapped(cval, own))
 
     # A box always holds an element of the input, so a cval that loses to all of them may move.
     low, high = _range(own)
@@ -195,6 +199,21 @@ def extreme(
     if own.itemsize < 8 and not low - 1 < cval < high + 1:
         return Arithmetic(data.common(DOUBLE), result, cval)
     return Arithmetic(own, result, int(min(max(cval, low), high)))
+
+
+def rank(data: Data, cval: Any) -> Arithmetic:
+    """SciPy casts `cval` to the input's dtype, or along a single axis to int64."""
+    own = data.working
+    if own.kind == "f":
+        with np.errstate(over="ignore"):
+            return Arithmetic(own, data.handed_on, own.type(cval))
+    if data.rank == 1 and own.itemsize < 8 and _wrapped(cval, own) != _wrapped(cval, INT64):
+        own = INT64
+    return Arithmetic(own, data.handed_on, _wrapped(cval, own))
+
+
+def _wrapped(cval: Any, dtype: DType) -> Any:
+    return np.array(int(cval) % 2**64 if math.isfinite(cval) else 0, np.uint64).astype(dtype)
 
 
 def _as_number(dtype: DType) -> DType:

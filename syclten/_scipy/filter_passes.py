@@ -1,6 +1,7 @@
 """Turns a filter into the passes that `_ops` plans, and one array of all their tables."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,11 @@ from syclten._ops.morphology.bodies import Extreme, ExtremeOfBox
 from syclten._ops.morphology.specs import Pick
 from syclten._ops.window.axes import Slide, Sliding
 from syclten._ops.window.bodies import Body, TapTable
-from syclten._ops.window.boxes.unions import Union
+from syclten._ops.window.boxes.unions import Union, covers_of
 from syclten._ops.window.cascades import Cascades, Pass
 from syclten._scipy import filter_arithmetic as choose
 from syclten._scipy.filter_arithmetic import BYTE, DOUBLE, Arithmetic, Data
-from syclten._scipy.neighbourhoods import Filter, Neighbourhood, differences_first
+from syclten._scipy.neighbourhoods import Filter, Neighbourhood, Side, differences_first
 
 INT32 = np.dtype(np.int32)
 
@@ -37,7 +38,7 @@ def settle(
     sides = (side for cascade in filter.cascades for one in cascade for side in one.sides)
     if all(side.boundary != CONSTANT for side in sides):
         cval = 0
-    whole = not filter.is_extreme and choose.stays_whole(filter, data, cval)
+    whole = not filter.pick and choose.stays_whole(filter, data, cval)
     # Sums of whole numbers wrap alike however they are grouped, but bools are not summed.
     regroups = not data.truncates or (whole and filter.kind != "mean")
     if filter.derivative and not data.truncates:
@@ -48,15 +49,18 @@ def settle(
     packed: list[Any] = []
 
     def make_pass(turn: int, neighbourhood: Neighbourhood) -> Pass:
-        if filter.kind == "minimum" or filter.kind == "maximum":
+        if pick := filter.pick:
             source = data.handed_on if turn else data.input
-            arithmetic = choose.extreme(filter.kind, neighbourhood, data, source, cval)
-            sliding = _sliding(neighbourhood, arithmetic, data)
-            return _extreme(filter.kind, sliding, neighbourhood, packed)
+            arithmetic = choose.extreme(pick, neighbourhood, data, source, cval)
+            sliding = sliding_of(neighbourhood.sides, arithmetic, data)
+            return _extreme(pick, sliding, neighbourhood, packed)
         if filter.kind == "mean":
             mean = choose.mean(neighbourhood, data, whole)
             arithmetic = Arithmetic(mean.precision, data.handed_on, cval)
-            sliding, short = _sliding(neighbourhood, arithmetic, data), _short_mean(mean, packed)
+            sliding, short = (
+                sliding_of(neighbourhood.sides, arithmetic, data),
+                _short_mean(mean, packed),
+            )
             return Pass(sliding, short, mean, is_rounded=choose.keeps_range(data, cval))
         arithmetic = choose.weighted_sum(filter, neighbourhood, data, cval, whole)
         body: Body
@@ -65,7 +69,7 @@ def settle(
         else:
             table = _pack(neighbourhood, packed) if packs else None
             body = _sum(filter, table or TapTable.whole(neighbourhood.shape), arithmetic, data)
-        sliding = _sliding(neighbourhood, arithmetic, data)
+        sliding = sliding_of(neighbourhood.sides, arithmetic, data)
         return Pass(sliding, body, is_rounded=bool(arithmetic.bits))
 
     with np.errstate(over="ignore"):  # a weight or cval beyond float32 becomes infinite
@@ -74,12 +78,12 @@ def settle(
             for cascade in filter.cascades
         )
         precisions = {one.sliding.working for cascade in cascades for one in cascade}
-        stored_as = INT32 if filter.is_extreme else np.result_type(BYTE, *precisions)
+        stored_as = INT32 if filter.pick else np.result_type(BYTE, *precisions)
         if any(isinstance(one.body, TruncatedSum) for cascade in cascades for one in cascade):
             stored_as = DOUBLE
         tables = np.array(packed, stored_as) if packed else None
 
-    if filter.is_extreme:
+    if filter.pick:
         commute = data.input == data.output and precisions == {data.handed_on}
     else:
         commute = regroups and (cval == 0 or filter.kind == "mean")
@@ -101,7 +105,7 @@ def _extreme(pick: Pick, sliding: Sliding, neighbourhood: Neighbourhood, packed:
     if neighbourhood.weights is None:
         return Pass(sliding, body, box)
     footprint = neighbourhood.weights.values.reshape(neighbourhood.shape)
-    return Pass(sliding, body, union=Union.of(box, footprint, packed))
+    return Pass(sliding, body, method=Union(box, covers_of(footprint != 0, packed)))
 
 
 def _short_mean(mean: Mean, packed: list[Any]) -> Body | None:
@@ -126,9 +130,11 @@ def _sum(filter: Filter, weights: TapTable, arithmetic: Arithmetic, data: Data) 
     return WeightedSum(weights, arithmetic.weighting, data.complex_weights and not filter.flips)
 
 
-def _sliding(neighbourhood: Neighbourhood, arithmetic: Arithmetic, data: Data) -> Sliding:
+def sliding_of(sides: Sequence[Side], arithmetic: Arithmetic, data: Data) -> Sliding:
     slides = [Slide()] * data.rank
-    for dimension, side in enumerate(neighbourhood.sides):
+    for dimension, side in enumerate(sides):
         slides[side.axis] = Slide(dimension, -side.before, boundary=side.boundary)
     precision, fill = arithmetic.precision, Scalar.of(arithmetic.fill, arithmetic.precision)
-    return Sliding(neighbourhood.shape, tuple(slides), precision, arithmetic.result, fill)
+    return Sliding(
+        tuple(side.taps for side in sides), tuple(slides), precision, arithmetic.result, fill
+    )

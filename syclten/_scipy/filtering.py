@@ -1,7 +1,8 @@
 """Runs one of scipy.ndimage's filters on its arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from syclten._call.eager import begin
 from syclten._call.recording import unrepeatable
 from syclten._core.buffers import Array
 from syclten._core.operations import HostValues
+from syclten._core.patterns import Windowed
 from syclten._ops.window.operation import Filtering
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_arithmetic import Data
@@ -18,6 +20,12 @@ from syclten._scipy.filter_passes import settle
 from syclten._scipy.neighbourhoods import Filter, Weights
 
 MOST_UNSEEN_TAPS = 49
+
+
+class Work(NamedTuple):
+    operation: Windowed
+    tables: tuple[np.ndarray[Any, Any], ...]
+    """Its inputs after the first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +57,11 @@ def apply(
 ) -> Array:
     """`weights` are the caller's own, or a footprint. `promotes` is as in `result_dtype`."""
     operands = {"input": input}
-    is_sum = weights is not None and not filter.is_extreme
+    is_sum = weights is not None and not filter.pick
     complex_weights = is_sum and weights.dtype.kind == "c"
     is_complex = input.dtype.kind == "c" or complex_weights
-    if is_complex and filter.is_extreme:
-        raise TypeError(f"input cannot be complex, as complex numbers have no {filter.kind}")
+    if filter.pick:
+        read.check_real(input, "input")
     dtype = read.result_dtype(output, input, is_complex, promotes)
     if dtype.kind == "c" and not is_complex and any(filter.cascades):
         raise RuntimeError(f"output cannot be {dtype}, as neither input nor weights are complex")
@@ -77,6 +85,22 @@ def apply(
     if is_late:
         return call.run(_LateFiltering(cascades, filter=filter, data=data, cval=cval))
     return call.run(Filtering(cascades))
+
+
+def run(settle: Callable[[Data, Any], Work], input: Array, output: Any, cval: Any) -> Array:
+    """A filter of real data, whose work follows from the dtypes and `cval`."""
+    dtype = read.result_dtype(output, input, is_complex=False, promotes=False)
+    if dtype.kind == "c":
+        raise RuntimeError(f"output cannot be {dtype}, as input is not complex")
+    data = Data(len(input.shape), read.native(input.dtype), dtype, complex_weights=False)
+    cval = _read_cval(cval, data)
+    operation, tables = settle(data, cval)
+    named = {f"table {i}": table for i, table in enumerate(tables)}
+    call = begin(output if read.is_array(output) else None, input=input, **named)
+    if not call.hardware.has_float64:
+        data = Data(data.rank, call.inputs[0].dtype, call.narrowed(dtype), False, False)
+        operation, _ = settle(data, cval)
+    return call.run(operation)
 
 
 def _is_worth_reading(filter: Filter, input: Array, weights: Array) -> bool:

@@ -7,12 +7,13 @@ import functools
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from syclten._core.views import Shape
 from syclten._ops.correlate.specs import Triad
+from syclten._ops.morphology.specs import Pick
 from syclten._ops.window.combinations import Combination
 from syclten._scipy.filter_arguments import (
     boundary,
@@ -25,7 +26,7 @@ from syclten._scipy.filter_arguments import (
     taps_before,
 )
 
-Kind = Literal["lines", "block", "mean", "minimum", "maximum"]
+Kind = Literal["lines", "block", "mean", "minimum", "maximum", "fmin"]
 """Weighted sums along one axis or over several, which SciPy adds up differently; and the rest."""
 
 # A Gaussian this narrow leaves its axis alone.
@@ -85,8 +86,9 @@ class Filter(NamedTuple):
     """For `laplace` "second", and for an edge detector its smoothing."""
 
     @property
-    def is_extreme(self) -> bool:
-        return self.kind in ("minimum", "maximum")
+    def pick(self) -> Pick | None:
+        """None unless it is a minimum or a maximum."""
+        return None if self.kind in ("lines", "block", "mean") else cast(Pick, self.kind)
 
     def with_weights(self, weights: Weights) -> "Filter":
         ((neighbourhood,),) = self.cascades
@@ -109,12 +111,12 @@ def line(rank: int, shape: Shape, axis: Any, mode: Any, origin: Any, flips: bool
 
 
 def block(rank: int, shape: Shape, axes: Any, mode: Any, origin: Any, flips: bool) -> Filter:
-    sides = _sides(rank, shape, axes, mode, origin, flips, "weights")
+    sides = sides_of(rank, shape, axes, mode, origin, "weights", flips)
     return Filter("block", ((Neighbourhood(sides),),), flips=flips)
 
 
-def _sides(
-    rank: int, shape: Shape, axes: Any, mode: Any, origin: Any, flips: bool, name: str
+def sides_of(
+    rank: int, shape: Shape, axes: Any, mode: Any, origin: Any, name: str, flips: bool = False
 ) -> tuple[Side, ...]:
     axes = filtered_axes(axes, rank)
     if len(shape) != len(axes):
@@ -122,13 +124,13 @@ def _sides(
     if 0 in shape:
         raise RuntimeError(f"{name} cannot be empty, but its shape is {shape}")
     boundary(mode)
-    origins = _by_axis(per_axis(origin, len(axes), "origin"), axes, rank)
+    origins = by_axis(per_axis(origin, len(axes), "origin"), axes, rank)
     # Whatever the order of `axes`, SciPy lays the dimensions along them in ascending order.
     along = zip(sorted(axes), shape, strict=True)
     return tuple(_side(axis, taps, mode, origins[axis], flips) for axis, taps in along)
 
 
-def _by_axis(values: Sequence[Any], axes: Shape, rank: int) -> Sequence[Any]:
+def by_axis(values: Sequence[Any], axes: Shape, rank: int) -> Sequence[Any]:
     """One value for each axis of the input. SciPy heeds the order of `axes` only in a subset."""
     if len(axes) == rank:
         return values
@@ -162,7 +164,7 @@ def extreme(
         raise ValueError("footprint cannot be empty or all zeros")
     if present.all():
         return box(kind, rank, present.shape, axes, mode, origin)
-    sides = _sides(rank, present.shape, axes, mode, origin, False, "footprint")
+    sides = sides_of(rank, present.shape, axes, mode, origin, "footprint")
     return Filter(kind, ((Neighbourhood(sides, Weights.of(present)),),))
 
 
@@ -253,7 +255,7 @@ def gaussian_derivatives(
     """
     axes, order = filtered_axes(axes, rank), 1
     if combination == "sum":
-        sigma, order = _by_axis(per_axis(sigma, len(axes), "sigma"), axes, rank), 2
+        sigma, order = by_axis(per_axis(sigma, len(axes), "sigma"), axes, rank), 2
     if not axes:
         return Filter("lines", ((),))
     cascades: list[tuple[Neighbourhood, ...]] = []

@@ -1,4 +1,4 @@
-"""The convolutions of `scipy.signal`, for dpnp, CuPy and NumPy arrays."""
+"""The convolutions and medians of `scipy.signal`, for dpnp, CuPy and NumPy arrays."""
 
 import typing as _typing
 
@@ -12,6 +12,7 @@ from syclten.signal._convolution import (
     fftconvolve,
     oaconvolve,
 )
+from syclten.signal._medians import medfilt, medfilt2d, order_filter
 
 __all__ = [
     "choose_conv_method",
@@ -20,7 +21,10 @@ __all__ = [
     "correlate",
     "correlate2d",
     "fftconvolve",
+    "medfilt",
+    "medfilt2d",
     "oaconvolve",
+    "order_filter",
 ]
 
 

@@ -10,16 +10,12 @@ from syclten._call.call import Call
 from syclten._call.eager import begin
 from syclten._call.operands import Operand
 from syclten._core.buffers import Array
-from syclten._core.dtypes import DType, narrowed, working
-from syclten._core.operators import Operator
 from syclten._core.views import Axis, Shape, broadcast_axes
 from syclten._ops import arguments
-from syclten._ops.associativity import check_associative
 from syclten._ops.contract import blas
 from syclten._ops.contract.operation import Contraction
 from syclten._ops.contract.planning import Product
-from syclten._ops.contract.specs import Semiring
-from syclten._ops.operators import read_dtype, read_identity, read_operator
+from syclten._ops.contract.semirings import read_semiring
 
 METHODS = {"auto": "auto", "tiled": "tiled", "blas": "blas"}
 
@@ -170,49 +166,12 @@ def _contract(
     identity: Any = None,
 ) -> Array:
     method, (left, right, shape) = arguments.choice(method, METHODS, "method"), joint
-    a, b = call.inputs
-    operators = read_operator(add, "add", identity), read_operator(multiply, "multiply")
-    requested = read_dtype(dtype)
-    common = call.narrowed(_operands_dtype(a.dtype, b.dtype, requested))
-    semiring, dtype = _typed(*operators, common, call.hardware.has_float64)
-    if requested is not None and dtype != common:
-        raise TypeError(f"dtype is {requested}, but these operators give {dtype}")
-    product = Product(left, right, semiring, read_identity(semiring.add, identity, dtype), dtype)
-    check_associative(add, semiring.add, dtype, "add")
+    semiring, neutral, dtype = read_semiring(call, ("a", "b"), add, multiply, identity, dtype)
+    product = Product(left, right, semiring, neutral, dtype)
     if method == "blas" and (cause := blas.obstacle(product)):
         raise ValueError(f"method='blas' cannot serve: {cause}")
     call.yields_scalars = is_matmul
     return call.run(Contraction(product, len(shape), method, is_matmul))
-
-
-def _operands_dtype(a: DType, b: DType, requested: DType | None) -> DType:
-    if requested is None:
-        return np.promote_types(a, b)
-    for name, own in (("a", a), ("b", b)):
-        if not np.can_cast(own, requested, "same_kind"):
-            raise TypeError(f"{name} is {own}, which cannot be cast to dtype={requested}")
-    return requested
-
-
-@functools.lru_cache(maxsize=256)
-def _typed(
-    add: Operator, multiply: Operator, common: DType, has_float64: bool
-) -> tuple[Semiring, DType]:
-    """Each operator has the dtypes of its element-wise ufunc, so small integers do not widen."""
-
-    def loop(operator: Operator, dtype: DType) -> DType:
-        if not isinstance(operator, str):
-            return dtype
-        try:
-            return narrowed(
-                getattr(np, operator).resolve_dtypes((dtype, dtype, None))[-1], has_float64
-            )
-        except TypeError as error:
-            raise TypeError(f"{operator} is not defined for {dtype}") from error
-
-    operands = loop(multiply, common)
-    result = loop(add, operands)
-    return Semiring(add, multiply, working(operands), working(result)), result
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,6 +8,8 @@ Each of batch, m, n and k is a group of axes, which the kernel counts through in
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from syclten._core.access import SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index
@@ -98,6 +100,11 @@ class Semiring(NamedTuple):
     @property
     def is_ordinary(self) -> bool:
         return (self.add, self.multiply) == ("add", "multiply")
+
+    @property
+    def common(self) -> DType:
+        """Holds both operands and totals."""
+        return np.result_type(self.operands, self.total)
 
     @property
     def is_named(self) -> bool:

@@ -9,11 +9,12 @@ from syclten._call.eager import begin
 from syclten._call.operands import Operand
 from syclten._core.boundaries import BOUNDARIES, CONSTANT
 from syclten._core.buffers import Array
-from syclten._core.dtypes import DType, narrowed, working
+from syclten._core.dtypes import DType
 from syclten._core.launches import Scalar
 from syclten._core.views import Shape, View, ceil_div, memory_order
 from syclten._ops import arguments
 from syclten._ops.arguments import Ints
+from syclten._ops.contract.semirings import read_semiring
 from syclten._ops.correlate.operation import METHODS, Convolution
 from syclten._ops.correlate.planning import Correlation, Slide
 
@@ -31,6 +32,10 @@ def convolve(
     stride: Ints = 1,
     dilation: Ints = 1,
     method: str = "direct",
+    dtype: Any = None,
+    add: Any = "add",
+    multiply: Any = "multiply",
+    identity: Any = None,
     out: Array | None = None,
 ) -> Array:
     """Convolve `a` with the filter `v`, as `numpy.convolve` does, along any number of axes.
@@ -57,6 +62,11 @@ def convolve(
     method : {"direct", "fft", "auto"}
         "auto" takes the FFT where it is faster, but never for integers, for non-finite data, or
         where a few huge values would swamp the outputs far from them.
+    dtype : dtype, optional
+        Of the arithmetic and the result. The operands are cast to it, within their kind or upwards.
+    add, multiply, identity
+        As in `contract`, but `add` takes the terms in any order. `multiply` takes `a` first.
+        ``add="maximum", multiply="add"`` is a grey dilation. Only the direct method has them.
     out : array, optional
         Any writable view of the result's shape. It may overlap an input.
 
@@ -77,7 +87,10 @@ def convolve(
     array([[2, 2],
            [2, 2]])
     """
-    return _filter(a, v, True, mode, axes, boundary, fill_value, stride, dilation, method, out)
+    algebra = add, multiply, identity, dtype
+    return _filter(
+        a, v, True, mode, axes, boundary, fill_value, stride, dilation, method, algebra, out
+    )
 
 
 def correlate(
@@ -91,6 +104,10 @@ def correlate(
     stride: Ints = 1,
     dilation: Ints = 1,
     method: str = "direct",
+    dtype: Any = None,
+    add: Any = "add",
+    multiply: Any = "multiply",
+    identity: Any = None,
     out: Array | None = None,
 ) -> Array:
     """Correlate `a` with the filter `v`, as `numpy.correlate` does, along any number of axes.
@@ -99,7 +116,7 @@ def correlate(
 
     Parameters
     ----------
-    a, v, axes, boundary, fill_value, stride, dilation, method, out
+    a, v, axes, boundary, fill_value, stride, dilation, method, dtype, add, multiply, identity, out
         As in `convolve`.
     mode : {"valid", "same", "full"}
         Along each filtered axis, the length and alignment of `numpy.correlate`'s result.
@@ -116,7 +133,10 @@ def correlate(
     >>> syclten.correlate([1, 2, 3, 4], [1, 1], "same", boundary="wrap", stride=2)
     array([5, 5])
     """
-    return _filter(a, v, False, mode, axes, boundary, fill_value, stride, dilation, method, out)
+    algebra = add, multiply, identity, dtype
+    return _filter(
+        a, v, False, mode, axes, boundary, fill_value, stride, dilation, method, algebra, out
+    )
 
 
 class _Options(NamedTuple):
@@ -140,6 +160,7 @@ def _filter(
     stride: Any,
     dilation: Any,
     method: Any,
+    algebra: tuple[Any, Any, Any, Any],
     out: Array | None,
 ) -> Array:
     if isinstance(mode, int | np.integer) and not isinstance(mode, bool):
@@ -156,17 +177,17 @@ def _filter(
         arguments.choice(method, METHODS, "method"),
     )
     call = begin(out, a=a, v=v)
-    dtype = _result_type(call.inputs[0].dtype, call.inputs[1].dtype, call.hardware.has_float64)
-    fill = None
+    semiring, identity, dtype = read_semiring(call, ("a", "v"), *algebra)
+    if not semiring.is_ordinary and options.method == "fft":
+        raise ValueError("method='fft' cannot serve other operators than add and multiply")
+    fill, shared = None, semiring.common
     if type(fill_value) is not int or fill_value != 0:
-        value = arguments.scalar(fill_value, dtype, "fill_value")
-        fill = Scalar.of(value, working(dtype)) if value != 0 else None
-    return call.run(_settle(*call.inputs, dtype, options, fill))
-
-
-@functools.cache
-def _result_type(a: DType, v: DType, has_float64: bool) -> DType:
-    return narrowed(np.result_type(a, v), has_float64)
+        value = arguments.scalar(
+            fill_value, dtype if semiring.is_ordinary else shared, "fill_value"
+        )
+        fill = Scalar.of(value, shared) if value != 0 else None
+    convolution = _settle(*call.inputs, dtype, options, fill)
+    return call.run(convolution if semiring.is_ordinary else convolution.over(semiring, identity))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -9,7 +9,8 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Scalar
 from syclten._core.views import Axis, Source
-from syclten._ops.correlate.specs import OrderedWeights, Summation, SumSpec, Weighting
+from syclten._ops.contract.specs import Semiring
+from syclten._ops.correlate.specs import OrderedWeights, SemiringSpec, Summation, SumSpec, Weighting
 from syclten._ops.correlate.tuning import multiply_add_cycles
 from syclten._ops.window.bodies import Body, TapTable
 from syclten._ops.window.specs import BodyMemory, Tiling
@@ -45,6 +46,34 @@ class WeightedSum(Body):
     @property
     def ignores_padding(self) -> bool:
         return self.finite
+
+
+@dataclass(frozen=True)
+class SemiringSum(Body):
+    """With any two operators, of which `add` commutes."""
+
+    accumulates: ClassVar[bool] = True
+
+    weights: TapTable
+    semiring: Semiring
+    empty: Scalar
+    conjugated: bool
+
+    def bind(self, arrays: Sequence[Source], taps: Sequence[Axis]) -> tuple[SemiringSpec, Any]:
+        weights = self.weights.along(arrays, taps)
+        any_layout = weights.spec(in_packets=False)
+        spec = SemiringSpec(any_layout, self.semiring, self.empty, self.conjugated)
+        return spec, weights.arguments()
+
+    def cycles(self, hardware: Hardware, taps: int) -> float:
+        return 2 * taps * multiply_add_cycles(hardware)
+
+    def memory(self, tiling: Tiling, dtype: DType, entries: int) -> BodyMemory:
+        return (Local(entries * dtype.itemsize),)
+
+    @property
+    def ignores_padding(self) -> bool:
+        return False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from syclten._core.boundaries import CONSTANT, WRAP
-from syclten._core.dtypes import working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Alignment, HostValues, Operation, Result, Splits
@@ -96,7 +95,7 @@ class DirectSum(Windowed):
         if len(fills) > 1:
             return None
         fill = fills.pop().value(source.dtype) if boundary == CONSTANT else 0
-        border = Scalar.of(fill, working(self.correlation.dtype))
+        border = Scalar.of(fill, self.correlation.working)
         return self._with(slides=tuple(slides), fill=border, leaves_out=False)
 
     def _reach(self, inputs: Sequence[Source], axis: int) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from syclten._core.dtypes import working
 from syclten._core.hardware import Hardware
+from syclten._core.launches import Scalar
 from syclten._core.operations import (
     Operation,
 )
@@ -16,6 +17,7 @@ from syclten._core.views import (
     View,
     dense_strides,
 )
+from syclten._ops.contract.specs import Semiring
 from syclten._ops.correlate.direct import DirectSum
 from syclten._ops.correlate.fourier.blocks import Layout, lay_out, result_axes
 from syclten._ops.correlate.fourier.magnitudes import keeps_digits, rounds_exactly
@@ -36,6 +38,13 @@ class Convolution(DirectSum):
     @property
     def matched_axes(self) -> Shape:
         return self.matched
+
+    def over(self, semiring: Semiring, identity: Scalar) -> DirectSum:
+        """The same with other operators."""
+        empty = Scalar.of(identity.value(semiring.total), semiring.common)
+        fill = empty if self.correlation.leaves_out else self.correlation.fill
+        correlation = self.correlation._replace(fill=fill, semiring=semiring, empty=empty)
+        return DirectSum(correlation, self.shape, self.order)
 
     def resolved(self, hardware: Hardware, inputs: Sequence[Source], at_hand: bool) -> Operation:
         (a, v), (result,), correlation = inputs, self.results(inputs), self.correlation

@@ -9,8 +9,10 @@ from syclten._core.access import ArraySpec
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
+from syclten._core.padding import ZERO
 from syclten._core.views import Axis, Source, flipped, memory_order
-from syclten._ops.correlate.bodies import WeightedSum
+from syclten._ops.contract.specs import Semiring
+from syclten._ops.correlate.bodies import SemiringSum, WeightedSum
 from syclten._ops.window.axes import (
     Arrangement,
     Slide,
@@ -19,7 +21,7 @@ from syclten._ops.window.axes import (
     arrangements,
     window_axes,
 )
-from syclten._ops.window.bodies import TapTable
+from syclten._ops.window.bodies import Body, TapTable
 from syclten._ops.window.choice import cheapest
 from syclten._ops.window.planning import candidates
 
@@ -35,6 +37,14 @@ class Correlation(NamedTuple):
     leaves_out: bool
     finite: bool
     """Whether the filter is known to hold no inf or NaN."""
+    semiring: Semiring | None = None
+    """None for the ordinary one."""
+    empty: Scalar = ZERO
+    """The sum of no terms."""
+
+    @property
+    def working(self) -> DType:
+        return self.semiring.common if self.semiring else working(self.dtype)
 
 
 def plan_correlation(
@@ -59,12 +69,13 @@ def direct_cycles(
 
 def _as_window(
     a: Source, v: Source, target: Source, correlation: Correlation
-) -> tuple[WeightedSum, Source, list[Arrangement]]:
+) -> tuple[Body, Source, list[Arrangement]]:
     """The body, its weights, and the arrangements."""
-    slides, dtype, flip, conjugate, fill, leaves_out, finite = correlation
-    sliding = Sliding(v.shape, slides, working(dtype), dtype, fill, leaves_out)
+    slides, dtype, flip, conjugate, fill, leaves_out, finite, semiring, empty = correlation
+    sliding = Sliding(v.shape, slides, correlation.working, dtype, fill, leaves_out)
     axes, is_exact = window_axes(a, target, sliding), dtype.kind not in "fc"
-    if leaves_out and _is_better_swapped(axes):
+    is_swapped = leaves_out and _is_better_swapped(axes)
+    if is_swapped:
         source, weights = v if flip else flipped(v), a
         table = TapTable.whole(a.shape).flipped(
             [axis for axis in range(len(a.shape)) if slides[axis].dimension is not None]
@@ -75,7 +86,11 @@ def _as_window(
         source, weights = a, v
         table = TapTable.whole(v.shape).flipped(range(len(v.shape)) if flip else ())
         body = WeightedSum(table, conjugated=conjugate, finite=is_exact or finite)
-    return body, weights, arrangements(source, target, sliding, axes)
+    arranged = arrangements(source, target, sliding, axes)
+    if semiring:
+        semiring = semiring._replace(swapped=is_swapped)
+        return SemiringSum(table, semiring, empty, body.conjugated), weights, arranged
+    return body, weights, arranged
 
 
 def _is_better_swapped(axes: Sequence[WindowAxis]) -> bool:

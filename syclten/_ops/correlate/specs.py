@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from syclten._core.access import ArrayArguments, ArraySpec
 from syclten._core.dtypes import DType
 from syclten._core.launches import Index, Scalar
+from syclten._ops.contract.specs import Semiring
 
 Weighting = Literal["plain", "real", "sparse"]
 """How a weight meets its value.
@@ -43,6 +44,15 @@ class SumSpec:
     weights: ArraySpec
     weighting: Weighting
     conjugated: bool = False
+
+
+@dataclass(frozen=True)
+class SemiringSpec:
+    weights: ArraySpec
+    semiring: Semiring
+    empty: Scalar
+    conjugated: bool
+    factory: str = "correlate.kernels.semiring_sum.semiring_sum"
 
 
 PairForm = Literal["differences", "by parts", "above a level", "exactly above a level"]

@@ -1,1 +1,1 @@
-"""The minimum and maximum filters, as a body of `window`."""
+"""Minimum and maximum filters, and the grey and binary morphology that is made of them."""

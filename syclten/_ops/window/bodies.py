@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from syclten._core.dtypes import DType
@@ -10,6 +10,8 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Scalar
 from syclten._core.views import Axis, Shape, Source
 from syclten._ops.window import tuning
+from syclten._ops.window.axes import Arrangement
+from syclten._ops.window.choice import Candidate
 from syclten._ops.window.specs import BodyMemory, BodySpec, Tiling, TotalSpec
 
 
@@ -80,6 +82,16 @@ class Box(ABC):
     @abstractmethod
     def step_cycles(self, hardware: Hardware) -> float:
         """To include a register of values in their totals."""
+
+
+class Method(ABC):
+    """A way of running a window that brings its own kernels. A subclass is a frozen dataclass."""
+
+    @abstractmethod
+    def candidates(
+        self, hardware: Hardware, table: Source, arrangements: Sequence[Arrangement]
+    ) -> Iterator[Candidate]:
+        """`table` is the operation's last input."""
 
 
 class TapTable(NamedTuple):

@@ -18,9 +18,8 @@ from syclten._core.views import Axis, Shape, Source, View, memory_order, own_axe
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.window import costs, tuning
 from syclten._ops.window.axes import Arrangement, Sliding, arrangements
-from syclten._ops.window.bodies import Body, Box
+from syclten._ops.window.bodies import Body, Box, Method
 from syclten._ops.window.boxes.planning import box_candidates
-from syclten._ops.window.boxes.unions import Union, union_candidates
 from syclten._ops.window.choice import NOTHING, Candidate, cheapest
 from syclten._ops.window.combinations import Combination, combined, sink_for
 from syclten._ops.window.joins import joined_candidates
@@ -37,11 +36,11 @@ class Pass(NamedTuple):
 
     sliding: Sliding
     body: Body | None
-    """None if it is too wide to be taken tap by tap."""
+    """None if only its box or its method can run it."""
     box: Box | None = None
     """The same result, if all the taps of a 1-D window count alike."""
-    union: Union | None = None
-    """The same result, if a flat footprint's taps may count twice."""
+    method: Method | None = None
+    """The same result, by kernels of its own."""
     is_rounded: bool = False
     """Whether the cast to the dtype between passes would change none of its results."""
 
@@ -63,15 +62,20 @@ class Cascades(NamedTuple):
     commute: bool
     """Whether the passes' order and the casts between them matter only through rounding."""
 
+    def in_order(self, order: Shape) -> "Cascades":
+        """Passes that commute run from the slowest axis in memory to the fastest."""
+        each = (
+            _slowest_first(cascade, order) if self.commute else cascade for cascade in self.each
+        )
+        return self._replace(each=tuple(each))
+
 
 def plan_cascades(
     hardware: Hardware, inputs: Sequence[Source], target: Source, cascades: Cascades
 ) -> Plan:
     """The inputs after the first are the bodies' own."""
     order = memory_order(inputs[0])
-    if cascades.commute:
-        each = (_slowest_first(cascade, order) for cascade in cascades.each)
-        cascades = cascades._replace(each=tuple(each))
+    cascades = cascades.in_order(order)
 
     def plan(slabs: Sequence[tuple[Shape, Shape]]) -> Plan:
         parts = (_Slab(hardware, cascades, inputs, *slab).fill(target) for slab in slabs)
@@ -179,8 +183,8 @@ class _Slab:
             yield from candidates(self.hardware, bodies[0], self.arrays, arranged)
         elif len(bodies) == len(passes):
             yield from joined_candidates(self.hardware, bodies, self.arrays, arranged)
-        if union := passes[0].union:
-            yield from union_candidates(self.hardware, union, self.arrays[-1], arranged)
+        if method := passes[0].method:
+            yield from method.candidates(self.hardware, self.arrays[-1], arranged)
         if len(boxes) == len(passes):
             yield from box_candidates(self.hardware, boxes, arranged, has_rival=bool(bodies))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from syclten._core.access import ArraySpec
 from syclten._core.hardware import Hardware
+from syclten._core.launches import Launch
 from syclten._core.views import Source, ceil_div
 from syclten._ops.tuning import group_size, power_below
 from syclten._ops.window import tuning
@@ -12,6 +13,12 @@ from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Body
 from syclten._ops.window.fitting import Fit
 from syclten._ops.window.specs import Tiling
+
+
+def of_launch(hardware: Hardware, launch: Launch, each: float) -> float:
+    """From the cycles of `each` work-item."""
+    at_once = min(launch.groups, hardware.compute_units * group_size(hardware) / launch.items)
+    return launch.groups * (each + tuning.costs(hardware).group) / at_once
 
 
 def tiled(hardware: Hardware, body: Body, arranged: Arrangement, fit: Fit) -> float:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from syclten._core.boundaries import WRAP
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan
-from syclten._core.operations import Operation, Result
+from syclten._core.operations import Result
 from syclten._core.patterns import Halo, Windowed
-from syclten._core.views import Shape, Source, memory_order
+from syclten._core.views import Shape, Source, memory_order, with_entry
 from syclten._ops.window.axes import advanced
 from syclten._ops.window.cascades import Cascades, plan_cascades
 
@@ -45,7 +45,7 @@ class Filtering(Windowed):
             )
         return halos
 
-    def of_block(self, block: Source, first: Shape, shape: Shape) -> tuple[Operation, Shape]:
+    def of_block(self, block: Source, first: Shape, shape: Shape) -> tuple["Filtering", Shape]:
         """A first pass can skip the halo. Where a later one reads it, it is computed too."""
         axes, slowest = range(len(shape)), memory_order(block)[:1]
         exact = [self._is_filtered_first(axis, axis in slowest) for axis in axes]
@@ -59,6 +59,16 @@ class Filtering(Windowed):
                 each.append((one._replace(sliding=sliding), *later))
             cascades = cascades._replace(each=tuple(each))
         return Filtering(cascades, computed), tuple(first[axis] - skipped[axis] for axis in axes)
+
+    def takes_slabs(self, order: Shape) -> bool:
+        return Filtering(self.cascades.in_order(order))._is_filtered_first(order[0], True)
+
+    def of_slab(self, source: Source, rows: range) -> "Filtering":
+        """What computes just these rows along the source's slowest axis, if it `takes_slabs`."""
+        order = memory_order(source)
+        first = with_entry((0,) * len(order), order[0], rows.start)
+        shape = with_entry(source.shape, order[0], len(rows))
+        return Filtering(self.cascades.in_order(order)).of_block(source, first, shape)[0]
 
     def _is_filtered_first(self, axis: int, is_slowest: bool) -> bool:
         """Passes that commute are reordered, and a first stays first if its axis is slowest."""

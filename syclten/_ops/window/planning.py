@@ -36,8 +36,8 @@ def candidates(
         repairs = natural.window.leaves_out and natural.crosses_edge and not body.ignores_padding
         repair = (_direct(hardware, body, arrays, natural, repairing=True),) if repairs else ()
         for arranged in arrangements:
-            for cycles, launch in _tiled(hardware, body, arrays, arranged):
-                yield Candidate(cycles, (launch, *repair))
+            for tiled in tiled_candidates(hardware, body, arrays, arranged):
+                yield tiled.then(Candidate(0, repair))
     cycles = math.inf if hardware.forced else costs.direct(hardware, body, outputs, terms)
     direct = _direct(hardware, body, arrays, natural, repairing=False)
     yield Candidate(cycles, (*before.launches, direct, *after.launches))
@@ -65,9 +65,9 @@ def _in_working_dtype(hardware: Hardware, arranged: Arrangement) -> tuple[Plan, 
     return before, arranged._replace(source=source, target=target, operands=operands), after
 
 
-def _tiled(
+def tiled_candidates(
     hardware: Hardware, body: Body, arrays: Sequence[Source], arranged: Arrangement
-) -> Iterator[tuple[float, Launch]]:
+) -> Iterator[Candidate]:
     operands, window = arranged.operands, arranged.window
     body_spec, of_body = body.bind(arrays, arranged.taps)
     common, stride = arranged.arguments(of_body), int(window.stride[-1] == 1)
@@ -83,7 +83,7 @@ def _tiled(
             tiling = replace(tiling, resident=(tiling.resident + 1) // 2)  # totals take registers
         spec = WindowSpec(kernel, body_spec, operands, tiling, stride, dilation)
         launch = Launch(spec, math.prod(fitted.tiles), tiling.group_size, arguments)
-        yield costs.tiled(hardware, body, arranged, fitted), launch
+        yield Candidate(costs.tiled(hardware, body, arranged, fitted), (launch,))
 
 
 def _kernel_for(body: Body, arranged: Arrangement, fitted: Fit) -> str | None:
@@ -118,7 +118,7 @@ def _direct(
         inner = max(range(len(lengths)), key=lambda axis: (min(lengths[axis], 64), axis))
         team = costs.team_size(hardware, outputs, lengths[inner])
         share = _share(hardware, arranged, items // team, waves=1 if repairing else 8)
-        partials = Local(items * operands.working.itemsize)
+        partials = Local(max(4, items * operands.working.itemsize))
         kernel, rest = specs.IN_TEAMS, [team, inner, int(repairing), partials]
     else:
         share = _share(hardware, arranged, items, waves=8)

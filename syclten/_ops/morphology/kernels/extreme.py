@@ -1,4 +1,4 @@
-"""The least or the greatest value. A NaN wins."""
+"""The least or the greatest value. A NaN wins, but for "fmin"."""
 
 from functools import cache
 
@@ -6,11 +6,19 @@ from llvmlite import ir
 
 from syclten._core.launches import Scalar
 from syclten._core.operators import identity_of
-from syclten._device.language import Kernel, PacketType, constant, device_func, greater, lesser
+from syclten._device.language import (
+    Kernel,
+    PacketType,
+    constant,
+    device_func,
+    greater,
+    lesser,
+    splat,
+)
 from syclten._device.language.arithmetic import apply_ufunc
 from syclten._device.language.primitives import primitive
 from syclten._device.language.vectors import Vector
-from syclten._ops.morphology.specs import ExtremeBoxSpec, ExtremeSpec, Pick
+from syclten._ops.morphology.specs import ABSENT, ExtremeBoxSpec, ExtremeSpec, Pick, RaisedSpec
 from syclten._ops.window.kernels.bodies import (
     Accumulator,
     BoxBody,
@@ -25,7 +33,7 @@ def picker(pick: Pick) -> Kernel:
     """(total, value) -> total."""
 
     def better(builder: ir.IRBuilder, total: Vector, value: Vector) -> Vector:
-        if value.dtype.kind != "f" or value.lanes == 1:
+        if value.dtype.kind != "f" or value.lanes == 1 or pick == "fmin":
             return apply_ufunc(pick, builder, value, total)
         # A CPU's instruction keeps a total that is NaN. Setting every bit makes one, with no blend.
         best = (lesser if pick == "minimum" else greater)(builder, value, total)
@@ -58,3 +66,15 @@ def extreme_of_box(spec: ExtremeBoxSpec, packet: PacketType) -> BoxBody:
     better, same = picker(spec.pick), device_func(lambda total, _: total)
     include = device_func(lambda total, value, own: better(total, value))
     return BoxBody(worst(spec.pick, packet), include, merge=better, repeat=same, finish=same)
+
+
+@cache
+def raised_extreme(spec: RaisedSpec, packet: PacketType, at_once: int) -> Accumulator:
+    better, is_float = picker(spec.pick), spec.heights.dtype.kind == "f"
+    return Accumulator(
+        table_entries(spec.heights, spec.heights.dtype, at_once),
+        worst(spec.pick, packet),
+        device_func(lambda total, value, height: better(total, value + splat(packet, height))),
+        merge=better,
+        counts=device_func(lambda height: bool(height == height if is_float else height != ABSENT)),
+    )

@@ -3,7 +3,6 @@
 import math
 
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Launch
 from syclten._core.views import ceil_div
 from syclten._ops.tuning import cpu_lanes, group_size, item_lanes
 from syclten._ops.window import tuning as window_tuning
@@ -13,12 +12,6 @@ from syclten._ops.window.boxes import specs, tuning
 from syclten._ops.window.boxes.specs import Schedule, segment_lanes
 from syclten._ops.window.boxes.tiles import Tile
 from syclten._ops.window.specs import Operands, Tiling
-
-
-def of_launch(hardware: Hardware, launch: Launch, each: float) -> float:
-    """From the cycles of `each` work-item."""
-    at_once = min(launch.groups, hardware.compute_units * group_size(hardware) / launch.items)
-    return launch.groups * (each + window_tuning.costs(hardware).group) / at_once
 
 
 def swept(

@@ -13,6 +13,7 @@ from syclten._ops.window.boxes.gaps import with_gap
 from syclten._ops.window.boxes.specs import BoxSpec, Schedule
 from syclten._ops.window.boxes.tiles import Tile, Tiler
 from syclten._ops.window.choice import Candidate
+from syclten._ops.window.costs import of_launch
 from syclten._ops.window.fitting import local_bytes, tile_counts
 from syclten._ops.window.planning import is_small
 from syclten._ops.window.tuning import local_budget
@@ -64,4 +65,4 @@ def _launches(
             arguments = (*arranged.arguments(own), counts, shape, *tile.workspace, *more)
             launch = Launch(spec, math.prod(counts), schedule.items, arguments)
             each = costs.swept(hardware, box, schedule, arranged, tile)
-            yield Candidate(costs.of_launch(hardware, launch, each), (launch,))
+            yield Candidate(of_launch(hardware, launch, each), (launch,))

@@ -6,6 +6,7 @@ follows the footprint's side, and not its area.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,17 +14,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local
-from syclten._core.views import Axis, Shape, Source, ceil_div
+from syclten._core.views import Shape, Source, ceil_div
 from syclten._ops.window.axes import Arrangement
-from syclten._ops.window.bodies import Box
+from syclten._ops.window.bodies import Box, Method
 from syclten._ops.window.boxes import costs, specs, tuning
 from syclten._ops.window.choice import Candidate
+from syclten._ops.window.costs import of_launch
 from syclten._ops.window.fitting import local_bytes, tile_counts
+from syclten._ops.window.footprints import Footprint, line_table, lines_along
 from syclten._ops.window.planning import is_small
 from syclten._ops.window.specs import WindowSpec
 from syclten._ops.window.tuning import local_budget
-
-Table = np.ndarray[Any, Any]
 
 
 class Cover(NamedTuple):
@@ -43,37 +44,47 @@ class Cover(NamedTuple):
     """Each of which at most doubles a length."""
 
 
-class Union(NamedTuple):
+@dataclass(frozen=True)
+class Union(Method):
     box: Box
     covers: tuple[tuple[Cover, ...], ...]
     """For each dimension, with ever smaller parts."""
 
-    @classmethod
-    def of(cls, box: Box, footprint: Table, table: list[Any]) -> "Union":
-        """It appends to the `table`."""
-        sides = tuning.PART_SIDES[: 2 if footprint.ndim < 3 else None]
-        cuts = (tuple(ceil_div(n, ceil_div(n, side)) for n in footprint.shape) for side in sides)
-        shapes = dict.fromkeys(cuts)
-        return cls(
-            box,
-            tuple(
-                tuple(_cover(footprint, shape, dimension, table) for shape in shapes)
-                for dimension in range(footprint.ndim)
-            ),
-        )
+    def candidates(
+        self, hardware: Hardware, table: Source, arrangements: Sequence[Arrangement]
+    ) -> Iterator[Candidate]:
+        """There may be none. The lines lie along y."""
+        for arranged in arrangements:
+            down = arranged.taps[-2].source
+            if down is None or math.prod(arranged.window.taps[:-3]) > 1:
+                continue
+            if is_small(hardware, arranged.target.size * arranged.terms):
+                return
+            for cover in self.covers[down]:
+                taps = Index(1 if x.source is None else cover.part[x.source] for x in arranged.taps)
+                in_parts = arranged._replace(window=arranged.window._replace(taps=taps))
+                yield from _tiled(hardware, self.box, cover, table, in_parts)
 
 
-def _cover(footprint: Table, shape: Shape, dimension: int, table: list[Any]) -> Cover:
+def covers_of(footprint: Footprint, table: list[Any]) -> tuple[tuple[Cover, ...], ...]:
+    """A `Union`'s. It appends to the `table`."""
+    sides = tuning.PART_SIDES[: 2 if sum(n > 1 for n in footprint.shape) < 3 else None]
+    cuts = (tuple(ceil_div(n, ceil_div(n, side)) for n in footprint.shape) for side in sides)
+    shapes = dict.fromkeys(cuts)
+    return tuple(
+        tuple(_cover(footprint, shape, dimension, table) for shape in shapes if taps > 1)
+        for dimension, taps in enumerate(footprint.shape)
+    )
+
+
+def _cover(footprint: Footprint, shape: Shape, dimension: int, table: list[Any]) -> Cover:
     filled = np.pad(
         footprint, [(0, -n % side) for n, side in zip(footprint.shape, shape, strict=True)]
     )
     blocks = sliding_window_view(filled, shape)[tuple(slice(None, None, side) for side in shape)]
     is_used = blocks.any(tuple(range(-len(shape), 0)))
-    parts = np.moveaxis(blocks[is_used], 1 + dimension, -1).astype("i1")
-    steps = np.diff(parts, prepend=0, append=0)
-    owners, *others, firsts = np.nonzero(steps == 1)
-    lengths = np.nonzero(steps == -1)[-1] - firsts
-    lines = np.column_stack([lengths, *others[:dimension], firsts, *others[dimension:]])
+    listed = lines_along(blocks[is_used], 1 + dimension)
+    lengths, owners, lines = listed[:, 0], listed[:, 1], np.delete(listed, 1, axis=1)
     counts = np.bincount(owners)
     heads = np.column_stack([counts, np.argwhere(is_used) * shape])
     owner, length = np.unique([owners, lengths], axis=1)
@@ -84,30 +95,13 @@ def _cover(footprint: Table, shape: Shape, dimension: int, table: list[Any]) -> 
     return Cover(shape, *map(int, figures))
 
 
-def union_candidates(
-    hardware: Hardware, union: Union, table: Source, arrangements: Sequence[Arrangement]
-) -> Iterator[Candidate]:
-    """There may be none. The lines lie along y."""
-    for arranged in arrangements:
-        down = arranged.taps[-2].source
-        if down is None or math.prod(arranged.window.taps[:-3]) > 1:
-            continue
-        if is_small(hardware, arranged.target.size * arranged.terms):
-            return
-        for cover in union.covers[down]:
-            taps = Index(1 if x.source is None else cover.part[x.source] for x in arranged.taps)
-            in_parts = arranged._replace(window=arranged.window._replace(taps=taps))
-            yield from _tiled(hardware, union.box, cover, table, in_parts)
-
-
 def _tiled(
     hardware: Hardware, box: Box, cover: Cover, table: Source, arranged: Arrangement
 ) -> Iterator[Candidate]:
     window, operands = arranged.window, arranged.operands
-    row = Axis(cover.parts + cover.lines, 0, len(cover.part) + 1)
-    rows = table.remap([row, Axis(1, 0)], [cover.start])
-    columns = Index(0 if axis.source is None else 1 + axis.source for axis in arranged.taps)
-    own = specs.Segments(rows.arguments(), cover.parts, cover.most_lengths, columns)
+    count, dimensions = cover.parts + cover.lines, len(cover.part)
+    rows, columns = line_table(table, cover.start, count, dimensions, arranged)
+    own = specs.Segments(rows, cover.parts, cover.most_lengths, columns)
     halo = [(n - 1) * step for n, step in zip(window.taps, window.dilation, strict=True)][-3:]
     for tiling in tuning.union_tilings(hardware, operands.working):
         size = list(map(min, tiling.tile, window.outputs[-3:]))
@@ -122,4 +116,4 @@ def _tiled(
         launch = Launch(spec, math.prod(tiles), tiling.group_size, arguments)
         work = cover.parts, cover.lines, cover.growths
         each = costs.united(hardware, box, arranged, tiling, *work)
-        yield Candidate(costs.of_launch(hardware, launch, each), (launch,))
+        yield Candidate(of_launch(hardware, launch, each), (launch,))

@@ -67,8 +67,11 @@ class BlockBody(NamedTuple):
 
     Its row `r` finds a tap at `tile[top + distance(window, tap, plane) + r*tiling.row_distance]`.
     """
-    single: Kernel
-    """(own, window, around) -> one output, from `read_tap(around, tap)` and no local memory."""
+    single: Kernel = None
+    """(own, window, around) -> one output, from `read_tap(around, tap)` and no local memory.
+
+    None for a body that only a `Method` offers, in tiles.
+    """
 
 
 class LineBody(NamedTuple):

@@ -12,6 +12,7 @@ from syclten._device.language import (
     Memory,
     Packet,
     PacketType,
+    atomic_min,
     clip,
     device_func,
     divide,
@@ -21,6 +22,7 @@ from syclten._device.language import (
     registers,
     replace,
     rolled,
+    splat,
     store,
     uniform,
     unravel,
@@ -31,6 +33,7 @@ from syclten._ops.window.specs import Window, WindowSpec
 
 # Long totals are taken in batches of this many terms, which keeps rounding errors from piling up.
 BATCH = 256
+FLAG = PacketType("i4")
 
 
 def one_by_one(spec: WindowSpec) -> Kernel:
@@ -92,7 +95,7 @@ def in_teams(spec: WindowSpec) -> Kernel:
     """A team of work-items accumulates each output, and visits only the taps that take part.
 
     It also repairs the tiled kernels' edges. Those pad with the empty total for the taps that
-    should be left out, which is the same thing unless an entry is infinite or NaN.
+    should be left out, which is the same thing unless an entry makes more of it, as infinity does.
     """
     operands, items, rank = spec.operands, spec.tiling.group_size, spec.operands.rank
     scalar, has_teams = PacketType(operands.working), items > 1
@@ -118,10 +121,17 @@ def in_teams(spec: WindowSpec) -> Kernel:
 
     @device_func
     def ignores_padding(item: Item, own: Any, window: Window, partials: Memory) -> bool:
-        shape, total = window.taps + (window.outputs - 1) * window.varies, empty()
+        shape, group = window.taps + (window.outputs - 1) * window.varies, item.get_group()
+        if item.get_local_id(0) == 0:
+            store(partials, 0, splat(FLAG, 1))
+        group_barrier(group)
         for n in rolled(item.get_local_id(0), volume(shape), items):
-            total = include(total, empty(), read_entry(own, unravel(n, shape)))
-        return bool(team_total(item, total, items, partials) == empty())
+            if include(empty(), empty(), read_entry(own, unravel(n, shape))) != empty():
+                atomic_min(partials, 0, splat(FLAG, 0))
+        group_barrier(group)
+        is_harmless = bool(load(FLAG, partials, 0))
+        group_barrier(group)
+        return is_harmless
 
     @kernel
     def window_in_teams(
@@ -144,8 +154,8 @@ def in_teams(spec: WindowSpec) -> Kernel:
         member, origin = worker & (team - 1), uniform(rank, 0)
         along: Index = replace(origin, inner, 1)
 
-        for first in rolled(begin, end, divide(items, team)):
-            n = first + divide(worker, team)
+        while begin < end:
+            n, begin = begin + divide(worker, team), begin + divide(items, team)
             position = unravel(n, window.outputs)
             corner = window.origin + position * window.stride
             low, count = origin, window.taps
@@ -153,6 +163,10 @@ def in_teams(spec: WindowSpec) -> Kernel:
                 low = steps_before(origin - corner, window.dilation, window.taps)
                 count = steps_before(border.shape - corner, window.dilation, window.taps) - low
             wanted = n < end and not (repairing and volume(count) == volume(window.taps))
+            if not has_teams and not wanted:  # nor are those that follow, up to the row's end
+                reach = (window.taps[-1] - 1) * window.dilation[-1]
+                inner_ones = divide(border.shape[-1] - 1 - reach - corner[-1], window.stride[-1])
+                begin += min(inner_ones, window.outputs[-1] - 1 - position[-1])
 
             total, lines, length = empty(), replace(count, inner, 1), count[inner]
             for line in rolled(volume(lines) if wanted else 0):

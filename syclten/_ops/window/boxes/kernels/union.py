@@ -1,9 +1,6 @@
 """A union of lines along y, over a staged tile whose cells grow into the totals of those lines."""
 
-import numpy as np
-
-from syclten._core.access import ArrayArguments, ArraySpec, Border
-from syclten._device.access import reader
+from syclten._core.access import ArrayArguments, Border
 from syclten._device.factories import factory
 from syclten._device.language import (
     Index,
@@ -21,7 +18,6 @@ from syclten._device.language import (
     load,
     moved,
     registers,
-    replace,
     rolled,
     splat,
     store,
@@ -31,6 +27,7 @@ from syclten._device.language import (
 )
 from syclten._ops.window.boxes.specs import GROWN_AT_ONCE, Segments
 from syclten._ops.window.kernels.bodies import tap_locator
+from syclten._ops.window.kernels.footprints import line_reader
 from syclten._ops.window.kernels.register_blocks import (
     block_count,
     block_finder,
@@ -41,21 +38,6 @@ from syclten._ops.window.kernels.staging import tile_stager
 from syclten._ops.window.specs import Window, WindowSpec
 
 INT32 = PacketType("i4")
-
-
-def _row_reader(rank: int) -> Kernel:
-    read = reader(ArraySpec(np.dtype("i4"), step=None), INT32)
-
-    @device_func
-    def read_row(own: Segments, n: int) -> tuple[int, Index]:
-        """Its count or length, and its tap."""
-        row, tap = moved(uniform(2, 0), n, 0), uniform(rank, 0)
-        for axis in unrolled(rank):
-            if own.columns[axis]:
-                tap = replace(tap, axis, integer(read(own.table, moved(row, own.columns[axis]))))
-        return integer(read(own.table, row)), tap
-
-    return read_row
 
 
 def _grower(packet: PacketType, merge: Kernel, pitch: int, group_size: int) -> Kernel:
@@ -88,7 +70,7 @@ def union_of_lines(spec: WindowSpec) -> Kernel:
     )
     packet, blocks = PacketType(operands.working, tiling.lanes), block_count(tiling)
     empty, _, merge, _, _ = factory(spec.body.factory)(spec.body, packet)
-    stage_tile, read_row, distance = tile_stager(spec), _row_reader(rank), tap_locator(pitch)
+    stage_tile, read_row, distance = tile_stager(spec), line_reader(rank), tap_locator(pitch)
     items = tiling.group_size
     grow, find_block = _grower(packet, merge, pitch, tiling.group_size), block_finder(tiling)
     write_block = block_writer(tiling, operands.target, operands.result)

@@ -1,0 +1,1 @@
+"""Rank filters: the value at one place in the order of each window."""
