@@ -7,10 +7,12 @@ PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
 OFFLINE_TESTS ?= offline and not wide
+SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology) \
+    $(addprefix scipy.signal.tests.test_signaltools::Test,MedFilt OrderFilt)
 DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
 WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True
 
-.PHONY: demo test test-all test-light test-oldest test-arm test-intel test-nvidia lint docs benchmark sanitize
+.PHONY: demo test test-all test-scipy test-light test-oldest test-arm test-intel test-nvidia lint docs benchmark sanitize
 
 demo: .venv/.core
 	.venv/bin/python -m syclten setup
@@ -23,6 +25,11 @@ test: .venv/.test
 test-all: test
 	.venv/bin/python $(PYTEST) -m wide
 	$(WITH_EXPRESSIONS) .venv/bin/python $(PYTEST) $(DASK_TESTS)
+
+# SciPy's installed tests, with our functions in place of its own.
+test-scipy: .venv/.test
+	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.scipy_suite \
+	    --pyargs $(SCIPY_TESTS)
 
 # Needs micromamba.
 test-light: .venv-light/.made

@@ -70,6 +70,9 @@ REAL_CALLS = [
     (lambda x, out: ndimage.maximum_filter(x, 41, output=out), (61, 351)),
     (lambda x, out: ndimage.maximum_filter(x, (5001, 9001), output=out), (61, 351)),
     (lambda x, out: ndimage.gaussian_filter1d(x, 1, output=out), (61, 151)),
+    (lambda x, out: ndimage.median_filter(x, 3, output=out), (61, 351)),
+    (lambda x, out: ndimage.median_filter(x, 21, output=out), (61, 351)),
+    (lambda x, out: ndimage.binary_dilation(x, mask=x, output=out), (61, 351)),
 ]
 
 

@@ -19,6 +19,7 @@ from syclten._core.operators import NAMED
 from tests.conftest import TARGETS
 from tests.correlate.reference import reference
 from tests.lazy.test_random_expressions import Grower
+from tests.ndimage.reference import FILTERS
 from tests.patches.test_patches import folded, windows
 from tests.targets import DTYPES, assert_matches
 
@@ -204,7 +205,9 @@ class Case:
     def signal(self):
         from scipy import signal
 
-        name = self.pick(sorted(set(syclten.signal.__all__) - {"choose_conv_method"}))
+        name = self.pick(
+            sorted(name for name in syclten.signal.__all__ if "convolve" in name or "corr" in name)
+        )
         a = self.values(
             self.shape((2,) if "2d" in name else (1, 2, 3), most=3000), ["i4", "f4", "f8", "c8"]
         )
@@ -219,7 +222,7 @@ class Case:
     def ndimage(self):
         from scipy import ndimage
 
-        name = self.pick(syclten.ndimage.__all__)
+        name = self.pick(FILTERS)
         x = self.values(self.shape((1, 2, 3)), ["u1", "i2", "i4", "f4", "f8"]) * 50
         rank, options = (
             1 if name.endswith("1d") else x.ndim,

@@ -55,7 +55,11 @@ FAMILIES: dict[str, list[Sample]] = {
     "morphology": [
         Sample(lambda x: [ndimage.maximum_filter(x, n) for n in (3, 15, 51)], PICTURES, PIXELS),
         Sample(lambda x: [ndimage.minimum_filter(x, n) for n in (3, 15, 51)], PICTURES, PIXELS),
+        Sample(
+            lambda x: [ndimage.binary_opening(x), ndimage.binary_fill_holes(x)], PICTURES, ("bool",)
+        ),
     ],
+    "ranks": [Sample(lambda x: [ndimage.median_filter(x, n) for n in (3, 5, 21)], IMAGES, PIXELS)],
     "scans": [
         Sample(_along_each_axis(syclten.cumsum), SIGNALS + IMAGES, (*FLOATS, "int64")),
     ],

@@ -103,9 +103,12 @@ def _settle(name: Name, erosion: _Element, dilation: _Element, data: Data, cval:
     if name in ("erosion", "dilation"):
         return _filtering(erosion or dilation, data, cval)
     first, second = (erosion, dilation) if name in ("opening", "white") else (dilation, erosion)
-    earlier = _filtering(first, data._replace(output=data.input), cval)
     is_chained = name not in ("gradient", "laplace")
-    return _composite(earlier, _filtering(second, data, cval), is_chained, _formula(name, data))
+    # A height can leave any byte in a bool, and SciPy's second filter reads that.
+    middle = data.working if is_chained and data.input.kind == "b" else data.input
+    earlier = _filtering(first, data._replace(output=middle), cval)
+    later = _filtering(second, data._replace(input=middle), cval)
+    return _composite(earlier, later, is_chained, _formula(name, data))
 
 
 def _composite(first: Work, second: Work, is_chained: bool, formula: Source | None) -> Work:
@@ -144,11 +147,8 @@ def _filtering(element: _Element, data: Data, cval: Any) -> Work:
     heights = element.heights.values
     at, kind = int(np.isnan(heights).argmin()), data.input.kind
     with np.errstate(over="ignore"):
-        is_narrow = (
-            kind == "f"
-            and data.input == data.output
-            and data.input.type(heights[at]) == heights[at].item()
-        )
+        is_narrow = kind == "f" and data.input == data.output
+        is_narrow = is_narrow and heights[at].astype(data.input) == heights[at]
     is_exact = data.input.itemsize == 8 and (kind == "f" or heights[at] % 1 == 0)
     if is_narrow or is_exact or not heights[at]:
         return _raised(element.filter, heights, data, cval)

@@ -7,6 +7,16 @@ from syclten import ndimage
 from tests.targets import assert_matches
 
 MODES = ["reflect", "constant", "nearest", "mirror", "wrap"]
+FILTERS = [
+    *(name + rank for name in ("convolve", "correlate") for rank in ("", "1d")),
+    *(
+        f"{name}_filter{rank}"
+        for name in ("gaussian", "maximum", "minimum", "uniform")
+        for rank in ("", "1d")
+    ),
+    *("gaussian_gradient_magnitude", "gaussian_laplace", "laplace", "prewitt", "sobel"),
+]
+FILTERS.sort()
 
 
 def agree(target, name, x, *arguments, layout="C", output=None, expected=None, **options):

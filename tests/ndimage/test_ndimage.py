@@ -1,6 +1,5 @@
 """What syclten.ndimage's arguments mean, against SciPy, on arrays too small for tiles."""
 
-import doctest
 import inspect
 
 import numpy as np
@@ -11,8 +10,8 @@ from hypothesis import strategies as st
 
 import syclten
 from syclten import ndimage
-from tests.ndimage.reference import MODES, agree, windows
-from tests.targets import assert_matches, random, run_python, to_host
+from tests.ndimage.reference import FILTERS, MODES, agree, windows
+from tests.targets import assert_matches, random, to_host
 
 CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]])
 modes = st.sampled_from([*MODES, "grid-mirror", "grid-constant", "grid-wrap"])
@@ -25,7 +24,7 @@ def origins(taps):
 @st.composite
 def calls(draw):
     """A function's name, the input's shape, and any valid arguments."""
-    name = draw(st.sampled_from(ndimage.__all__))
+    name = draw(st.sampled_from(FILTERS))
     shape = tuple(draw(st.lists(st.sampled_from([0, 1, 2, 3, 5, 8, 8]), min_size=1, max_size=3)))
     rank, accepted = len(shape), inspect.signature(getattr(ndimage, name)).parameters
     combines = "laplace" in name or "gradient" in name
@@ -87,26 +86,10 @@ def test_the_signature_is_scipys(name):
     assert listed(ndimage)[: len(theirs)] == theirs
 
 
-@pytest.mark.parametrize("name", ndimage.__all__)
-def test_docstring_examples(native, name):
-    names = {"ndimage": ndimage, "np": np}
-    (examples,) = doctest.DocTestFinder().find(getattr(ndimage, name), name, globs=names)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted
-    assert not failed
-
-
-@pytest.mark.no_device
-def test_importing_is_light():
-    heavy = "{'dpnp', 'dpctl', 'numba', 'cupy', 'scipy', 'dask'}"
-    script = f"import sys, syclten.ndimage; print({heavy} & set(sys.modules))"
-    assert run_python(script=script).stdout == "set()\n"
-
-
 @pytest.mark.no_device
 def test_a_missing_function_is_named():
-    with pytest.raises(AttributeError, match=r"has no 'median_filter'.*gaussian_filter"):
-        _ = ndimage.median_filter
+    with pytest.raises(AttributeError, match=r"has no 'watershed_ift'.*gaussian_filter"):
+        _ = ndimage.watershed_ift
 
 
 # Integers

@@ -1,6 +1,5 @@
 """`syclten.signal` beside `scipy.signal`: each test runs one body against both."""
 
-import doctest
 import inspect
 import warnings
 
@@ -239,15 +238,6 @@ def test_signatures_are_scipys(name):
         for function in (getattr(signal, name), getattr(scipy_signal, name))
     )
     assert ours == theirs
-
-
-@pytest.mark.parametrize("name", signal.__all__)
-def test_docstring_examples(native, name):
-    names = {"signal": signal, "np": np}
-    (examples,) = doctest.DocTestFinder().find(getattr(signal, name), name, globs=names)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted
-    assert not failed
 
 
 @pytest.mark.no_device

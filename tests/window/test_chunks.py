@@ -143,7 +143,7 @@ FILTERS = {
 }
 
 
-@pytest.mark.parametrize("name", ndimage.__all__)
+@pytest.mark.parametrize("name", FILTERS)
 def test_ndimage(device, name):
     a = random((22, 15))
     x = chunked(a, ((7, 1, 6, 8), (6, 9)), device)

@@ -69,7 +69,7 @@ class Selection(Method):
         for rows in tuning.network_rows(hardware, dtype, self.taps, height) if self.listed else ():
             steps = len(selection_network(spec.taps, spec.rank, rows).values)
             if steps <= tuning.MOST_STEPS:
-                body = _Network(spec, rows, steps / rows * tuning.pick_cycles(hardware, dtype))
+                body = _Network(spec, rows, tuning.network_cycles(hardware, dtype, steps) / rows)
                 yield from tiled_candidates(hardware, body, [], arranged)
                 return
 

@@ -26,15 +26,15 @@ class Costs(NamedTuple):
 
 
 COSTS = {
-    "cpu": Costs(0.55, 12, 6, 1.3, 1.8, 70, far=1.3),
-    "gpu": Costs(2, 300, 100, 16, 30, 400, far=2.5),
+    "cpu": Costs(0.55, 16, 6, 1.3, 1.2, 70, far=1.3),
+    "gpu": Costs(2, 300, 100, 16, 30, 400, far=4),
 }
 TALLIED_CELL, HISTOGRAM_OUTPUT = 12, 30
 
 # A longer network would take over five seconds to compile.
-MOST_STEPS, MOST_NETWORK_TAPS = 5000, 225
+MOST_STEPS, MOST_NETWORK_TAPS = 7000, 255
 # Of a register block's taps: more would spill.
-GPU_NETWORK_BYTES, INTEL_NETWORK_BYTES = 1000, 220
+GPU_NETWORK_BYTES, INTEL_NETWORK_BYTES = 880, 220
 MOST_SCRATCH_BYTES = 256 << 20  # unless one tile alone needs more
 HISTOGRAM_WIDTHS = 128, 256, 448  # of a tile with its halo
 
@@ -43,9 +43,9 @@ def costs(hardware: Hardware) -> Costs:
     return COSTS[hardware.family]
 
 
-def pick_cycles(hardware: Hardware, dtype: DType) -> float:
-    """Few devices have one instruction for the lesser of 64-bit integers."""
-    return costs(hardware).pick * (2 if dtype.itemsize == 8 else 1)
+def network_cycles(hardware: Hardware, dtype: DType, steps: int) -> float:
+    """A long one outgrows the caches of code, and 64-bit integers take several instructions."""
+    return steps * (1 + steps / 10_000) * costs(hardware).pick * (3 if dtype.itemsize == 8 else 1)
 
 
 def network_rows(hardware: Hardware, dtype: DType, taps: int, height: int) -> list[int]:

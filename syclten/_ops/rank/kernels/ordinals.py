@@ -34,7 +34,6 @@ from syclten._device.language import (
     unravel,
     unrolled,
     volume,
-    with_lane,
 )
 from syclten._ops.rank.kernels.keys import key_dtype, key_of, value_of
 from syclten._ops.rank.kernels.tile_sort import tile_sorter
@@ -90,7 +89,7 @@ def _footprint_marker(spec: OrdinalSpec) -> Kernel:
     return mark_footprint
 
 
-def _walker(place: PacketType) -> Kernel:
+def _walker(place: PacketType, lanes: int) -> Kernel:
     @device_func
     def is_member(memory: Workspace, view: tuple[int, int, int, int], ordinal: int) -> int:
         order, base, corner, span = view
@@ -98,10 +97,10 @@ def _walker(place: PacketType) -> Kernel:
         return integer(load(BYTE, memory.members, base + min(distance, span)))
 
     @device_func
-    def walk(
-        memory: Workspace, view: tuple[int, int, int, int], rank: int, pivot: int, below: int
-    ) -> tuple[int, int, int]:
-        """The result's ordinal, the start of its chunk as a pivot, and the count below that."""
+    def walk(memory: Workspace, view: tuple[int, int, int, int], rank: int, kept: int) -> int:
+        """The result's ordinal. The start of its chunk becomes the pivot that is `kept`."""
+        pivot = integer(load(place, memory.counters, kept))
+        below = integer(load(place, memory.counters, kept + lanes))
         while below > rank:
             pivot -= CHUNK
             for i in unrolled(CHUNK):
@@ -112,7 +111,9 @@ def _walker(place: PacketType) -> Kernel:
                 through += is_member(memory, view, pivot + i)
                 found += through <= rank
             if through > rank:
-                return found, pivot, below
+                store(memory.counters, kept, splat(place, pivot))
+                store(memory.counters, kept + lanes, splat(place, below))
+                return found
             pivot, below = pivot + CHUNK, through
 
     return walk
@@ -123,7 +124,7 @@ def by_ordinals(spec: OrdinalSpec) -> Kernel:
     value, key = PacketType(operands.working), PacketType(key_dtype(operands.working))
     place, places, rank = PacketType(spec.place), PacketType(spec.place, lanes), operands.rank
     stage_keys, sort_tile = _key_stager(spec), tile_sorter(spec)
-    mark_footprint, walk = _footprint_marker(spec), _walker(place)
+    mark_footprint, walk = _footprint_marker(spec), _walker(place, lanes)
     write = writer(operands.target, operands.result, 1)
 
     @device_func
@@ -148,7 +149,7 @@ def by_ordinals(spec: OrdinalSpec) -> Kernel:
     ) -> None:
         group, worker, ones = item.get_group(), item.get_local_id(0), uniform(rank, 1)
         share = 0 if is_local else group.get_group_id(0)
-        base, ends = share * memory.room, share * 2 * own.lines
+        base, ends, kept = share * memory.room, share * 2 * own.lines, worker * 2 * lanes
         hop = replace(replace(ones, -1, lanes), own.axis, own.run)
 
         for tile in rolled(group.get_group_id(0), volume(tiles), memory.groups):
@@ -183,19 +184,16 @@ def by_ordinals(spec: OrdinalSpec) -> Kernel:
                             counts -= is_below(memory, ordinals + at + start, pivots)
                         at += step
                     output = corner + replace(first, own.axis, first[own.axis] + turn)
+                    # The sort is done with its counters, and lanes are quicker to reach there.
+                    store(memory.counters, kept, pivots)
+                    store(memory.counters, kept + lanes, counts)
                     for lane in rolled(min(lanes, size[-1] - first[-1])):
-                        found, pivot, below = walk(
-                            memory,
-                            (order, base, at + lane, span),
-                            own.rank,
-                            integer(pivots[lane]),
-                            integer(counts[lane]),
-                        )
-                        pivots = with_lane(pivots, lane, splat(place, pivot))
-                        counts = with_lane(counts, lane, splat(place, below))
+                        found = walk(memory, (order, base, at + lane, span), own.rank, kept + lane)
                         cell = integer(load(place, memory.places, order + found))
                         result = value_of(value, load(key, memory.keys, base + cell))
                         write(target, moved(output, lane), result, 1)
+                    pivots = load(places, memory.counters, kept)
+                    counts = load(places, memory.counters, kept + lanes)
             group_barrier(group)
 
     return select_by_ordinals

@@ -1,0 +1,33 @@
+"""A pytest plugin under which SciPy's installed tests call our functions: `make test-scipy`."""
+
+import re
+
+import pytest
+import scipy.ndimage
+import scipy.signal
+from scipy._lib._array_api import xp_capabilities_table
+
+import syclten
+from tests.scipy_suite.differences import DIFFERENCES
+
+
+def in_any_words(check):
+    """Errors and warnings have SciPy's types, but our own messages."""
+    return lambda *given, match=None, **options: check(*given, **options)
+
+
+def pytest_configure(config):
+    pytest.raises, pytest.warns = in_any_words(pytest.raises), in_any_words(pytest.warns)
+    for theirs, ours in [(scipy.ndimage, syclten.ndimage), (scipy.signal, syclten.signal)]:
+        for name in ours.__all__:
+            xp_capabilities_table[getattr(ours, name)] = xp_capabilities_table[
+                getattr(theirs, name)
+            ]
+            setattr(theirs, name, getattr(ours, name))
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for reason, pattern in DIFFERENCES.items():
+            if re.search(pattern, item.nodeid):
+                item.add_marker(pytest.mark.xfail(reason=reason, strict=False))

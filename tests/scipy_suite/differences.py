@@ -1,0 +1,6 @@
+"""Why each kind of SciPy's test fails with our functions, and a pattern for its names."""
+
+DIFFERENCES = {
+    "float16 is computed, where SciPy refuses it": "test_gaussian_filter_float16",
+    "two arguments are wrong, and we name the other first": "complex_kernel_invalid_cval",
+}
