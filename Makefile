@@ -7,7 +7,8 @@ PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
 OFFLINE_TESTS ?= offline and not wide
-SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology) \
+SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology \
+    measurements interpolation splines datatypes) \
     $(addprefix scipy.signal.tests.test_signaltools::Test,MedFilt OrderFilt)
 DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
 WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True

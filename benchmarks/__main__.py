@@ -15,6 +15,8 @@ from benchmarks import (
     patches,
     positions_and_spreads,
     products,
+    regions,
+    resampling,
     scans,
     tables,
 )
@@ -32,6 +34,8 @@ def main():
             convolution.against_peers,
             filters.against_peers,
             morphology.against_peers,
+            resampling.against_peers,
+            regions.against_peers,
             scans.against_peers,
             positions_and_spreads.against_peers,
             products.against_peers,
@@ -43,6 +47,8 @@ def main():
         tables.AgainstPlain: [
             convolution.variants,
             filters.variants,
+            resampling.variants,
+            regions.variants,
             scans.variants,
             products.variants,
             fusion.variants,

@@ -13,27 +13,27 @@ from syclten import ndimage
 def speckled(photograph, share=0.15):
     """With this share of its values turned black or white."""
     draw = np.random.default_rng(0).random(photograph.shape)
-    return np.select([draw < share / 2, draw > 1 - share / 2], [0, 255], photograph).astype("u1")
+    return np.where(draw < share, 255 * (draw < share / 2), photograph).astype("u1")
 
 
 def cleaned(photograph):
     return ndimage.median_filter(photograph, size=3, axes=(0, 1))
 
 
-def flattened(micrograph, radius=7):
-    """The depth of whatever is dark and narrower than a disk, without the uneven light."""
+def flattened(micrograph, radius=12):
+    """The depth of whatever is dark and narrower than a disk, without the uneven stain."""
     y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     return ndimage.black_tophat(micrograph, footprint=y * y + x * x <= radius**2)
 
 
 def main(path="clean_and_flatten.png"):
     put = syclten.devices()[0].asarray
-    noisy, retina = speckled(skimage.data.chelsea()), skimage.data.microaneurysms()
+    noisy, tissue = speckled(skimage.data.chelsea()), skimage.data.immunohistochemistry()[..., 0]
     pictures = {
         "Chelsea (CC0), with 15% of noise added": noisy,
         "Its 3×3 median": cleaned(put(noisy)),
-        "A retina's vessels, magnified (CC0)": retina,
-        "Its black top-hat": flattened(put(retina)),
+        "Stained colonic glands (CMMI), red channel": tissue,
+        "Its black top-hat": flattened(put(tissue)),
     }
     figure, panels = plt.subplots(2, 2, figsize=(10, 8.5), layout="constrained")
     for panel, (title, picture) in zip(panels.flat, pictures.items(), strict=True):

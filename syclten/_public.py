@@ -25,5 +25,10 @@ def public(function: F) -> F:
 
         return repeated((function, *kwargs), values, long_way)
 
-    entrance.__module__ = function.__module__.partition("._")[0]  # where pickle finds it
-    return cast(F, entrance)
+    return exported(cast(F, entrance))
+
+
+def exported(function: F) -> F:
+    """For one that makes several calls or none, and so sees to Dask's arrays itself."""
+    function.__module__ = function.__module__.partition("._")[0]  # where pickle finds it
+    return function

@@ -2,6 +2,7 @@
 
 import inspect
 
+import numpy as np
 import pytest
 
 import syclten
@@ -36,7 +37,7 @@ def test_every_released_call_still_binds_alike(line):
     if not listed:
         assert isinstance(found, property | type)
         return
-    stand_in = eval(f"lambda {listed[:-1]}: 0")
+    stand_in = eval(f"lambda {listed[:-1]}: 0", {"np": np})
     released, now = (parameters(inspect.signature(f)) for f in (stand_in, found))
     by_position = [p for p in released if p[1] < inspect.Parameter.KEYWORD_ONLY]
     assert now[: len(by_position)] == by_position

@@ -7,7 +7,7 @@ still runs lazily, but is refused for Dask arrays.
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -98,6 +98,39 @@ class Windowed(Planned):
     ) -> "Windowed | None":
         """What gives the same from the first input without these margins, if anything does."""
         return None
+
+
+class Gathering(Planned):
+    """A box of results draws on a box of the first input, which can be worked out.
+
+    Any other input has one axis of its own, and then the result's.
+    """
+
+    @abstractmethod
+    def block_shape(self, source_block: Shape) -> Shape:
+        """Of the results that one task should compute, if the input has such blocks."""
+
+    @abstractmethod
+    def box(self, outputs: tuple[range, ...]) -> tuple[range, ...]:
+        """What these results read."""
+
+    @abstractmethod
+    def of_block(self, outputs: tuple[range, ...], box: tuple[range, ...]) -> "Gathering":
+        """What computes just these results, from just that box."""
+
+
+class Tallying(Planned):
+    """Its results are tables, which draw on all of two inputs that broadcast together.
+
+    Any other input is read whole.
+    """
+
+    merge: ClassVar[str] = "minimum"
+    """The ufunc that makes one table of those of two blocks."""
+
+    @abstractmethod
+    def of_block(self, start: Shape) -> "Tallying":
+        """The same for the blocks that begin there."""
 
 
 @dataclass(frozen=True, kw_only=True)

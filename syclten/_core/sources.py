@@ -20,9 +20,9 @@ from syclten._core.access import (
     StoredSpec,
 )
 from syclten._core.dtypes import DType, members_of, record_dtype
-from syclten._core.launches import Bits, Index, Word
+from syclten._core.launches import Bits, Index, Scalar, Word
 from syclten._core.operators import Operator
-from syclten._core.views import Axis, Expression, Shape, Source, View
+from syclten._core.views import Axis, Expression, Shape, Source, View, dense_strides
 
 
 @dataclass(frozen=True)
@@ -223,6 +223,22 @@ def mapped(function: Operator, dtype: DType, *operands: Source) -> Mapped:
 
 def converted(source: Source, dtype: DType) -> Source:
     return source if source.dtype == dtype else mapped("astype", dtype, source)
+
+
+def with_number(function: str, x: Source, number: Any, dtype: DType | None = None) -> Mapped:
+    """A ufunc of a source and a number of its dtype. So is the result, unless `dtype` says not."""
+    return mapped(function, dtype or x.dtype, x, filled_like(x, number))
+
+
+def filled_like(x: Source, number: Any) -> Constant:
+    return Constant(x.dtype, Scalar.of(number, x.dtype), x.shape)
+
+
+def unravelled(positions: Source, shape: Shape) -> list[Source]:
+    """Positions in C order, as an index along each axis."""
+    steps = dense_strides(shape, tuple(range(len(shape))))
+    quotients = (with_number("floor_divide", positions, step) for step in steps)
+    return list(map(with_number, ["remainder"] * len(shape), quotients, shape))
 
 
 def zipped(sources: Sequence[Source], dtype: DType) -> Source:

@@ -134,6 +134,13 @@ def flipped(view: S) -> S:
     return view.remap(axes, start=[n - 1 for n in view.shape])
 
 
+def real_parts(view: Source) -> list[View]:
+    """The real and the imaginary part of a complex array."""
+    assert isinstance(view, View)
+    real, strides = np.finfo(view.dtype).dtype, tuple(2 * stride for stride in view.strides)
+    return [View(view.slot, real, view.shape, strides, 2 * view.offset + part) for part in (0, 1)]
+
+
 def broadcast_axes(own: Shape, shape: Shape) -> list[Axis]:
     """The axes of `shape`, as an array of the shape `own` broadcasts along them."""
     aligned = enumerate(shape, len(own) - len(shape))

@@ -11,15 +11,17 @@ from syclten._call.launching import allocate
 from syclten._call.operands import checked_array, with_weak_scalars
 from syclten._core.buffers import Array
 from syclten._core.operations import Operation, Result
-from syclten._core.patterns import Reducing, Scanning, WholeLines, Windowed
+from syclten._core.patterns import Gathering, Reducing, Scanning, Tallying, WholeLines, Windowed
 from syclten._core.views import View, dense_strides
-from syclten._dask import lines, reductions, scans, windows
+from syclten._dask import gathers, lines, reductions, scans, tallies, windows
 from syclten._dask.blocks import Job, without_empty_blocks
 from syclten._dask.layers import Blocks
 
 GRAPHS: dict[type, Any] = {
     WholeLines: lines.graph,
     Windowed: windows.graph,
+    Gathering: gathers.graph,
+    Tallying: tallies.graph,
     Scanning: scans.graph,
     Reducing: reductions.graph,
 }
@@ -60,8 +62,8 @@ class ChunkedCall(Call):
         super().__init__(None, placed)
         self._is_on_sycl = bool(on_devices(placed)[0])
         operands = with_weak_scalars(operands) if weak else operands
-        self._operands = tuple(self._operand(x, name) for name, x in operands.items())
-        self.inputs = tuple(self._layout(x, slot) for slot, x in enumerate(self._operands))
+        self.operands = tuple(self._operand(x, name) for name, x in operands.items())
+        self.inputs = tuple(self._layout(x, slot) for slot, x in enumerate(self.operands))
 
     def run_all(self, operation: Operation, casting: Casting = "same_kind") -> tuple[Array, ...]:
         graph = next((GRAPHS[kind] for kind in type(operation).__mro__ if kind in GRAPHS), None)
@@ -73,7 +75,7 @@ class ChunkedCall(Call):
             return tuple(da.from_array(array, -1, asarray=False) for array in empty)
         metas = (allocate(self.placement, Result((0,), x.dtype, (0,))).array for x in results)
         return tuple(
-            graph(Job(self._operands, self.inputs, results[0].shape, tuple(metas)), operation)
+            graph(Job(self.operands, self.inputs, results[0].shape, tuple(metas)), operation)
         )
 
     def _operand(self, operand: Any, name: str) -> Any:

@@ -19,6 +19,19 @@ def holds_dask(argument: Any) -> bool:
     return chunked is not None and any(isinstance(member, chunked) for member in members)
 
 
+def as_operand(array: Array) -> Array:
+    """What `begin` takes for an array of any kind."""
+    if not holds_dask(array):
+        return array
+    from syclten._dask.calls import Chunked
+
+    return Chunked(array)
+
+
+def is_chunked(operand: Any) -> bool:
+    return holds_dask(getattr(operand, "array", None))
+
+
 def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Array:
     from syclten._dask.calls import Chunked, no_output
 
@@ -26,7 +39,9 @@ def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Ar
     bound = signature.bind(*args, **kwargs)
     for name, argument in bound.arguments.items():
         members = argument if type(argument) is tuple else [argument]
-        if name in ("out", "output") and any(hasattr(x, "flags") or holds_dask(x) for x in members):
+        if name in ("out", "output", "distances", "indices") and any(
+            hasattr(x, "flags") or holds_dask(x) for x in members
+        ):
             if not isinstance(argument, np.dtype | type):
                 raise no_output(name)
         elif any(isinstance(member, Deferred) for member in members):

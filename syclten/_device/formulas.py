@@ -45,6 +45,8 @@ def with_steps(builder: ir.IRBuilder, run: Steps, values: Values) -> Values:
         operands = [values[position] for position in positions]
         if function == "astype":
             (value,) = operands
+        elif function == "view":
+            value = operands[0].view(dtype)
         elif function == "where":
             value = where(builder, *operands)
         elif function == "record":

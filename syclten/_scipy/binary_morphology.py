@@ -9,12 +9,15 @@ from syclten._call.eager import begin
 from syclten._core.buffers import Array
 from syclten._core.sources import mapped
 from syclten._core.views import Shape
+from syclten._ops.label.operations import Flooding
 from syclten._ops.morphology.binary import BOOL, MOST_PLANNED, Erosions, Sense
 from syclten._ops.morphology.composite import FIRST, SECOND, Composite, stand_in
 from syclten._ops.morphology.strips import Structure
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.filter_passes import INT32
 from syclten._scipy.neighbourhoods import by_axis
+
+MOST_LINKED_AXES = 8  # a labelling looks at 3**rank neighbours
 
 
 class _Element(NamedTuple):
@@ -81,6 +84,28 @@ def _checked(input: Any, output: Any, mask: Any = None) -> tuple[dict[str, Any],
     return operands, output
 
 
+def _links(element: _Element, rank: int) -> np.ndarray[Any, Any] | None:
+    """A structure with which labelling finds all that dilations would, if there is one."""
+    present = np.frombuffer(element.present, bool).reshape(element.shape)
+    is_centred = all((n, at) in [(1, 0), (3, 1)] for n, at in zip(*element[:2], strict=True))
+    if not (0 < rank <= MOST_LINKED_AXES and is_centred and present[element.before]):
+        return None
+    is_symmetric = (present == np.flip(present)).all()
+    return np.pad(present, [((3 - n) // 2,) * 2 for n in present.shape]) if is_symmetric else None
+
+
+def _flood(
+    operands: dict[str, Any],
+    links: np.ndarray[Any, Any],
+    output: Any,
+    within: Any,
+    from_border: bool,
+) -> Array:
+    axes = tuple(axis for axis in range(links.ndim) if links.take(0, axis).any())
+    flooding = Flooding(links.tobytes(), axes, within, from_border)
+    return begin(output, **operands, structure=links).run(flooding)
+
+
 def transform(
     dilations: tuple[bool, ...],
     input: Any,
@@ -97,6 +122,8 @@ def transform(
     operands, output = _checked(input, output, mask)
     rank, border = operands["input"].ndim, read.integer(border_value, "border_value") != 0
     elements = [_element(structure, rank, axes, origin, dilates) for dilates in dilations]
+    if dilations == (True,) and not times and (links := _links(elements[0], rank)) is not None:
+        return _flood(operands, links, output, "all" if mask is None else "mask", border)
     if len(dilations) > 1 and not 0 < times <= MOST_PLANNED:
         rest = border_value, origin, axes
         halfway = transform(dilations[:1], input, structure, times, mask, None, *rest)
@@ -110,7 +137,10 @@ def transform(
 def fill_holes(input: Any, structure: Any, output: Any, origin: Any, axes: Any) -> Array:
     """All that is not known to be outside is eroded from the border, wherever the input is 0."""
     operands, output = _checked(input, output)
-    structures, table = _settle(_element(structure, operands["input"].ndim, axes, origin, True))
+    element = _element(structure, rank := operands["input"].ndim, axes, origin, True)
+    if (links := _links(element, rank)) is not None:
+        return _flood(operands, links, output, "background", from_border=True)
+    structures, table = _settle(element)
     sense = Sense(complemented=False, border=False, flips_result=False, fills=True)
     return begin(output, **operands, table=table).run(Erosions(structures, 0, sense, False))
 

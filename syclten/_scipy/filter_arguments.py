@@ -82,7 +82,9 @@ def check_real(array: Array, name: str) -> None:
         raise TypeError(f"{name} cannot be complex, as complex numbers have no order")
 
 
-def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) -> DType:
+def result_dtype(
+    output: Any, input: Array, is_complex: bool, promotes: bool, shape: Shape | None = None
+) -> DType:
     """If it `promotes`, a real dtype for a complex result is a warning, not an error."""
     if output is None:
         return np.promote_types(input.dtype, np.complex64) if is_complex else native(input.dtype)
@@ -91,8 +93,8 @@ def result_dtype(output: Any, input: Array, is_complex: bool, promotes: bool) ->
     elif not hasattr(output, "flags") or isinstance(output, np.generic):
         kind = type(output).__name__
         raise TypeError(f"output must be a dpnp, CuPy or NumPy array or a dtype, not {kind}")
-    elif output.shape != input.shape:
-        raise RuntimeError(f"output has shape {output.shape}, but input has shape {input.shape}")
+    elif output.shape != (shape := shape or input.shape):
+        raise RuntimeError(f"output has shape {output.shape}, but the result has shape {shape}")
     elif not getattr(output.flags, "writeable", True):
         raise ValueError("output is read-only")
     else:

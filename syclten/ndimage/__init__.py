@@ -24,6 +24,11 @@ from syclten.ndimage._derivatives import (
     prewitt,
     sobel,
 )
+from syclten.ndimage._distances import (
+    distance_transform_bf,
+    distance_transform_cdt,
+    distance_transform_edt,
+)
 from syclten.ndimage._extremes import (
     maximum_filter,
     maximum_filter1d,
@@ -40,6 +45,31 @@ from syclten.ndimage._grey import (
     morphological_laplace,
     white_tophat,
 )
+from syclten.ndimage._interpolation import (
+    affine_transform,
+    map_coordinates,
+    rotate,
+    shift,
+    spline_filter,
+    spline_filter1d,
+    zoom,
+)
+from syclten.ndimage._labels import find_objects, label, value_indices
+from syclten.ndimage._measurements import (
+    center_of_mass,
+    extrema,
+    histogram,
+    maximum,
+    maximum_position,
+    mean,
+    median,
+    minimum,
+    minimum_position,
+    standard_deviation,
+    sum,
+    sum_labels,
+    variance,
+)
 from syclten.ndimage._ranks import median_filter, percentile_filter, rank_filter
 from syclten.ndimage._smoothing import (
     gaussian_filter,
@@ -50,6 +80,7 @@ from syclten.ndimage._smoothing import (
 from syclten.ndimage._structures import generate_binary_structure, iterate_structure
 
 __all__ = [
+    "affine_transform",
     "binary_closing",
     "binary_dilation",
     "binary_erosion",
@@ -58,10 +89,16 @@ __all__ = [
     "binary_opening",
     "binary_propagation",
     "black_tophat",
+    "center_of_mass",
     "convolve",
     "convolve1d",
     "correlate",
     "correlate1d",
+    "distance_transform_bf",
+    "distance_transform_cdt",
+    "distance_transform_edt",
+    "extrema",
+    "find_objects",
     "gaussian_filter",
     "gaussian_filter1d",
     "gaussian_gradient_magnitude",
@@ -71,22 +108,41 @@ __all__ = [
     "grey_dilation",
     "grey_erosion",
     "grey_opening",
+    "histogram",
     "iterate_structure",
+    "label",
     "laplace",
+    "map_coordinates",
+    "maximum",
     "maximum_filter",
     "maximum_filter1d",
+    "maximum_position",
+    "mean",
+    "median",
     "median_filter",
+    "minimum",
     "minimum_filter",
     "minimum_filter1d",
+    "minimum_position",
     "morphological_gradient",
     "morphological_laplace",
     "percentile_filter",
     "prewitt",
     "rank_filter",
+    "rotate",
+    "shift",
     "sobel",
+    "spline_filter",
+    "spline_filter1d",
+    "standard_deviation",
+    "sum",
+    "sum_labels",
     "uniform_filter",
     "uniform_filter1d",
+    "value_indices",
+    "variance",
     "white_tophat",
+    "zoom",
 ]
 
 

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from syclten._ops.arguments import Ints
+from syclten._public import exported
 from syclten._scipy import binary_morphology
 from syclten._scipy import filter_arguments as read
 
 
+@exported
 def generate_binary_structure(rank: int, connectivity: int) -> np.ndarray[Any, Any]:
     """A NumPy array of side 3 that is true at its centre, and at the neighbours that touch it.
 
@@ -32,6 +34,7 @@ def generate_binary_structure(rank: int, connectivity: int) -> np.ndarray[Any, A
     return binary_morphology.connectivity(rank, read.number(connectivity, "connectivity"))
 
 
+@exported
 def iterate_structure(structure: Any, iterations: int, origin: Ints | None = None) -> Any:
     """A NumPy array that dilates in one step as `structure` does in `iterations`.
 
@@ -62,7 +65,3 @@ def iterate_structure(structure: Any, iterations: int, origin: Ints | None = Non
     if origin is None:
         return grown
     return grown, [iterations * shift for shift in read.per_axis(origin, structure.ndim, "origin")]
-
-
-for _function in (generate_binary_structure, iterate_structure):
-    _function.__module__ = "syclten.ndimage"  # where pickle and the reference look for it

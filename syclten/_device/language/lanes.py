@@ -1,13 +1,17 @@
-"""Combines the lanes of one packet, by halves."""
+"""What goes across the lanes of one packet."""
 
 from collections.abc import Callable
 
+import numpy as np
 from llvmlite import ir
 
-from syclten._device.language import members, record
+from syclten._device.language import PacketType, integer, load, members, record
 from syclten._device.language.arithmetic import apply_ufunc
+from syclten._device.language.casts import cast
 from syclten._device.language.primitives import primitive
-from syclten._device.language.vectors import Vector
+from syclten._device.language.vectors import I64, Vector, value_type
+
+EVENS = 0, 2, 8, 10, 4, 6, 12, 14  # of two packets of eight lanes, half by half
 
 
 def _by_halves(combine: Callable[[Vector, Vector], Vector], value: Vector) -> Vector:
@@ -44,3 +48,59 @@ def one_of_lanes(builder: ir.IRBuilder, value: Vector, wanted: Vector) -> Vector
     return members(builder, _by_halves(either, record(builder, value, wanted)))[0].splat(
         value.lanes
     )
+
+
+def _as_words(holds: Vector) -> Vector:
+    """Up to eight bools to each. SPIR-V has no cast from a vector of bits."""
+    word = np.dtype(f"u{min(8, holds.lanes)}")
+    count = holds.lanes // word.itemsize
+    bits = (
+        holds.builder.bitcast(holds.parts[0], value_type(word, count))
+        if holds.lanes > 1
+        else holds.parts[0]
+    )
+    return Vector(holds.builder, word, count, (bits,))
+
+
+@primitive
+def in_every_lane(builder: ir.IRBuilder, holds: Vector) -> ir.Value:
+    common = _by_halves(lambda a, b: a & b, _as_words(holds))
+    return common.compare("==", 256**common.dtype.itemsize // 255).condition()
+
+
+@primitive
+def bits_of_lanes(builder: ir.IRBuilder, holds: Vector) -> Vector:
+    """Eight bools as the low bits of a uint32. The product brings each byte's bit to the top."""
+    return cast(_as_words(holds) * 0x0102040810204080 >> 56, "u4")
+
+
+@primitive
+def taken(
+    builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value, offsets: Vector
+) -> Vector:
+    """Each lane from its own distance beyond `at`."""
+    first = builder.gep(memory, [builder.mul(at, I64(packet.element.itemsize))])
+    places = (integer(builder, offsets.lane(lane)) for lane in range(offsets.lanes))
+    return Vector.join([load(builder, PacketType(packet.element), first, at) for at in places])
+
+
+@primitive
+def taken_in_runs(
+    builder: ir.IRBuilder, run: PacketType, memory: ir.Value, at: ir.Value, offsets: Vector
+) -> tuple[Vector, ...]:
+    """The same for each of two or four neighbours, with one load for each of eight lanes."""
+    first, count = builder.gep(memory, [builder.mul(at, I64(run.element.itemsize))]), run.lanes
+    # A CPU shuffles fastest within the halves of a register.
+    lanes = (
+        half + n + i for n in range(0, 4, 4 // count) for half in (0, 4) for i in range(4 // count)
+    )
+    packets = [load(builder, run, first, integer(builder, offsets.lane(lane))) for lane in lanes]
+    while len(packets) > count:
+        packets = [
+            a.shuffle(b, range(2 * a.lanes))
+            for a, b in zip(packets[::2], packets[1::2], strict=True)
+        ]
+    for _ in range(count.bit_length() - 1):
+        pairs = list(zip(packets[::2], packets[1::2], strict=True))
+        packets = [a.shuffle(b, [odd + i for i in EVENS]) for odd in (0, 1) for a, b in pairs]
+    return tuple(packets)

@@ -61,6 +61,18 @@ def convert(builder: ir.IRBuilder, packet: PacketType, value: Vector) -> Vector:
 
 
 @primitive
+def viewed(builder: ir.IRBuilder, packet: PacketType, value: Vector) -> Vector:
+    """The same bits, in another real dtype of their size."""
+    return value.view(packet.element)
+
+
+@primitive
+def set_bits(builder: ir.IRBuilder, value: Vector) -> Vector:
+    """How many each lane has."""
+    return value.intrinsic("ctpop")
+
+
+@primitive
 def integer(builder: ir.IRBuilder, value: Vector) -> ir.Value:
     """A one-lane packet as an int, to index with."""
     return cast(value, INT64).parts[0]

@@ -169,7 +169,8 @@ class Vector:
         if self.lanes > 1 and not VECTOR_INTRINSICS:
             return by_lane(lambda first, *rest: first.intrinsic(name, *rest), self, *others)
         operands = [vector.parts[0] for vector in (self, *others)]
-        suffix = f"v{self.lanes}" * (self.lanes > 1) + f"f{8 * self.dtype.itemsize}"
+        kind = "f" if self.dtype.kind == "f" else "i"
+        suffix = f"v{self.lanes}" * (self.lanes > 1) + f"{kind}{8 * self.dtype.itemsize}"
         signature = ir.FunctionType(operands[0].type, [operand.type for operand in operands])
         module = self.builder.module
         function = cgutils.get_or_insert_function(module, signature, f"llvm.{name}.{suffix}")

@@ -69,7 +69,7 @@ def network_tilings(hardware: Hardware, dtype: DType, taps: int, rows: int) -> l
     else:
         lanes = cpu_lanes(hardware, dtype)
         unit = max(16, lanes)
-        plane = Tiling((1, 24, 24 * lanes), (1, 1, 1), lanes, rows, run=1, halo=3 * unit)
+        plane = Tiling((1, 16, 64 * lanes), (1, 1, 1), lanes, rows, run=1, halo=3 * unit)
         plane = replace(plane, prefetch=hardware.is_cpu)
         volume = replace(plane, tile=(8, 16, 16 * lanes), halo=unit)
         line = replace(plane, tile=(1, 256, lanes), one_line=True)

@@ -5,21 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Planned, Result
 from syclten._core.sources import Constant
-from syclten._core.views import Axis, Shape, Source, View, ceil_div
+from syclten._core.views import Axis, Shape, Source, ceil_div, real_parts
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.correlate.fourier.blocks import Factor, Layout, ResultAxis
 from syclten._ops.correlate.fourier.tuning import Cut
 
 
 @dataclass(frozen=True)
-class Gathering(Planned):
+class Blocking(Planned):
     """Both operands -> the blocks of one."""
 
     factor: Factor
@@ -41,7 +39,7 @@ class Gathering(Planned):
             return plan_copy(hardware, blocks, target)
         axes = [Axis(n, i, 2 if i == pair_axis else 1) for i, n in enumerate(target.shape)]
         starts = [[part * (i == pair_axis) for i in range(len(axes))] for part in (0, 1)]
-        parts = zip(starts, _parts_of(target), strict=True)
+        parts = zip(starts, real_parts(target), strict=True)
         return _plan_copies(hardware, [(blocks.remap(axes, start), part) for start, part in parts])
 
 
@@ -76,7 +74,7 @@ class Scattering(Planned):
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         layout, (target,) = self.layout, outputs
         (blocks,), batch, rank = inputs, layout.batch, len(layout.cuts)
-        parts, copies = _parts_of(blocks) if layout.paired else [blocks], []
+        parts, copies = real_parts(blocks) if layout.paired else [blocks], []
         for part, view in enumerate(parts):
             runs = [
                 _runs(line, cut, *((part, len(parts)) if i == 0 else (0, 1)))
@@ -119,13 +117,6 @@ def _runs(line: ResultAxis, cut: Cut, part: int, parts: int) -> Iterator[_Run]:
         yield _Run(0, ceil_div(whole - part, parts), part * cut.kept, cut.kept, hop)
     if rest and whole % parts == part:
         yield _Run(whole // parts, 1, whole * cut.kept, rest, hop)
-
-
-def _parts_of(view: Source) -> list[Source]:
-    """The real and the imaginary part."""
-    assert isinstance(view, View)
-    real, strides = np.finfo(view.dtype).dtype, tuple(2 * stride for stride in view.strides)
-    return [View(view.slot, real, view.shape, strides, 2 * view.offset + part) for part in (0, 1)]
 
 
 def _plan_copies(hardware: Hardware, copies: Sequence[tuple[Source, Source]]) -> Plan:

@@ -20,7 +20,7 @@ from syclten._ops.correlate.direct import DirectSum
 from syclten._ops.correlate.fourier import tuning
 from syclten._ops.correlate.fourier.blocks import Layout
 from syclten._ops.correlate.fourier.magnitudes import Magnitudes, Measuring
-from syclten._ops.correlate.fourier.moves import Gathering, Scattering, Spreading
+from syclten._ops.correlate.fourier.moves import Blocking, Scattering, Spreading
 from syclten._ops.correlate.fourier.products import Multiplication
 
 Test = Callable[[Magnitudes, Magnitudes, Layout, DType], bool]
@@ -72,8 +72,8 @@ class FourierSum(Staged):
         operands = self._extended(stages), self._spread(stages, dtype)
         dtype = np.result_type(dtype, np.complex64) if layout.paired else dtype
         pair_axis = len(layout.batch) if layout.paired else None
-        blocks = stages.compute(Gathering(layout.signal, dtype, pair_axis), *operands)
-        blocks += stages.compute(Gathering(layout.filter, dtype), *operands)
+        blocks = stages.compute(Blocking(layout.signal, dtype, pair_axis), *operands)
+        blocks += stages.compute(Blocking(layout.filter, dtype), *operands)
         if correlation.conjugate:
             of_v = blocks[layout.filter.slot == 1].array
             stages.temporaries.library.conjugate(of_v, out=of_v)

@@ -1,0 +1,1 @@
+"""Distance transforms, one axis at a time."""

@@ -1,0 +1,1 @@
+"""Connected components, by a union-find over runs."""

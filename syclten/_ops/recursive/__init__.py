@@ -1,0 +1,1 @@
+"""Recursive filters along an axis."""

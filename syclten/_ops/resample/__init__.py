@@ -1,0 +1,1 @@
+"""Spline interpolation at new positions."""

@@ -1,0 +1,29 @@
+"""The tiles of interpolation, for each family of devices."""
+
+from syclten._core.hardware import Hardware
+from syclten._ops.resample.specs import Schedule
+from syclten._ops.tuning import group_size
+
+CPU_LANES = 8
+SMALL_OUTPUTS = 2**16  # too few to repay the compiling of a way for inner tiles
+SHARED_ROW = 16  # outputs with the same taps: so many are worth a packet
+DEPTH = {"cpu": 32, "gpu": 16}  # of outputs that share their taps along z
+
+
+def schedule(hardware: Hardware, height: int, width: int, shares_along_x: bool) -> Schedule:
+    if hardware.family == "cpu":
+        return Schedule(CPU_LANES * (1 + shares_along_x), (1, 1), shares_along_x, block=1)
+    items = group_size(hardware)
+    down = 1 if height < 4 or (shares_along_x and width >= 4 * items) else min(8, items)
+    return Schedule(1, (down, items // down), shares_along_x, block=4)
+
+
+def tile(hardware: Hardware, schedule: Schedule, height: int, depth: int) -> tuple[int, int, int]:
+    """`depth` outputs along z have the same taps. A turned tile's source should fit the cache."""
+    down, across = schedule.items
+    depth = min(depth, DEPTH[hardware.family])
+    if schedule.shares_along_x:
+        return (1, 8, 4096) if hardware.family == "cpu" else (1, down, 32 * across)
+    if hardware.family == "cpu":
+        return (depth, 64, 64) if height >= 4 else (depth, height, 512)
+    return depth, down * (8 if depth == 1 else 1), across
