@@ -45,7 +45,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """On a CPU, each test's first case runs on SYCL, and those with its data natively.
 
-    The rest are wide.
+    The rest are wide, as is SYCL under the schedule that the native runtime tests too.
     """
     firsts = {}
     for item in items:
@@ -55,7 +55,7 @@ def pytest_collection_modifyitems(items):
             continue
         first = firsts.setdefault((item.function, str(chosen)), given)
         if chosen.device.backend == "sycl":
-            is_alike = given is first
+            is_alike = given is first and chosen.schedule != "cpu"
         else:
             is_alike = all(given.get(name) == first.get(name) for name in KINDS_OF_DATA)
         if not is_alike or ("target" in given and not chosen.schedule):

@@ -70,14 +70,22 @@ REAL_CALLS = [
     (lambda x, out: ndimage.maximum_filter(x, 41, output=out), (61, 351)),
     (lambda x, out: ndimage.maximum_filter(x, (5001, 9001), output=out), (61, 351)),
     (lambda x, out: ndimage.gaussian_filter1d(x, 1, output=out), (61, 151)),
+]
+BYTE_CALLS = [
     (lambda x, out: ndimage.median_filter(x, 3, output=out), (61, 351)),
     (lambda x, out: ndimage.median_filter(x, 21, output=out), (61, 351)),
     (lambda x, out: ndimage.binary_dilation(x, mask=x, output=out), (61, 351)),
+    (lambda x, out: ndimage.binary_fill_holes(x, output=out), (61, 351)),
+    (lambda x, out: ndimage.rotate(x, 1, reshape=False, output=out, mode="wrap"), (261, 351)),
+    (lambda x, out: ndimage.zoom(x, (2, 1), out, order=1), (61, 351)),
+    (lambda x, out: ndimage.distance_transform_edt(x, distances=out), (61, 351)),
 ]
 
 
 def calls_for(dtype):
-    return CALLS if dtype == "f4" else OTHER_CALLS + REAL_CALLS * (dtype[0] in "iu")
+    if dtype == "f4":
+        return CALLS
+    return OTHER_CALLS + REAL_CALLS * (dtype[0] in "iu") + BYTE_CALLS * (dtype == "u1")
 
 
 def fenced(values, at_end):

@@ -60,6 +60,15 @@ FAMILIES: dict[str, list[Sample]] = {
         ),
     ],
     "ranks": [Sample(lambda x: [ndimage.median_filter(x, n) for n in (3, 5, 21)], IMAGES, PIXELS)],
+    "resampling": [
+        Sample(lambda x: [ndimage.zoom(x, 1.5, order=n) for n in (0, 1, 3)], PICTURES, PIXELS),
+        Sample(lambda x: [ndimage.rotate(x, 20, order=n) for n in (1, 3)], IMAGES, PIXELS),
+    ],
+    "regions": [
+        Sample(lambda x: ndimage.find_objects(ndimage.label(x)[0], 1), PICTURES, ("bool",)),
+        Sample(ndimage.distance_transform_edt, PICTURES, ("bool",)),
+        Sample(lambda x: ndimage.mean(x, ndimage.label(x)[0], [1]), IMAGES, PIXELS),
+    ],
     "scans": [
         Sample(_along_each_axis(syclten.cumsum), SIGNALS + IMAGES, (*FLOATS, "int64")),
     ],

@@ -160,7 +160,7 @@ def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[Arra
         raise ValueError(f"arr must be of integers, not {arr.dtype}")
     if not arr.size:
         return {}
-    ignored = None if ignore_value is None else arr.dtype.type(ignore_value)
+    ignored = None if ignore_value is None else int(arr.dtype.type(ignore_value))
     low, high = (int(pick(arr)) for pick in (reductions.min, reductions.max))
     low, high = (x + step * (x == ignored and low < high) for x, step in [(low, 1), (high, -1)])
     counts, positions = _in_range(arr, low, max(1, high - low + 1)).tally(Sorting)

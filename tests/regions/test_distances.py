@@ -73,7 +73,7 @@ def test_with_no_zero(native):
 
 
 def test_other_spellings(native):
-    x, cross = mask((40, 70), 0.99), [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
+    x, cross = mask((40, 70), 0.99), ndimage.generate_binary_structure(2, 1)
     assert_matches(
         ndimage.distance_transform_cdt(x, cross), scipy.ndimage.distance_transform_cdt(x, cross)
     )

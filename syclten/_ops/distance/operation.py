@@ -7,13 +7,12 @@ the least of its line's costs, each with the way to it.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Launch, Local, Plan, Pointer, Scalar, Scratch
+from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Result
 from syclten._core.patterns import WholeLines
 from syclten._core.planning import PlanBuilder
@@ -32,15 +31,14 @@ from syclten._core.views import (
     Shape,
     Source,
     View,
-    ceil_div,
     dense_strides,
     flipped,
     memory_order,
-    merged,
 )
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.distance import tuning
-from syclten._ops.distance.specs import FAR, Lines, Metric, NearestSpec
+from syclten._ops.distance.planning import nearest_launch
+from syclten._ops.distance.specs import FAR, Metric
 from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
 
@@ -112,7 +110,18 @@ class Distances(WholeLines):
                 else kept
             )
             carried = ways and (ways, kept_ways, steps[axis])
-            planner.launches.append(self._launch(hardware, costs, sink, carried, axis))
+            planner.launches.append(
+                nearest_launch(
+                    hardware,
+                    self.metric,
+                    self.cost,
+                    self.sampling[axis],
+                    costs,
+                    sink,
+                    carried,
+                    axis,
+                )
+            )
             costs, ways = kept, ways and kept_ways
         if ways:
             positions = mapped("add", INT64, ways, Positions.of(shape, steps))
@@ -141,64 +150,6 @@ class Distances(WholeLines):
         if self.metric == "euclidean":
             return mapped("sqrt", self.cost, costs)
         return _unless(with_number("less", costs, FAR, BOOL), costs, -1)
-
-    def _launch(
-        self, hardware: Hardware, source: Source, target: Source, carried: Any, axis: int
-    ) -> Launch:
-        views = [source, target, *(carried or ())[:2]]
-        order = memory_order(source)
-        slower, faster = (
-            merged(x, views) for x in (order[: order.index(axis)], order[order.index(axis) + 1 :])
-        )
-        line = Axis(source.shape[axis], axis)
-        axes = [*slower, *faster[:-1], line, *faster[-1:]]
-        source, target, *ways = (x.remap([*[Axis(1)] * (3 - len(axes)), *axes]) for x in views)
-
-        (lanes, items), along_x, sizes = (
-            tuning.schedule(hardware),
-            not faster,
-            [self.cost.itemsize, 4, 8],
-        )
-        cell = sum(sizes[: 2 + bool(carried)])
-        count = tuning.lines_in_a_tile(hardware, line.extent * cell, along_x)
-        count = min(count, source.shape[-2 if along_x else -1])
-        height, width = (count, line.extent) if along_x else (line.extent, count)
-        pitch = width | 1 if lanes == 1 else width + -width % lanes
-        tile, room = Index((*[1] * (len(source.shape) - 2), height, width)), height * pitch
-        tiles = Index(map(ceil_div, source.shape, tile))
-        nbytes = [room * size for size in sizes]
-        is_local = sum(nbytes[: 2 + bool(carried)]) + 4 * line.extent < hardware.local_bytes - 1024
-        if is_local and not carried:
-            nbytes[2] = 4 * line.extent if items == 1 else 8
-        groups = math.prod(tiles) if is_local else min(math.prod(tiles), 2 * hardware.compute_units)
-        memory = (Local(n) if is_local else Pointer(Scratch(groups * n), 0) for n in nbytes)
-        lines = Lines(tile, tiles, pitch, room, groups, *memory)
-
-        specs = [x.spec(lanes > 1) for x in (source, target, *ways)]
-        its_ways = (specs[2], specs[3]) if ways else None
-        spec = NearestSpec(
-            self.metric,
-            self.cost,
-            specs[0],
-            specs[1],
-            its_ways,
-            along_x,
-            len(tile),
-            lanes,
-            items,
-            is_local,
-        )
-        of_ways = (*(x.arguments() for x in ways), carried[2]) if ways else 0
-        spacing = Scalar.of(self.sampling[axis], self.cost)
-        arguments = (
-            source.arguments(),
-            target.arguments(),
-            of_ways,
-            Index(source.shape),
-            lines,
-            spacing,
-        )
-        return Launch(spec, groups, items, arguments)
 
 
 def _unless(holds: Source, x: Source, number: float) -> Mapped:

@@ -11,6 +11,8 @@ Metric = Literal["euclidean", "taxicab", "chessboard"]
 """The first keeps squared distances in floats, and the others distances in integers."""
 
 FAR = 2**30  # an integer's infinity
+SPAN = 64  # elements of a line whose least cost is kept, so that a search can skip them
+NEAR = 32  # steps that are tried one by one, before a search whose cost does not follow them
 
 
 @dataclass(frozen=True)
@@ -43,4 +45,6 @@ class Lines(NamedTuple):
     nearest: Local | Pointer
     """Int32: where along its line each element's best lies."""
     spare: Local | Pointer
-    """For one line's envelope, and for the tile's carried int64."""
+    """For a search's own use, and then for the tile's carried int64."""
+    is_far: Local
+    """An int32: whether any element of the tile needs more than `NEAR` steps."""

@@ -4,13 +4,13 @@ from syclten._core.hardware import Hardware
 from syclten._ops.tuning import group_size
 
 TILE_BYTES = {"cpu": 128 << 10, "gpu": 36 << 10}
-FEWEST_COLUMNS, MOST_COLUMNS = 4, 32  # side by side, if lines run down
+FEWEST_COLUMNS, MOST_COLUMNS = 8, 32  # side by side, if lines run down
 LONGEST_STAGED = 8192  # a longer axis is better taken by the scans
 
 
 def schedule(hardware: Hardware) -> tuple[int, int]:
     """The lanes, and the work-items."""
-    return 4 if hardware.family == "cpu" else 1, group_size(hardware, 512)
+    return 8 if hardware.family == "cpu" else 1, group_size(hardware, 512)
 
 
 def lines_in_a_tile(hardware: Hardware, line_bytes: int, along_x: bool) -> int:

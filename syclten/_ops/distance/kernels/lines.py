@@ -1,5 +1,6 @@
 """Stages whole lines, searches them, and stores each element's least cost. It may run in place."""
 
+import math
 from typing import Any
 
 from syclten._core.access import ArrayArguments
@@ -10,6 +11,7 @@ from syclten._device.language import (
     Item,
     Kernel,
     PacketType,
+    atomic_max,
     clip,
     constant,
     convert,
@@ -27,8 +29,10 @@ from syclten._device.language import (
     where,
 )
 from syclten._device.language.lanes import taken
-from syclten._ops.distance.kernels.searches import by_envelope, by_halving, combiner
-from syclten._ops.distance.specs import Lines, NearestSpec
+from syclten._ops.distance.kernels.searches import by_envelope, by_halving, combiner, nearby
+from syclten._ops.distance.specs import FAR, NEAR, Lines, NearestSpec
+
+INT32 = PacketType("i4")
 
 
 def nearest_along_lines(spec: NearestSpec) -> Kernel:
@@ -43,7 +47,8 @@ def nearest_along_lines(spec: NearestSpec) -> Kernel:
     read_way: Kernel = spec.carried and ragged_reader(spec.carried[0], ways)
     write_way: Kernel = spec.carried and writer(spec.carried[1], ways.element, lanes)
     search = (by_envelope if items == 1 and spec.metric == "euclidean" else by_halving)(spec)
-    combine = combiner(spec, lanes)
+    combine, look, margin = combiner(spec, lanes), nearby(spec), NEAR * along_x
+    infinity = math.inf if spec.cost.kind == "f" else FAR
 
     @kernel
     def find_nearest(
@@ -57,6 +62,7 @@ def nearest_along_lines(spec: NearestSpec) -> Kernel:
     ) -> None:
         group, worker, spacing = item.get_group(), item.get_local_id(0), constant(cost, sampling)
         base, pitch, across = 0 if is_local else group.get_group_id(0) * lines.room, lines.pitch, 1
+        base, far = base + margin, splat(costs, infinity)
         while across < min(items, lines.tile[-1]):
             across *= 2
         for tile in rolled(group.get_group_id(0), volume(lines.tiles), lines.groups):
@@ -68,10 +74,36 @@ def nearest_along_lines(spec: NearestSpec) -> Kernel:
                 divide(items, across),
             )
             for y in rolled(first_y, size[-2], down):
+                row = base + y * pitch
                 for x in rolled(first_x, size[-1], across * lanes):
-                    own = read_some(source, moved(corner, y, x), size[-1] - x, splat(costs, 0))
-                    store(lines.costs, base + y * pitch + x, own)
+                    store(
+                        lines.costs,
+                        row + x,
+                        read_some(source, moved(corner, y, x), size[-1] - x, far),
+                    )
+                for x in rolled(first_x, margin, across * lanes):
+                    store(lines.costs, row + x - margin, far)
+                    store(lines.costs, row + size[-1] + x, far)
+            if worker == 0:
+                store(lines.is_far, 0, splat(INT32, carries))
             group_barrier(group)
+            if not carries:
+                is_near = True
+                for y in rolled(first_y, size[-2], down):
+                    for x in rolled(first_x, size[-1] if is_near else 0, across * lanes):
+                        best, is_near = look(
+                            lines, base + y * pitch + x, y, size, size[-1] - x, spacing
+                        )
+                        if not is_near:
+                            atomic_max(lines.is_far, 0, splat(INT32, 1))
+                            break
+                        write(target, moved(corner, y, x), best, size[-1] - x)
+            group_barrier(group)
+            is_far = bool(load(INT32, lines.is_far, 0))
+            group_barrier(group)
+            if not is_far:
+                continue
+
             if along_x:
                 search(item, lines, (base, size[-2], pitch, size[-1], 1), spacing)
             else:

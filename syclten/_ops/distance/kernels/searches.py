@@ -1,11 +1,12 @@
 """For each element of a line, the one whose cost, with the way to it, is least.
 
-That one moves along the line only forwards, as the element does, which both searches rest on.
+That one moves only forwards as the element does, which the first two searches rest on.
 """
 
 import numpy as np
 
 from syclten._device.language import (
+    Index,
     Item,
     Kernel,
     Packet,
@@ -18,13 +19,16 @@ from syclten._device.language import (
     group_barrier,
     in_32_bits,
     integer,
+    lane_numbers,
     lesser,
     load,
     rolled,
     splat,
     store,
+    where,
 )
-from syclten._ops.distance.specs import Lines, NearestSpec
+from syclten._device.language.lanes import in_every_lane
+from syclten._ops.distance.specs import NEAR, SPAN, Lines, NearestSpec
 
 INT32 = PacketType("i4")
 Geometry = tuple[int, int, int, int, int]
@@ -94,50 +98,97 @@ def by_envelope(spec: NearestSpec) -> Kernel:
     return search
 
 
-def by_halving(spec: NearestSpec) -> Kernel:
-    """For a group: each element searches between the results of two that are already done."""
-    cost, combine, items = PacketType(spec.cost), combiner(spec), spec.items
-    is_squared = spec.metric == "euclidean"
+def _stretch_searcher(spec: NearestSpec) -> Kernel:
+    cost, combine = PacketType(spec.cost), combiner(spec)
 
     @device_func
-    def reach_of(own: Packet, spacing: Packet, length: int) -> int:
-        """From further away, nothing can beat an element's own cost."""
-        way = np.sqrt(own) / spacing if is_squared else own
-        return integer(lesser(way, splat(cost, length))) + 1
+    def best_between(
+        lines: Lines, line: tuple[int, int, int], i: int, low: int, high: int, spacing: Packet
+    ) -> int:
+        """The first of equals. It skips the spans that cannot hold it."""
+        (first, step, floors), best = line, low
+        least = combine(load(cost, lines.costs, first + low * step), splat(INT32, i - low), spacing)
+        enough = combine(
+            load(cost, lines.costs, first + high * step), splat(INT32, i - high), spacing
+        )
+        for span in rolled(divide(low, SPAN), divide(high, SPAN) + 1):
+            start, stop = max(low + 1, span * SPAN), min(high + 1, (span + 1) * SPAN)
+            floor = combine(
+                load(cost, lines.spare, floors + span),
+                splat(INT32, i - clip(i, start, stop - 1)),
+                spacing,
+            )
+            for j in rolled(start, stop if (floor < least) & (floor <= enough) else start):
+                total = combine(
+                    load(cost, lines.costs, first + j * step), splat(INT32, i - j), spacing
+                )
+                if total < least:
+                    best, least = j, total
+        return best
+
+    return best_between
+
+
+def by_halving(spec: NearestSpec) -> Kernel:
+    """For a group: each element searches between the results of two that are already done."""
+    cost, items, best_between = PacketType(spec.cost), spec.items, _stretch_searcher(spec)
+    spare_cells = 8 // cost.element.itemsize
 
     @device_func
     def search(item: Item, lines: Lines, geometry: Geometry, spacing: Packet) -> None:
-        (base, count, between, length, step), gap = geometry, 1
+        (base, count, between, length, step), worker = geometry, item.get_local_id(0)
+        spans, floors, gap = divide(length + SPAN - 1, SPAN), base * spare_cells, 1
+        for n in rolled(worker, count * spans, items):
+            line = divide(n, spans)
+            first, start = base + line * between, (n - line * spans) * SPAN
+            least = load(cost, lines.costs, first + start * step)
+            for j in rolled(start + 1, min(length, start + SPAN)):
+                least = lesser(load(cost, lines.costs, first + j * step), least)
+            store(lines.spare, floors + n, least)
+        group_barrier(item.get_group())
         while 2 * gap <= length:
             gap *= 2
         while gap:
-            places = divide(length + gap, 2 * gap)
-            for n in rolled(item.get_local_id(0), count * places, items):
+            for n in rolled(worker, count * divide(length + gap, 2 * gap), items):
                 turn = divide(in_32_bits(n), in_32_bits(count))
-                first, i = base + (n - turn * count) * between, (2 * turn + 1) * gap - 1
-                low = (
-                    integer(load(INT32, lines.nearest, first + (i - gap) * step)) if i >= gap else 0
-                )
-                high = length - 1
+                line, i, low, high = n - turn * count, (2 * turn + 1) * gap - 1, 0, length - 1
+                first = base + line * between
+                if i >= gap:
+                    low = integer(load(INT32, lines.nearest, first + (i - gap) * step))
                 if i + gap < length:
                     high = integer(load(INT32, lines.nearest, first + (i + gap) * step))
-                own = load(cost, lines.costs, first + i * step)
-                reach = reach_of(own, spacing, length)
-                low, high = clip(i - reach, low, high), clip(i + reach, low, high)
-                best, least = (
-                    low,
-                    combine(
-                        load(cost, lines.costs, first + low * step), splat(INT32, i - low), spacing
-                    ),
+                best = best_between(
+                    lines, (first, step, floors + line * spans), i, low, high, spacing
                 )
-                for j in rolled(low + 1, high + 1):
-                    total = combine(
-                        load(cost, lines.costs, first + j * step), splat(INT32, i - j), spacing
-                    )
-                    if total < least:
-                        best, least = j, total
                 store(lines.nearest, first + i * step, splat(INT32, best))
             group_barrier(item.get_group())
             gap >>= 1
+
+    return search
+
+
+def nearby(spec: NearestSpec) -> Kernel:
+    """For a packet of elements: ever further each way, until nothing beyond could be better.
+
+    This is several times as fast as the others, wherever it ends within `NEAR` steps.
+    """
+    costs, places = PacketType(spec.cost, spec.lanes), PacketType("i4", spec.lanes)
+    combine, along_x = combiner(spec, spec.lanes), spec.along_x
+
+    @device_func
+    def search(
+        lines: Lines, at: int, y: int, size: Index, left: int, spacing: Packet
+    ) -> tuple[Packet, bool]:
+        """Along x, lines have infinity around them. Along y, an end stands for what is beyond."""
+        zero = splat(costs, 0)
+        best = where(lane_numbers(places) < splat(places, left), load(costs, lines.costs, at), zero)
+        for way in rolled(1, NEAR + 1):
+            if in_every_lane(best <= combine(zero, splat(places, way), spacing)):
+                return best, True
+            back = way if along_x else min(way, y) * lines.pitch
+            on = way if along_x else min(way, size[-2] - 1 - y) * lines.pitch
+            either = lesser(load(costs, lines.costs, at - back), load(costs, lines.costs, at + on))
+            best = lesser(combine(either, splat(places, way), spacing), best)
+        return best, False
 
     return search
