@@ -33,6 +33,8 @@ class Labeller(NamedTuple):
     """A block -> its labels, and their count."""
     firsts: Callable[[Array, int, Shape], Host]
     """Those, and the block's start -> each label's first position in the whole."""
+    look_up: Callable[[Host, Array], Array]
+    """A table, and labels -> their entries."""
     check: Callable[[int], None]
     """Raises if the result's dtype cannot count so far."""
     dtype: DType
@@ -132,7 +134,7 @@ def _table(number: int, numbering: tuple[list[Host], int]) -> Host:
 
 def _renumber(labeller: Labeller, shape: Shape, block: Array, table: Host) -> Array:
     own = labeller.label(block)[0][tuple(map(slice, shape))]
-    return place({"block": block}).upload(table).array[own]
+    return labeller.look_up(table, own)
 
 
 def _counting(name: str, numbering: str) -> Tasks:

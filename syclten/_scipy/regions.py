@@ -118,6 +118,4 @@ def _on_tables(function: Callable[..., Array], picks: Any, *tables: Array) -> Ar
     placement = place({str(i): table for i, table in enumerate(tables)})
     with placement.selected(), np.errstate(all="ignore"):
         result = function(placement.library, *tables)
-        if isinstance(picks, np.ndarray):
-            picks = picks if is_on_host(result) else placement.upload(picks).array
         return result if picks is None else result[picks]

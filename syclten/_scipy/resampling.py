@@ -87,7 +87,7 @@ def resample(
         raise TypeError(f"cval cannot be complex, as input is not: {cval!r}")
     others = {} if coordinates is None else {"coordinates": coordinates}
     call, dtype = _begin(input, output, shape, **others)
-    if stays_inside and edges.kind in (LOST, WRAPPED):
+    if stays_inside and mode in ("constant", "wrap"):
         edges = edges._replace(kind=CLAMPED)
     if grid and (prefilter or order < 2):
         grid = _without_still_axes(grid, input.shape, shape)

@@ -20,6 +20,7 @@ from syclten._public import exported
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.binary_morphology import structure_or_cross
 from syclten._scipy.regions import Regions, on_host, stored
+from syclten._scipy.resampling import resample
 
 MOST_SLOTS = 2**27  # or four for each element
 
@@ -95,10 +96,15 @@ def _label_blocks(input: Array, links: np.ndarray[Any, Any], dtype: Any, out: Ar
     labeller = Labeller(
         functools.partial(_labelled, links, own, None),
         functools.partial(_firsts, input.shape),
+        _looked_up,
         functools.partial(check_room, dtype=dtype),
         dtype,
     )
     return label_blocks(ChunkedCall(False, {"input": as_operand(input)}).operands[0], labeller)
+
+
+def _looked_up(table: np.ndarray[Any, Any], labels: Array) -> Array:
+    return resample(table, None, labels.shape, None, 0, "nearest", 0, False, labels[None])
 
 
 def _firsts(whole: Shape, labels: Array, count: int, start: Shape) -> np.ndarray[Any, Any]:

@@ -9,7 +9,7 @@ from syclten._device.language import PacketType, integer, load, members, record
 from syclten._device.language.arithmetic import apply_ufunc
 from syclten._device.language.casts import cast
 from syclten._device.language.primitives import primitive
-from syclten._device.language.vectors import I64, Vector, value_type
+from syclten._device.language.vectors import Vector, element_type, value_type
 
 EVENS = 0, 2, 8, 10, 4, 6, 12, 14  # of two packets of eight lanes, half by half
 
@@ -74,12 +74,21 @@ def bits_of_lanes(builder: ir.IRBuilder, holds: Vector) -> Vector:
     return cast(_as_words(holds) * 0x0102040810204080 >> 56, "u4")
 
 
+def _advanced(
+    builder: ir.IRBuilder, memory: ir.Value, by: ir.Value, packet: PacketType
+) -> ir.Value:
+    elements = builder.bitcast(
+        memory, element_type(packet.element).as_pointer(memory.type.addrspace)
+    )
+    return builder.gep(elements, [by])
+
+
 @primitive
 def taken(
     builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value, offsets: Vector
 ) -> Vector:
-    """Each lane from its own distance beyond `at`."""
-    first = builder.gep(memory, [builder.mul(at, I64(packet.element.itemsize))])
+    """Each lane from its own distance beyond `at`. The dtype is real."""
+    first = _advanced(builder, memory, at, packet)
     places = (integer(builder, offsets.lane(lane)) for lane in range(offsets.lanes))
     return Vector.join([load(builder, PacketType(packet.element), first, at) for at in places])
 
@@ -89,7 +98,7 @@ def taken_in_runs(
     builder: ir.IRBuilder, run: PacketType, memory: ir.Value, at: ir.Value, offsets: Vector
 ) -> tuple[Vector, ...]:
     """The same for each of two or four neighbours, with one load for each of eight lanes."""
-    first, count = builder.gep(memory, [builder.mul(at, I64(run.element.itemsize))]), run.lanes
+    first, count = _advanced(builder, memory, at, run), run.lanes
     # A CPU shuffles fastest within the halves of a register.
     lanes = (
         half + n + i for n in range(0, 4, 4 // count) for half in (0, 4) for i in range(4 // count)
