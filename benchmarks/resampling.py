@@ -38,6 +38,8 @@ def contest(machine, name, x, *arguments, others=(), **options):
     there = [machine.xp.asarray(y) if isinstance(y, np.ndarray) else y for y in arguments]
     theirs = partial(getattr(library(machine), name), x, *there, **options)
     expected = getattr(library(machine), name)(x.astype("f8"), *there, **options)
+    if x.dtype.kind == "u":
+        expected = expected.clip(0, np.iinfo(x.dtype).max)  # a spline overshoots
     runs = {"CuPy" if machine.kind == "gpu" else "SciPy": theirs, **dict(others)}
     peers = {peer: Entry(run, expected, 0.1) for peer, run in runs.items()}
     run = partial(getattr(ndimage, name), x, *arguments, **options)

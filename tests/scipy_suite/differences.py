@@ -3,4 +3,6 @@
 DIFFERENCES = {
     "float16 is computed, where SciPy refuses it": "test_gaussian_filter_float16",
     "two arguments are wrong, and we name the other first": "complex_kernel_invalid_cval",
+    "of equally near zeros, the indices are another's": "distance_transform_(bf0[12356]|cdt0[12])",
+    "SciPy reads the bytes of a float metric as booleans": "distance_transform_cdt05",
 }

@@ -8,8 +8,10 @@ import numpy as np
 
 from syclten._core.dtypes import DType, narrowed
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Launch, Scalar
-from syclten._core.views import Axis, Source, ceil_div, memory_order, merged
+from syclten._core.launches import Index, Launch, Plan, Scalar
+from syclten._core.planning import PlanBuilder
+from syclten._core.views import Axis, Source, ceil_div, memory_order, merged, sliced
+from syclten._ops.copy.planning import plan_copy
 from syclten._ops.recursive import tuning
 from syclten._ops.recursive.specs import Extension, Pieces, RecursionSpec, Section
 
@@ -32,7 +34,40 @@ def state_dtype(hardware: Hardware) -> DType:
     return narrowed(np.dtype("f8"), hardware.has_float64)
 
 
-def recursion_launch(
+def plan_recursion(
+    hardware: Hardware,
+    source: Source,
+    target: Source,
+    axis: int,
+    recursion: Recursion,
+    extension: Extension,
+    in_place: bool = False,
+) -> Plan:
+    """`target` is an array of floats with room for the pads. If `in_place`, it holds `source`."""
+    planner, order = PlanBuilder(), memory_order(target)
+    others = [i for i in order if i != axis and target.shape[i] > 1]
+    # A GPU's neighbouring work-items must read neighbouring elements.
+    turns = tuning.turns_lines(hardware, target.shape[axis], target.size, target.strides[axis])
+    if not (others and (in_place or turns)):
+        return Plan((_launch(hardware, source, target, axis, recursion, extension),))
+    order = (axis, *(i for i in order if i != axis)) if turns else order
+    across, count = others[0], target.shape[others[0]]
+    slabs = ceil_div(target.size, tuning.slab_elements(hardware))
+    thickness = WIDE * ceil_div(count, WIDE * slabs) if len(others) == 1 else ceil_div(count, slabs)
+    for first in range(0, count, thickness):
+        old, new = (
+            sliced(x, across, first, min(thickness, count - first)) for x in (source, target)
+        )
+        staged = planner.scratch(old.shape, order, old.dtype)
+        result = planner.scratch(new.shape, order, new.dtype) if turns else new
+        planner.include(plan_copy(hardware, old, staged))
+        planner.launches.append(_launch(hardware, staged, result, axis, recursion, extension))
+        if turns:
+            planner.include(plan_copy(hardware, result, new))
+    return planner.plan()
+
+
+def _launch(
     hardware: Hardware,
     source: Source,
     target: Source,
@@ -40,7 +75,6 @@ def recursion_launch(
     recursion: Recursion,
     extension: Extension,
 ) -> Launch:
-    """`target` is an array of floats that overlaps no input, and has room for the pads."""
     order = memory_order(target)
     turn, state = order.index(axis), state_dtype(hardware)
     others = [

@@ -17,7 +17,7 @@ from syclten._core.planning import PlanBuilder
 from syclten._core.sources import converted
 from syclten._core.views import Axis, Shape, Source, View, memory_order, real_parts, with_entry
 from syclten._ops.copy.planning import plan_copy
-from syclten._ops.recursive.planning import Recursion, recursion_launch, state_dtype
+from syclten._ops.recursive.planning import Recursion, plan_recursion, state_dtype
 from syclten._ops.recursive.specs import Extension
 from syclten._ops.resample.real_parts import as_array, real_targets
 
@@ -78,23 +78,22 @@ class SplineFilter(Windowed):
     def _plan_axes(
         self, hardware: Hardware, planner: PlanBuilder, source: Source, target: Source, fill: float
     ) -> None:
-        """The passes take turns between the target and a temporary, so as to end in the target."""
+        """All passes but the first are in place: in the target, if it can hold their floats."""
         own = np.finfo(self.dtype).dtype if self.dtype.kind == "c" else self.dtype
         state, order = state_dtype(hardware), memory_order(target)
         floats = own if own.kind == "f" and own.itemsize > 2 else state
         is_direct = isinstance(target, View) and target.dtype == floats == own
         axes = [axis for axis in self.axes if source.shape[axis] + self.pad > 1]
+        whole = target if is_direct else planner.scratch(target.shape, order, floats)
         for turn, axis in enumerate(axes):
             length = source.shape[axis]
             shape = with_entry(source.shape, axis, length + 2 * self.pad)
-            result: Source = planner.scratch(shape, order, floats)
-            if is_direct and (len(axes) - turn) % 2:
-                result = target.remap([Axis(n, i) for i, n in enumerate(shape)])
+            result = whole.remap([Axis(n, i) for i, n in enumerate(shape)])
             filling = int(self.fill is not None), Scalar.of(fill, state)
             line = Extension(length, self.pad, *filling, self.boundary)
             recursion = inverse_of_samples(self.order)
-            planner.launches.append(
-                recursion_launch(hardware, source, result, axis, recursion, line)
+            planner.include(
+                plan_recursion(hardware, source, result, axis, recursion, line, turn > 0)
             )
             source = converted(converted(result, np.dtype("u1") if own.kind == "b" else own), own)
         if not (is_direct and axes):
