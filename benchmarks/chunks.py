@@ -10,6 +10,7 @@ import re
 import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import dask.array as da
@@ -32,10 +33,10 @@ CONTESTANTS = {
 }
 
 
-def create(path, shape, chunks):
+def create(path, shape, chunks, dtype="f4"):
     """Uncompressed, as noise does not compress, and with no search for chunks of zeros."""
     options = {"compressors": None, "config": {"write_empty_chunks": True}}
-    return zarr.create_array(path, shape=shape, chunks=chunks, dtype="f4", **options)
+    return zarr.create_array(path, shape=shape, chunks=chunks, dtype=dtype, **options)
 
 
 def generate(path, shape, chunks):
@@ -49,7 +50,7 @@ def peak_memory():
     return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def race(function, source, target, sigma, limit):
+def race(function, source, target, limit):
     """The seconds from opening the input to the last write, and each worker's peak memory."""
     settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
@@ -59,12 +60,13 @@ def race(function, source, target, sigma, limit):
         # Imports and loading the kernels are not timed.
         corner = da.from_zarr(source).blocks[:3]
         for worker in client.nthreads():
-            client.compute(function(corner, sigma).max(), workers=[worker]).result()
+            client.compute(function(corner).max(), workers=[worker]).result()
         before = set(client.nthreads())
 
         began = time.perf_counter()
         volume = da.from_zarr(source)
-        function(volume, sigma).store(create(target, volume.shape, volume.chunksize), lock=False)
+        result = function(volume)
+        result.store(create(target, volume.shape, volume.chunksize, result.dtype), lock=False)
         seconds, peaks = time.perf_counter() - began, client.run(peak_memory)
     if set(peaks) != before:
         raise AssertionError("a worker was restarted, as happens when it passes its limit")
@@ -102,7 +104,8 @@ def main():
         source, target = f"{folder}/volume.zarr", f"{folder}/smooth.zarr"
         generate(source, shape, chunks)
         for name in options.contestants:
-            times[name], peaks = race(CONTESTANTS[name], source, target, options.sigma, limit)
+            smooth = partial(CONTESTANTS[name], sigma=options.sigma)
+            times[name], peaks = race(smooth, source, target, limit)
             if name != "copy alone":
                 check(source, target, options.sigma)
             shutil.rmtree(target)
