@@ -83,7 +83,7 @@ def against_peers(machine):
     for shape in [(n, n), (cube,) * 3]:
         yield Row(f"distance_transform_edt {label(shape)}", partial(distances, machine, shape))
     for name, dtype in [("mean", "float32"), ("variance", "uint16"), ("maximum", "float32")]:
-        if machine.kind == "cpu" or name != "maximum":  # CuPy takes minutes over that
+        if machine.kind == "cpu" or name == "mean":  # CuPy takes minutes over the others
             title = f"{name} of each label {label((n, n))}, {dtype}"
             yield Row(title, partial(measurement, machine, name, (n, n), dtype))
     title = f"mean of each label {label((n, n))}, float64, tiny objects"

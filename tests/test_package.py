@@ -81,7 +81,14 @@ def test_the_worked_operation_quotes_the_source():
 
 
 @pytest.mark.parametrize(
-    "name", ["summed_area_table", "moving_average", "shortest_paths", "patch_denoising"]
+    "name",
+    [
+        "summed_area_table",
+        "moving_average",
+        "shortest_paths",
+        "patch_denoising",
+        "isotropic_volume",
+    ],
 )
 def test_examples_that_check_themselves(name):
     finished = run_python(ROOT / f"examples/{name}.py")
@@ -102,3 +109,15 @@ def test_edges_example(device, tmp_path):
 
     assert run_python(ROOT / "examples/edges.py", tmp_path / "edges.png").returncode == 0
     assert (tmp_path / "edges.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("clean_and_flatten", "Saved"), ("count_coins", "Counted 24 coins")]
+)
+@pytest.mark.wide
+@pytest.mark.no_device
+def test_examples_that_draw(name, words, tmp_path):
+    finished = run_python(ROOT / f"examples/{name}.py", tmp_path / "picture.png")
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert words in finished.stdout
+    assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")

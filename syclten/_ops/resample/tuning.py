@@ -7,13 +7,16 @@ from syclten._ops.tuning import group_size
 CPU_LANES = 8
 SMALL_OUTPUTS = 2**16  # too few to repay the compiling of a way for inner tiles
 SHARED_ROW = 16  # outputs with the same taps: so many are worth a packet
+GPU_WARP_ITEMS, GPU_WIDTH = 128, 32  # few and close, so that their loads share cache lines
 DEPTH = {"cpu": 32, "gpu": 16}  # of outputs that share their taps along z
 
 
-def schedule(hardware: Hardware, height: int, width: int, shares_along_x: bool) -> Schedule:
+def schedule(
+    hardware: Hardware, height: int, width: int, shares_along_x: bool, is_warp: bool
+) -> Schedule:
     if hardware.family == "cpu":
         return Schedule(CPU_LANES * (1 + shares_along_x), (1, 1), shares_along_x, block=1)
-    items = group_size(hardware)
+    items = group_size(hardware, GPU_WARP_ITEMS) if is_warp else group_size(hardware)
     down = 1 if height < 4 or (shares_along_x and width >= 4 * items) else min(8, items)
     return Schedule(1, (down, items // down), shares_along_x, block=4)
 
@@ -26,4 +29,4 @@ def tile(hardware: Hardware, schedule: Schedule, height: int, depth: int) -> tup
         return (1, 8, 4096) if hardware.family == "cpu" else (1, down, 32 * across)
     if hardware.family == "cpu":
         return (depth, 64, 64) if height >= 4 else (depth, height, 512)
-    return depth, down * (8 if depth == 1 else 1), across
+    return depth, down * (8 if depth == 1 else 1), max(GPU_WIDTH, across)
