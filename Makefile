@@ -6,6 +6,7 @@ CONDA := micromamba create --quiet --yes --channel conda-forge
 PIP := -m pip install --constraint constraints.txt
 ARM_PYTHON := 3.14
 QUICK_TESTS ?= tests/test_smoke.py tests/language
+LIGHT_TESTS ?= $(QUICK_TESTS) $(addprefix tests/,call commands compiler native test_signatures.py)
 OFFLINE_TESTS ?= offline and not wide
 SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology \
     measurements interpolation splines datatypes) \
@@ -34,7 +35,7 @@ test-scipy: .venv/.test
 
 # Needs micromamba.
 test-light: .venv-light/.made
-	.venv-light/bin/python $(PYTEST) -m "not wide"
+	.venv-light/bin/python $(PYTEST) -m "not wide" $(LIGHT_TESTS)
 
 # Needs micromamba.
 test-oldest: .venv-oldest/.made

@@ -19,7 +19,7 @@ from syclten._runtimes.native import discovery as native
 from syclten._runtimes.protocol import Device, forced_family
 from syclten._runtimes.sycl import discovery as sycl
 
-_HOST_TYPES = (np.ndarray, np.generic, list, tuple, bool, int, float, complex)
+_HOST_TYPES = (np.ndarray, np.generic, list, tuple, range, bool, int, float, complex)
 
 
 def place(operands: Mapping[str, Any]) -> Placement:

@@ -3,6 +3,7 @@
 import bisect
 import functools
 import itertools
+import math
 from typing import Any
 
 from dask.array.core import normalize_chunks
@@ -10,9 +11,11 @@ from dask.array.dispatch import concatenate_lookup
 
 from syclten._core.buffers import Array
 from syclten._core.patterns import Gathering
-from syclten._core.views import Shape
+from syclten._core.views import Shape, ceil_div
 from syclten._dask.blocks import Job, as_blocks, rechunked, run
 from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
+
+MOST_BLOCKS, GROWTH = 2**17, 512  # beyond both, just building the graph would look like a hang
 
 Cuts = list[list[slice]]
 """Along each axis, the part of each block that belongs to a box."""
@@ -26,6 +29,11 @@ def graph(job: Job, operation: Gathering) -> list[Blocks]:
         x = rechunked(x, tuple((n,) for n in x.shape))  # once, and not by every task
     else:
         sides = operation.block_shape(tuple(max(1, *sizes) for sizes in x.chunks))
+        count = math.prod(map(ceil_div, job.shape, sides))
+        if count > max(MOST_BLOCKS, GROWTH * x.npartitions):
+            raise MemoryError(
+                f"a result of shape {job.shape} would have {count} chunks; use larger ones"
+            )
         chunks = normalize_chunks(sides, job.shape)
     tasks = functools.partial(_tasks, operation, x.chunks, chunks)
     return job.results(from_tasks("gather", tasks, [x, *others], chunks, job.metas[0]))

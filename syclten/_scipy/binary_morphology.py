@@ -55,7 +55,8 @@ def _element(structure: Any, rank: int, axes: Any, origin: Any, dilates: bool) -
     along = zip(present.shape, by_axis(origins, axes, rank), strict=True)
     before = tuple(taps // 2 + read.integer(shift, "origin") for taps, shift in along)
     if not all(0 <= n < taps for n, taps in zip(before, present.shape, strict=True)):
-        raise IndexError(f"origin {origin} lies outside a structure of shape {present.shape}")
+        hint = "" if list(axes) == sorted(axes) else "; give axes in ascending order"
+        raise IndexError(f"origin {origin} lies outside a structure of shape {present.shape}{hint}")
     return _Element(present.shape or (1,), before or (0,), present.tobytes())
 
 

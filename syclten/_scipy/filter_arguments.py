@@ -79,7 +79,7 @@ def small(operand: Any, name: str) -> Any:
 
 def check_real(array: Array, name: str) -> None:
     if array.dtype.kind == "c":
-        raise TypeError(f"{name} cannot be complex, as complex numbers have no order")
+        raise TypeError(f"{name} cannot be complex here; take its real part or its magnitude")
 
 
 def result_dtype(

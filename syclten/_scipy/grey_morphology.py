@@ -93,6 +93,8 @@ def _element(
     sides = neighbourhoods.sides_of(rank, footprint.shape, axes, mode, origin, "structure")
     if not footprint.any():
         raise ValueError("footprint cannot be all zeros")
+    if np.isnan(structure[footprint != 0]).any():
+        raise ValueError("structure cannot hold NaN; leave taps out with a footprint")
     heights = np.where(footprint != 0, structure.astype(float) * (1 if dilates else -1), np.nan)
     filter = Filter(pick, ((Neighbourhood(sides, Weights.of(footprint != 0)),),))
     return _Element(filter, Weights.of(heights) if np.nan_to_num(heights).any() else None)

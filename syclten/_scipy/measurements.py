@@ -71,12 +71,19 @@ class Extremum:
         regions = self.regions
         (firsts,) = regions.tally(Firsts, self.keys)
         flat = on_host(regions.conclude(_zero_if_absent, firsts, self.table, dtype=INT64))
-        return as_tuples(np.unravel_index(flat.ravel(), regions.whole), regions)
+        shape = [max(1, n) for n in regions.whole]  # in an empty array, all labels are absent
+        return as_tuples(np.unravel_index(flat.ravel(), shape), regions)
 
 
 def extremes(regions: Regions) -> Array:
     (table,) = regions.tally(Extremes)
-    if regions.is_single and not holds_dask(table) and (on_host(table) == MOST).all():
+    if not regions.is_single:
+        return table
+    return regions.derive(_if_present, table, dtype=table.dtype, shape=table.shape)
+
+
+def _if_present(xp: Any, table: Array) -> Array:
+    if (table == MOST).all():
         raise ValueError("no element has that label, so there is no least or greatest")
     return table
 

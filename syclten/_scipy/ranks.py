@@ -41,7 +41,8 @@ def select(
         present = _box(size, len(read.filtered_axes(axes, input.ndim)))
     else:
         present = np.asarray(read.inspected(footprint, "footprint") != 0)
-    one_mode = "constant" if read.is_sequence(mode) else mode
+    has_modes = read.is_sequence(mode)  # which only a minimum or a maximum takes
+    one_mode = "constant" if has_modes else mode
     sides = neighbourhoods.sides_of(input.ndim, present.shape, axes, one_mode, origin, "footprint")
     taps = int(np.count_nonzero(present))
     rank = rank_among(taps)
@@ -52,13 +53,13 @@ def select(
     if rank in (0, taps - 1):
         kind: Kind = "maximum" if rank else "fmin" if input.dtype.kind == "f" else "minimum"
         along = read.filtered_axes(axes, input.ndim)
-        modes = mode if one_mode is mode else read.per_axis(mode, len(along), "mode")
-        if one_mode is not mode and len(along) < input.ndim:
+        modes = read.per_axis(mode, len(along), "mode") if has_modes else mode
+        if has_modes and len(along) < input.ndim:
             modes = [modes[along.index(side.axis)] for side in sides]
         origins, axes = [x.before - x.taps // 2 for x in sides], [x.axis for x in sides]
         filter = neighbourhoods.extreme(kind, input.ndim, None, present, axes, modes, origins)
         return apply(filter, input, output, cval)
-    read.boundary(mode)
+    read.boundary(mode)  # refuses several
     holes = None if taps == present.size else present.tobytes()
     return run(functools.partial(_settle, sides, holes, rank), input, output, cval)
 

@@ -64,9 +64,9 @@ def distance_transform_edt(
     """
     (input,) = read.arrays(input=input)
     wanted = (return_distances, distances), (return_indices, indices)
-    return _transform(
-        input if input.ndim else input.reshape(1), "euclidean", sampling, DOUBLE, *wanted
-    )
+    if not input.ndim and not is_chunked(input):
+        input = input.reshape(1)  # as SciPy does
+    return _transform(input, "euclidean", sampling, DOUBLE, *wanted)
 
 
 @public
@@ -104,7 +104,7 @@ def distance_transform_cdt(
             for name, n in structures
             if is_sized and (connectivity(input.ndim, n) == steps | centre).all()
         )
-        metric = next(found, "another structure")
+        metric = next(found, "this structure")
     if metric not in CHAMFERS:
         raise ValueError(
             f"metric must be {', '.join(CHAMFERS)}, a full box or a cross, not {metric}"
@@ -179,12 +179,11 @@ def _transform(
     if not outs:
         raise RuntimeError("return_distances and return_indices cannot both be false")
 
+    has_distances, has_indices = bool(distances[0]), bool(indices[0])
     cost = dtype if metric == "euclidean" else INT32
     axes = tuple(range(rank))
-    operation = Distances(
-        metric, steps, cost, dtype if distances[0] else None, bool(indices[0]), axes
-    )
-    if is_chunked(input) and indices[0]:
+    operation = Distances(metric, steps, cost, dtype if has_distances else None, has_indices, axes)
+    if is_chunked(input) and has_indices:
         raise TypeError("a Dask array has no return_indices; call its compute() first")
     for axis in axes[:-1] if is_chunked(input) else ():  # so that no chunk needs two axes whole
         input = as_operand(

@@ -112,6 +112,14 @@ def test_a_pattern_that_blinks(native):
         ndimage.binary_dilation(x, structure, 0)
 
 
+def test_a_pattern_with_an_odd_period(native):
+    x, structure = np.arange(40) == 20, [0, 1, 0, 0, 0, 0, 1]
+    expected = scipy.ndimage.binary_dilation(x, structure, 503)
+    assert_matches(ndimage.binary_dilation(x, structure, 10**12 + 3), expected)
+    with pytest.raises(ValueError, match="never stops changing"):
+        ndimage.binary_dilation(x, structure, 0)
+
+
 def test_lazily_and_on_chunks_smaller_than_the_halo(device):
     x, allowed = mask((40, 33), 0.6), mask((40, 33), 0.8, 1)
     for name, options in [

@@ -94,3 +94,8 @@ def test_bad_arguments_are_refused_as_in_scipy(native, options, error, cause):
         ndimage.grey_opening(np.ones((4, 5)), **options)
     with pytest.raises(error):
         scipy.ndimage.grey_opening(np.ones((4, 5)), **options)
+
+
+def test_a_height_cannot_be_nan(native):
+    with pytest.raises(ValueError, match="NaN"):
+        ndimage.grey_dilation(np.ones(5), structure=[0, np.nan, 0])

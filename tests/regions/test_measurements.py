@@ -107,6 +107,17 @@ def test_labels_of_bytes_and_bools_and_values_of_64_bits(native):
     assert ndimage.sum(x, labels, []).shape == (0,)
 
 
+def test_a_range_as_index(native):
+    check("mean", native.put, random((21, 40), "f8"), regions((21, 40)), range(1, 5))
+    for stop in (3, 4):  # the second is no repeat of the first
+        assert_matches(ndimage.maximum_filter(range(stop), 1), np.arange(stop))
+
+
+def test_one_absent_label_has_no_maximum(native):
+    with pytest.raises(ValueError, match="no element has that label"):
+        ndimage.maximum(chunked(np.ones(9), 4), np.ones(9), 2).compute()
+
+
 def test_chunk_by_chunk(device):
     x, labels = random((21, 40), "f8"), regions((21, 40))
     for name in [

@@ -208,3 +208,10 @@ def test_bad_arguments_are_refused_as_in_scipy(native, name, options, error, cau
 def test_an_absurd_zoom_is_refused_at_once(native, factor):
     with pytest.raises(MemoryError):
         ndimage.zoom(np.ones((5, 6)), factor)
+    with pytest.raises(MemoryError):
+        ndimage.zoom(chunked(np.ones((5, 6)), 3), factor)
+
+
+def test_empty_chunks_give_the_fill(native):
+    result = ndimage.affine_transform(chunked(np.ones((0, 4)), -1), [2, 2], 0, (3, 3), cval=7)
+    assert_computes(result, np.full((3, 3), 7.0))

@@ -35,7 +35,9 @@ def _operands_dtype(operands: dict[str, DType], requested: DType | None) -> DTyp
         return np.result_type(*operands.values())
     for name, own in operands.items():
         if not np.can_cast(own, requested, "same_kind"):
-            raise TypeError(f"{name} is {own}, which cannot be cast to dtype={requested}")
+            raise TypeError(
+                f"{name} is {own}, which cannot be cast to dtype={requested}; convert it first"
+            )
     return requested
 
 

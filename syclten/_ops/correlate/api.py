@@ -66,7 +66,8 @@ def convolve(
         Of the arithmetic and the result. The operands are cast to it, within their kind or upwards.
     add, multiply, identity
         As in `contract`, but `add` takes the terms in any order. `multiply` takes `a` first.
-        ``add="maximum", multiply="add"`` is a grey dilation. Only the direct method has them.
+        ``add="maximum", multiply="add"`` is a grey dilation, and with a negated `v` "minimum" is an
+        erosion. A `fill_value` of 0 still leaves terms out. Only the direct method has them.
     out : array, optional
         Any writable view of the result's shape. It may overlap an input.
 

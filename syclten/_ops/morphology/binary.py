@@ -131,7 +131,7 @@ class _Iteration(Staged):
             return not stages.read_back(*stages.compute(_Difference(), a, b))().any()
 
         batches, rest = divmod(erosions.times, BATCH)
-        done, between_waits = 0, 2
+        done, between_waits, mark, marked_at = 0, 2, words, 0
         while done < batches or not erosions.times:
             count = min(between_waits, batches - done) if erosions.times else between_waits
             for _ in range(count):
@@ -139,6 +139,12 @@ class _Iteration(Staged):
             done, between_waits = done + count, min(MOST_BATCHES, done + count)
             if are_equal(earlier, words):
                 break
+            if are_equal(mark, words):  # a longer period, by Brent's method
+                if not erosions.times:
+                    break
+                done = batches - (batches - done) % (done - marked_at)
+            if done >= 2 * marked_at:
+                mark, marked_at = words, done
         if rest:
             words = eroded(words, rest)
         elif not erosions.times and not are_equal(words, eroded(words, 1)):

@@ -56,7 +56,7 @@ class Resampling(Gathering):
 
     def box(self, outputs: tuple[range, ...]) -> tuple[range, ...]:
         order, edges, lengths, pad, _ = self.spline
-        if not self.grid:
+        if not self.grid or 0 in lengths:
             return tuple(map(range, lengths))
         reached = {
             axis: edges.reached(low + pad, high + pad, lengths[axis], order)
