@@ -41,6 +41,13 @@ CASES = {
     "Gaussian of bytes": as_scipy("gaussian_filter", BYTES, 2),
     "box": as_scipy("uniform_filter", IMAGE, 31),
     "maximum of bytes": as_scipy("maximum_filter", BYTES, 7),
+    "median by a network": as_scipy("median_filter", BYTES, 3),
+    "median by ordinals": as_scipy("median_filter", IMAGE, 19),
+    "binary opening": as_scipy("binary_opening", IMAGE > 0),
+    "rotation": as_scipy("rotate", IMAGE, 20),
+    "filled holes": as_scipy("binary_fill_holes", IMAGE > 0),
+    "means by label": as_scipy("mean", IMAGE, BYTES // 64, [1, 2, 3]),
+    "distances": as_scipy("distance_transform_edt", BYTES > 9),
     "scan of a line": as_numpy("cumsum", random(300_007, "i8")),
     "scan of columns": as_numpy("cumsum", IMAGE, 0),
     "scan by a lambda": (

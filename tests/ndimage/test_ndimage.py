@@ -361,7 +361,7 @@ def test_an_absurd_size_is_refused(device):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"input": range(3)}, "input must be a dpnp, CuPy or NumPy array"),
+        ({"input": {1, 2}}, "input must be a dpnp, CuPy or NumPy array"),
         ({"weights": np.ma.ones(3)}, "weights is a masked array"),
         ({"weights": np.array(["1"])}, "weights: dtype <U1 is not supported"),
         ({"output": [0, 0, 0]}, "output must be .* or a dtype"),

@@ -78,7 +78,8 @@ def test_extremes_and_means_keep_a_nan_in_its_windows(tuned):
 
 
 @pytest.mark.sanitize
-def test_a_footprint_past_local_memory(tuned, launches):
+def test_a_footprint_past_local_memory(tuned, launches, monkeypatch):
+    monkeypatch.setattr(cascades, "box_candidates", lambda *arguments, **options: ())
     x, footprint = random((30, 70), "u1"), np.zeros((3, 715), bool)
     footprint[0, 0] = footprint[1, 40] = footprint[2, 714] = True
     agree(tuned, "minimum_filter", x, footprint=footprint, mode="wrap")
