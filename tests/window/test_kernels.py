@@ -10,6 +10,7 @@ from syclten._arrays.placement import place
 from syclten._ops.copy.specs import CopySpec
 from syclten._ops.window import cascades, specs, tuning
 from syclten._ops.window.boxes.specs import JOINED
+from syclten._ops.window.boxes.unions import Union
 from tests.ndimage.reference import MODES, agree, windows
 from tests.targets import assert_matches, random, to_host
 
@@ -79,7 +80,7 @@ def test_extremes_and_means_keep_a_nan_in_its_windows(tuned):
 
 @pytest.mark.sanitize
 def test_a_footprint_past_local_memory(tuned, launches, monkeypatch):
-    monkeypatch.setattr(cascades, "box_candidates", lambda *arguments, **options: ())
+    monkeypatch.setattr(Union, "candidates", lambda *arguments: ())
     x, footprint = random((30, 70), "u1"), np.zeros((3, 715), bool)
     footprint[0, 0] = footprint[1, 40] = footprint[2, 714] = True
     agree(tuned, "minimum_filter", x, footprint=footprint, mode="wrap")
