@@ -169,6 +169,6 @@ def test_a_repeated_expression_takes_new_numbers_and_data(device, monkeypatch):
 
 
 def test_an_error_shows_nothing_of_the_short_way(native):
-    with pytest.raises(TypeError, match="range") as raised:
-        syclten.cumsum(range(3))
+    with pytest.raises(TypeError, match="set") as raised:
+        syclten.cumsum({1, 2})
     assert raised.value.__context__ is None

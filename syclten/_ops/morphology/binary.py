@@ -139,7 +139,8 @@ class _Iteration(Staged):
             done, between_waits = done + count, min(MOST_BATCHES, done + count)
             if are_equal(earlier, words):
                 break
-            if are_equal(mark, words):  # a longer period, by Brent's method
+            # A longer period, by Brent's method.
+            if not erosions.structures[0].has_centre and are_equal(mark, words):
                 if not erosions.times:
                     break
                 done = batches - (batches - done) % (done - marked_at)

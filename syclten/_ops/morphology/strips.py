@@ -52,6 +52,8 @@ class Structure(NamedTuple):
     table: TapTable | None
     """None for a full box."""
     covers: tuple[tuple[Cover, ...], ...]
+    has_centre: bool = True
+    """If so, erosions only ever remove, and no pattern can blink."""
 
     @classmethod
     def of(cls, present: Footprint, before: Shape, table: list[Any]) -> "Structure":
@@ -60,7 +62,8 @@ class Structure(NamedTuple):
             return cls(present.shape, before, None, ())
         flags = TapTable.packed(present.shape, len(table))
         table += present.ravel().tolist()
-        return cls(present.shape, before, flags, covers_of(present, table) if present.any() else ())
+        covers = covers_of(present, table) if present.any() else ()
+        return cls(present.shape, before, flags, covers, bool(present[before]))
 
     def reach(self, axis: int) -> tuple[int, int]:
         return self.before[axis], self.shape[axis] - 1 - self.before[axis]
