@@ -30,7 +30,7 @@ def graph(job: Job, operation: Gathering) -> list[Blocks]:
     else:
         sides = operation.block_shape(tuple(max(1, *sizes) for sizes in x.chunks))
         count = math.prod(map(ceil_div, job.shape, sides))
-        if count > max(MOST_BLOCKS, GROWTH * x.npartitions):
+        if count > max(MOST_BLOCKS, GROWTH * math.prod(map(len, x.chunks))):
             raise MemoryError(
                 f"a result of shape {job.shape} would have {count} chunks; use larger ones"
             )

@@ -26,8 +26,15 @@ def of_one_group(
     if x.shape != regions.whole:
         library = np if holds_dask(x) else place({"input": x}).library
         x = library.broadcast_to(x, regions.whole)
-    mask = labels > 0 if index is None else labels == index
+    if holds_dask(labels):  # whose own comparison fails on dpnp chunks, with expressions on
+        mask = labels.map_blocks(_is_picked, index, meta=_is_picked(labels._meta, index))
+    else:
+        mask = _is_picked(labels, index)
     return reduction(as_operand(x), where=as_operand(mask), **options)
+
+
+def _is_picked(labels: Array, index: Any) -> Array:
+    return labels > 0 if index is None else labels == index
 
 
 def sums(regions: Regions, moment: int | None = None) -> tuple[Array, ...]:

@@ -131,3 +131,10 @@ def test_chunk_by_chunk(device):
         check(name, lambda array: chunked(array, (5, 17), device), x, labels, [4, 1, 2])
     check("mean", lambda array: chunked(array, (5, 17), device), x, labels)
     assert ndimage.find_objects(chunked(labels, 8, device)) == scipy.ndimage.find_objects(labels)
+
+
+@pytest.mark.parametrize("index", [None, 2])
+def test_one_group_of_chunks(device, index):
+    x, labels = random((21, 40), "f8"), regions((21, 40))
+    result = ndimage.mean(chunked(x, 9, device), chunked(labels, 13, device), index)
+    assert_matches(result.compute(), scipy.ndimage.mean(x, labels, index))
