@@ -25,6 +25,7 @@ from syclten._core.views import (
     memory_order,
     merged,
     own_axes,
+    sliced,
 )
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines.planning import LinePlanner
@@ -105,8 +106,11 @@ class Scan(Scanning):
         return initial.remap([*axes[:axis], Axis(1), *axes[axis:]])
 
     def in_order(self, view: Source) -> Source:
-        length = view.shape[self.axis or 0]
-        return sliced(view, self.axis or 0, length - 1, length, step=-1) if self.reverse else view
+        if not self.reverse:
+            return view
+        axis, axes = self.axis or 0, own_axes(view)
+        axes[axis] = Axis(view.shape[axis], axis, -1)
+        return view.remap(axes, [*[0] * axis, view.shape[axis] - 1])
 
 
 class CheckedScan(Scan):
@@ -220,11 +224,6 @@ class _Continuation(_OnBlocks):
         target = scan.in_order(unzipped(outputs, scan.dtype))
         sources = scan.sources(inputs[1:], target.shape)
         planner.scan(sources, target, axis, scan.dtype, scan.exclusive, seeds=carry)
-
-
-def sliced(view: Source, axis: int, start: int, length: int, step: int = 1) -> Source:
-    axes = [Axis(length, i, step) if i == axis else Axis(n, i) for i, n in enumerate(view.shape)]
-    return view.remap(axes, [0] * axis + [start])
 
 
 def _flattened(planner: LinePlanner, source: Source, target: Source, scan: Scan) -> Source:
