@@ -23,7 +23,7 @@ from syclten._runtimes.protocol import Runnable, forced_family
 
 MOST_REPLAYS = 256
 MOST_MEMBERS = 64  # of a list or a tuple
-MOST_BYTES = 16 << 10  # of an array that is compared or kept
+MOST_BYTES = 64 << 10  # of an array that is compared or kept
 
 # Unlike True and 1.0, none of these equals a value of another type. A user's function is not among
 # them, as what it captures may change.

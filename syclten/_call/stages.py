@@ -11,6 +11,7 @@ from syclten._call.launching import Loaded, allocate, buffer_maker, launch, view
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.operations import Operation, Planned, Result
+from syclten._core.views import Shape
 from syclten._ops.copy.operation import Copy
 
 
@@ -74,3 +75,11 @@ class Staged(Operation):
     @abstractmethod
     def run(self, stages: Stages) -> Sequence[Buffer]:
         """The results: in the places that `stages` offers, or in any other new arrays."""
+
+
+class StagedLines(Staged):
+    """One that has the pattern `WholeLines`."""
+
+    @property
+    @abstractmethod
+    def whole_axes(self) -> Shape: ...

@@ -106,6 +106,9 @@ class Gathering(Planned):
     Any other input has one axis of its own, and then the result's.
     """
 
+    reads_others_whole: ClassVar[bool] = False
+    """If so, they may have any shape."""
+
     @abstractmethod
     def block_shape(self, source_block: Shape) -> Shape:
         """Of the results that one task should compute, if the input has such blocks."""
@@ -177,6 +180,31 @@ class Scanning(Planned):
         A scan with one result may have this in place of `merge`, so that its blocks take turns.
         """
         return None
+
+
+class Sweep(NamedTuple):
+    """One way along an axis. States have the input's other axes, and perhaps one more in front."""
+
+    step: Operation
+    """A block, the table and any states before it -> its results, and the states after it."""
+    backwards: bool = False
+    opening: Operation | None = None
+    """The first input's `edge`, the table and an earlier sweep's states -> the first states."""
+    edge: slice | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recurrent(Planned):
+    """A result draws on the first input through states that are handed along an axis.
+
+    The second input is a table. A third has the first states, and a second result then the last.
+    """
+
+    axis: int
+
+    @abstractmethod
+    def sweeps(self) -> tuple[Sweep, ...]:
+        """Each takes the results of the one before."""
 
 
 class Block(NamedTuple):

@@ -134,6 +134,12 @@ def flipped(view: S) -> S:
     return view.remap(axes, start=[n - 1 for n in view.shape])
 
 
+def reversed_along(view: S, axis: int) -> S:
+    axes = own_axes(view)
+    axes[axis] = Axis(view.shape[axis], axis, -1)
+    return view.remap(axes, [*[0] * axis, view.shape[axis] - 1])
+
+
 def real_parts(view: Source) -> list[View]:
     """The real and the imaginary part of a complex array."""
     assert isinstance(view, View)

@@ -9,16 +9,27 @@ from syclten._arrays.placement import on_devices
 from syclten._call.call import Call, Casting, Deferred, Outs
 from syclten._call.launching import allocate
 from syclten._call.operands import checked_array, with_weak_scalars
+from syclten._call.stages import StagedLines
 from syclten._core.buffers import Array
 from syclten._core.operations import Operation, Result
-from syclten._core.patterns import Gathering, Reducing, Scanning, Tallying, WholeLines, Windowed
+from syclten._core.patterns import (
+    Gathering,
+    Recurrent,
+    Reducing,
+    Scanning,
+    Tallying,
+    WholeLines,
+    Windowed,
+)
 from syclten._core.views import View, dense_strides
-from syclten._dask import gathers, lines, reductions, scans, tallies, windows
+from syclten._dask import gathers, lines, recurrences, reductions, scans, tallies, windows
 from syclten._dask.blocks import Job, without_empty_blocks
 from syclten._dask.layers import Blocks
 
 GRAPHS: dict[type, Any] = {
     WholeLines: lines.graph,
+    StagedLines: lines.graph,
+    Recurrent: recurrences.graph,
     Windowed: windows.graph,
     Gathering: gathers.graph,
     Tallying: tallies.graph,

@@ -23,7 +23,7 @@ Cuts = list[list[slice]]
 
 def graph(job: Job, operation: Gathering) -> list[Blocks]:
     x, *others = map(as_blocks, job.operands)
-    if others:
+    if others and not operation.reads_others_whole:
         chunks = others[0].chunks[1:]
         others = [rechunked(other, ((other.shape[0],), *chunks)) for other in others]
         x = rechunked(x, tuple((n,) for n in x.shape))  # once, and not by every task
@@ -35,7 +35,7 @@ def graph(job: Job, operation: Gathering) -> list[Blocks]:
                 f"a result of shape {job.shape} would have {count} chunks; use larger ones"
             )
         chunks = normalize_chunks(sides, job.shape)
-    tasks = functools.partial(_tasks, operation, x.chunks, chunks)
+    tasks = functools.partial(_tasks, operation, x.chunks, chunks, [w.ndim for w in others])
     return job.results(from_tasks("gather", tasks, [x, *others], chunks, job.metas[0]))
 
 
@@ -47,6 +47,7 @@ def _tasks(
     operation: Gathering,
     source_chunks: tuple[Shape, ...],
     chunks: tuple[Shape, ...],
+    ranks: list[int],
     name: str,
     source: str,
     *others: str,
@@ -63,7 +64,9 @@ def _tasks(
             )
         task = functools.partial(_run, operation.of_block(outputs, box), cuts)
         blocks = [(source, *block) for block in itertools.product(*numbers)]
-        tasks[(name, *index)] = (task, blocks, *((other, 0, *index) for other in others))
+        places = ((0,) * rank if operation.reads_others_whole else (0, *index) for rank in ranks)
+        keys = ((other, *place) for other, place in zip(others, places, strict=True))
+        tasks[(name, *index)] = (task, blocks, *keys)
     return tasks
 
 

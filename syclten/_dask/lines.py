@@ -2,12 +2,13 @@
 
 import dask.array as da
 
+from syclten._call.stages import StagedLines
 from syclten._core.patterns import WholeLines
 from syclten._dask.blocks import Job, indexed, rechunked, task
 from syclten._dask.layers import Blocks
 
 
-def graph(job: Job, operation: WholeLines) -> list[Blocks]:
+def graph(job: Job, operation: WholeLines | StagedLines) -> list[Blocks]:
     indices, whole = tuple(range(len(job.shape))), operation.whole_axes
     arguments = indexed(job.operands, indices)
     arguments[::2] = map(_uncut, arguments[::2], arguments[1::2], [whole] * len(job.operands))

@@ -1,8 +1,9 @@
-"""The convolutions and medians of `scipy.signal`, for dpnp, CuPy and NumPy arrays."""
+"""`scipy.signal`'s convolutions, filters and changes of rate, for dpnp, CuPy and NumPy arrays."""
 
 import typing as _typing
 
 from syclten._scipy.missing import missing as _missing
+from syclten.signal._analytic import hilbert
 from syclten.signal._convolution import (
     choose_conv_method,
     convolve,
@@ -12,7 +13,17 @@ from syclten.signal._convolution import (
     fftconvolve,
     oaconvolve,
 )
+from syclten.signal._local_fits import savgol_filter
 from syclten.signal._medians import medfilt, medfilt2d, order_filter
+from syclten.signal._rates import decimate, resample_poly, upfirdn
+from syclten.signal._recursive import (
+    filtfilt,
+    lfilter,
+    lfilter_zi,
+    sosfilt,
+    sosfilt_zi,
+    sosfiltfilt,
+)
 
 __all__ = [
     "choose_conv_method",
@@ -20,11 +31,22 @@ __all__ = [
     "convolve2d",
     "correlate",
     "correlate2d",
+    "decimate",
     "fftconvolve",
+    "filtfilt",
+    "hilbert",
+    "lfilter",
+    "lfilter_zi",
     "medfilt",
     "medfilt2d",
     "oaconvolve",
     "order_filter",
+    "resample_poly",
+    "savgol_filter",
+    "sosfilt",
+    "sosfilt_zi",
+    "sosfiltfilt",
+    "upfirdn",
 ]
 
 

@@ -25,7 +25,7 @@ from syclten._ops.window.bodies import Body, TapTable
 from syclten._ops.window.choice import cheapest
 from syclten._ops.window.planning import candidates
 
-__all__ = ["Correlation", "Slide", "direct_cycles", "plan_correlation"]
+__all__ = ["Correlation", "Slide", "direct_cycles", "plan_correlation", "plan_line_convolution"]
 
 
 class Correlation(NamedTuple):
@@ -52,6 +52,23 @@ def plan_correlation(
 ) -> Plan:
     body, weights, arranged = _as_window(inputs[0], inputs[1], target, correlation)
     return Plan(cheapest(candidates(hardware, body, [weights], arranged)).launches)
+
+
+def plan_line_convolution(
+    hardware: Hardware,
+    source: Source,
+    taps: Source,
+    target: Source,
+    axis: int,
+    start: int,
+    dtype: DType,
+    stride: int = 1,
+) -> Plan:
+    """The full convolution with finite taps along one axis, from its element `start` on."""
+    slides = [Slide()] * len(source.shape)
+    slides[axis] = Slide(0, start - (taps.size - 1), stride)
+    correlation = Correlation(tuple(slides), dtype, True, False, ZERO, leaves_out=True, finite=True)
+    return plan_correlation(hardware, [source, taps], target, correlation)
 
 
 def direct_cycles(

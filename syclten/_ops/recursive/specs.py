@@ -1,59 +1,73 @@
-"""What the recursive kernel is specialised on, and the records that it takes."""
+"""What the recursive kernels are specialised on, and the records that they take."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from syclten._core.access import ArraySpec, SourceSpec
+from syclten._core.access import ArrayArguments, SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index, Scalar
+from syclten._core.launches import Pointer
+from syclten._ops.strands.specs import Staging
 
-
-class Section(NamedTuple):
-    """Of second order, with a leading 1 in its denominator."""
-
-    b0: Scalar
-    b1: Scalar
-    b2: Scalar
-    a1: Scalar
-    a2: Scalar
-
-
-class Extension(NamedTuple):
-    """What a line is taken to hold: its own elements, a pad at each end, and then the boundary."""
-
-    length: int
-    pad: int
-    fills_pad: int
-    """Whether with `fill`, or else with the nearest element."""
-    fill: Scalar
-    boundary: int
-
-
-class Pieces(NamedTuple):
-    """Lines run along the last axis but one, and lanes across them."""
-
-    shape: Index
-    piece: Index
-    grid: Index
-    warm_up: int
-    """The elements before a piece after which the filter has forgotten how it began."""
-
-
-class Schedule(NamedTuple):
-    lanes: int
-    strip: int
-    """The most packets, side by side, that a work-item carries along their lines."""
-    items: int
+HELD = 16  # states of a polynomial that stay in registers
 
 
 @dataclass(frozen=True)
-class RecursionSpec:
+class SweepSpec:
+    factory: ClassVar[str] = "recursive.kernels.sweep.sweep"
+    resident: ClassVar[int] = 6
+
+    form: str
     source: SourceSpec
-    target: ArraySpec
+    target: TargetSpec
     state: DType
-    sections: int
-    both_ways: bool
-    """Whether the same filter's response from the other end is added."""
-    schedule: Schedule
-    factory: str = "recursive.kernels.sweep.sweep"
-    resident: int = 6
+    result: DType
+    staging: Staging
+
+
+class Stages(NamedTuple):
+    coefficients: Pointer
+    number: int
+    order: int
+    states: Pointer
+    """Between tiles: `room` packets for each group."""
+    room: int
+
+
+class Course(NamedTuple):
+    length: int
+    backwards: int
+    writes: int
+    """If not, only the last states are wanted."""
+    first_states: ArrayArguments
+    is_steady: int
+    last_states: ArrayArguments
+
+
+@dataclass(frozen=True)
+class CarrySpec:
+    resident: ClassVar[int] = 4
+
+    factory: str
+    real: DType
+    items: int
+
+
+POWERS, CARRY = "recursive.kernels.carries.powers", "recursive.kernels.carries.carry"
+
+
+class Transition(NamedTuple):
+    """A square matrix whose entries are sums of two floats."""
+
+    entries: Pointer
+    side: int
+    block: int
+    """The side of the blocks on its diagonal, above which it is zero."""
+
+
+class Runs(NamedTuple):
+    """Each work-item takes a run of the pieces of one line."""
+
+    lines: int
+    pieces: int
+    length: int
+    per_line: int

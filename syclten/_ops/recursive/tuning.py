@@ -1,35 +1,34 @@
-"""How the lines of a recursive filter are shared out, on each family of devices."""
+"""When the lines of a recursive filter are cut into pieces, on each family of devices."""
 
 from syclten._core.hardware import Hardware
-from syclten._ops.recursive.specs import Schedule
-from syclten._ops.tuning import group_size
+from syclten._core.views import ceil_div
+from syclten._ops.tuning import power_below
 
-CPU_LANES, CPU_STRIP = 8, 64
-# The length of a piece, in warm-ups. What goes one way should be in the cache for the way back.
-PIECE = {"cpu": 8, "gpu": 4}
-CPU_GATHERED_PIECE = 2048
-# Lines are filtered in place by way of a copy, which should stay in a CPU's cache or fill a GPU.
-SLAB_PER_UNIT = 2**17
-LEAST_TURNED = 2**18  # elements: fewer do not repay two more launches
+SHORTEST_PIECE, LONGEST_PIECE, FORCED_PIECE = 64, 1024, 32
+SHORTEST_SPLIT = {"cpu": 2048, "gpu": 512}  # samples, which repay the further launches
+BUNDLES_PER_UNIT = {"cpu": 4, "gpu": 16}
+SPLIT_COST = 1.8  # as each piece is swept twice
+FEWEST_IN_LANES = 3
 
 
-def schedule(hardware: Hardware, width: int, is_contiguous: bool) -> Schedule:
-    """For `width` lines side by side."""
-    if hardware.family == "gpu" or width < CPU_LANES // 2:
-        return Schedule(1, 1, group_size(hardware, 128))
-    return Schedule(CPU_LANES, CPU_STRIP if is_contiguous else 1, 1)
+def piece_length(hardware: Hardware, width: int, lines: int, length: int, states: int) -> int:
+    """A power of two, or 0 if whole lines are faster. A bundle has `width` of them."""
+    if hardware.forced:
+        return FORCED_PIECE if length > 2 * FORCED_PIECE and lines < width else 0
+    units = hardware.compute_units * (8 if hardware.family == "gpu" else 1)
+    whole, split = ceil_div(ceil_div(lines, width), units), SPLIT_COST * lines / width / units
+    if whole <= split or length < max(SHORTEST_SPLIT[hardware.family], 4 * states**2):
+        return 0
+    strands = width * hardware.compute_units * BUNDLES_PER_UNIT[hardware.family]
+    wanted = max(SHORTEST_PIECE, 8 * states, min(lines * length // strands, LONGEST_PIECE))
+    return power_below(wanted)
 
 
-def piece_length(hardware: Hardware, schedule: Schedule, warm_up: int) -> int:
-    is_narrow = hardware.family == "cpu" and schedule.strip == 1
-    return max(CPU_GATHERED_PIECE * is_narrow, PIECE[hardware.family] * warm_up)
+def is_lone(lines: int, length: int) -> bool:
+    """Whether spare lanes would waste more time than another kernel is worth."""
+    return lines < FEWEST_IN_LANES and length > SHORTEST_SPLIT["cpu"]
 
 
-def slab_elements(hardware: Hardware) -> int:
-    return 64 if hardware.forced else SLAB_PER_UNIT * hardware.compute_units
-
-
-def turns_lines(hardware: Hardware, length: int, size: int, stride: int) -> bool:
-    """Whether contiguous lines are better transposed, filtered side by side, and put back."""
-    is_worth_it = hardware.forced or (size >= LEAST_TURNED and size >= 32 * length >= 1024)
-    return hardware.family == "gpu" and abs(stride) == 1 and is_worth_it
+def run_doublings(hardware: Hardware) -> int:
+    """A work-item carries the states past 2 to this power of pieces."""
+    return 2 if hardware.forced else 8 if hardware.family == "cpu" else 3

@@ -17,8 +17,8 @@ from syclten._core.planning import PlanBuilder
 from syclten._core.sources import converted
 from syclten._core.views import Axis, Shape, Source, View, memory_order, real_parts, with_entry
 from syclten._ops.copy.planning import plan_copy
-from syclten._ops.recursive.planning import Recursion, plan_recursion, state_dtype
-from syclten._ops.recursive.specs import Extension
+from syclten._ops.fading.planning import Recursion, plan_recursion, state_dtype
+from syclten._ops.fading.specs import Extension
 from syclten._ops.resample.real_parts import as_array, real_targets
 
 # By order: a B-spline at its centre, and one and two steps away, up to a factor.

@@ -25,6 +25,7 @@ from syclten._core.views import (
     memory_order,
     merged,
     own_axes,
+    reversed_along,
     sliced,
 )
 from syclten._ops.copy.planning import plan_copy
@@ -106,11 +107,7 @@ class Scan(Scanning):
         return initial.remap([*axes[:axis], Axis(1), *axes[axis:]])
 
     def in_order(self, view: Source) -> Source:
-        if not self.reverse:
-            return view
-        axis, axes = self.axis or 0, own_axes(view)
-        axes[axis] = Axis(view.shape[axis], axis, -1)
-        return view.remap(axes, [*[0] * axis, view.shape[axis] - 1])
+        return reversed_along(view, self.axis or 0) if self.reverse else view
 
 
 class CheckedScan(Scan):

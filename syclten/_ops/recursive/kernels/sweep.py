@@ -1,93 +1,72 @@
-"""Runs a cascade of second-order sections along pieces of lines, each from a warm-up."""
+"""Sweeps a bundle of strands, tile by tile, from their first states to their last."""
 
-from syclten._core.access import ArrayArguments
+from syclten._core.access import ArrayArguments, ArraySpec
 from syclten._device.access import ragged_reader, writer
-from syclten._device.boundaries import inward
 from syclten._device.language import (
     Item,
     Kernel,
     Memory,
-    Packet,
     PacketType,
-    batched,
-    clip,
-    constant,
-    device_func,
-    fma,
+    group_barrier,
     kernel,
+    load,
     moved,
-    registers,
     replace,
     rolled,
     splat,
-    unravel,
-    unrolled,
-    volume,
+    store,
 )
-from syclten._ops.recursive.specs import Extension, Pieces, RecursionSpec, Section
+from syclten._ops.recursive.kernels.forms import FORMS
+from syclten._ops.recursive.specs import Course, Stages, SweepSpec
+from syclten._ops.strands.kernels.tiles import advancer, bundle_finder, drainer, filler, places
+from syclten._ops.strands.specs import Bundles
 
 
-def cascade(packet: PacketType, count: int) -> Kernel:
-    """In the transposed second direct form, which keeps two states for each section."""
-
-    @device_func
-    def step(sections: tuple[Section, ...], states: Memory, first: int, x: Packet) -> Packet:
-        for n in unrolled(count):
-            section, at = sections[n], first + 2 * n
-            y = fma(constant(packet, section.b0), x, states[at])
-            carried = fma(constant(packet, section.b1), x, states[at + 1])
-            states[at] = fma(-constant(packet, section.a1), y, carried)
-            states[at + 1] = fma(-constant(packet, section.a2), y, constant(packet, section.b2) * x)
-            x = y
-        return x
-
-    return step
-
-
-def sweep(spec: RecursionSpec) -> Kernel:
-    (lanes, strip, items), per_line, ways = spec.schedule, 2 * spec.sections, 1 + spec.both_ways
-    packet, room = PacketType(spec.state, lanes), strip * per_line
-    read_some, read_back = ragged_reader(spec.source, packet), ragged_reader(spec.target, packet)
-    write, step = writer(spec.target, spec.target.dtype, lanes), cascade(packet, spec.sections)
-    along, clearing = batched if items > 1 else rolled, rolled if strip > 1 else unrolled
+def sweep(spec: SweepSpec) -> Kernel:
+    staging, state = spec.staging, spec.state
+    lanes, width, length = staging.lanes, staging.width, staging.length
+    packet, (item_step, sample_step) = PacketType(state, lanes), places(staging)
+    find, later = bundle_finder(staging, state), advancer(staging)
+    fill = filler(staging, spec.source, state)
+    drain = drainer(staging, spec.target, state, spec.result)
+    run, is_turned = FORMS[spec.form](packet, width), staging.is_turned
+    read_states = ragged_reader(ArraySpec(state, None), packet)
+    write_states = writer(ArraySpec(state, None), state, lanes)
 
     @kernel
-    def sweep_pieces(
+    def sweep_bundle(
         item: Item,
         source: ArrayArguments,
         target: ArrayArguments,
-        sections: tuple[Section, ...],
-        line: Extension,
-        pieces: Pieces,
+        bundles: Bundles,
+        stages: Stages,
+        course: Course,
+        tile: Memory,
+        rows: Memory,
     ) -> None:
-        n = item.get_group().get_group_id(0) * items + item.get_local_id(0)
-        if n >= volume(pieces.grid):
-            return
-        corner, zero = unravel(n, pieces.grid) * pieces.piece, splat(packet, 0)
-        size, states = clip(pieces.shape - corner, 0, pieces.piece), registers(packet, room)
-        packets = 1 if strip == 1 else (size[-1] + lanes - 1) // lanes
-        for backwards in rolled(ways):
-            for at in clearing(packets * per_line):
-                states[at] = zero
-            for turn in along(pieces.warm_up + size[-2]):
-                done = turn - pieces.warm_up
-                i = corner[-2] + (size[-2] - 1 - done if backwards else done)
-                if not 0 <= i < pieces.shape[-2]:
-                    i = inward(i, pieces.shape[-2], line.boundary)
-                own = clip(i - line.pad, 0, line.length - 1)
-                is_filled = line.fills_pad and own != i - line.pad
-                for p in rolled(packets):
-                    first, left = moved(corner, p * lanes), size[-1] - p * lanes
-                    x = read_some(source, replace(first, -2, own), left, zero)
-                    y = step(
-                        sections,
-                        states,
-                        p * per_line,
-                        constant(packet, line.fill) if is_filled else x,
-                    )
-                    if done >= 0:
-                        if backwards:
-                            y += read_back(target, replace(first, -2, i), left, zero)
-                        write(target, replace(first, -2, i), y, left)
+        number, worker = item.get_group().get_group_id(0), item.get_local_id(0)
+        corner, strands = find(number, bundles, tile, length, rows)
+        mine = replace(replace(corner, -1, corner[-2 if is_turned else -1] + worker), -2, 0)
+        own, states = number * stages.room * width + worker, stages.number * stages.order
+        direction, zero = -1 if course.backwards else 1, splat(packet, 0)
+        for done in rolled(0, course.length, length):
+            count = min(length, course.length - done)
+            index = later(corner, course.length - done - count if course.backwards else done)
+            first = worker * item_step + (count - 1 if course.backwards else 0) * sample_step
+            fill(item, source, index, strands, count, tile, rows, direction * length)
+            if worker < strands:
+                for k in rolled(0 if done else stages.room):
+                    left = strands - worker if k < states else 0
+                    value = read_states(course.first_states, moved(mine, k, 0), left, zero)
+                    if course.is_steady and k < states:
+                        value *= load(packet, tile, first)
+                    store(stages.states, own + k * width, value)
+                run(stages, own, tile, first, direction * sample_step, count)
+            if course.writes:
+                drain(item, target, index, strands, count, tile, rows)
+            group_barrier(item.get_group())
+        for k in rolled(states if worker < strands else 0):
+            value = load(packet, stages.states, own + k * width)
+            write_states(course.last_states, moved(mine, k, 0), value, strands - worker)
 
-    return sweep_pieces
+    return sweep_bundle

@@ -12,8 +12,8 @@ from syclten._core.launches import Index, Launch, Plan, Scalar
 from syclten._core.planning import PlanBuilder
 from syclten._core.views import Axis, Source, ceil_div, memory_order, merged, sliced
 from syclten._ops.copy.planning import plan_copy
-from syclten._ops.recursive import tuning
-from syclten._ops.recursive.specs import Extension, Pieces, RecursionSpec, Section
+from syclten._ops.fading import tuning
+from syclten._ops.fading.specs import Extension, Pieces, RecursionSpec, Section
 
 MIN_RANK = 3  # lower ranks are padded, so that they share their kernels
 WIDE = 16  # lines side by side

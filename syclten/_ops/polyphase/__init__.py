@@ -1,0 +1,1 @@
+"""Changes of rate by a rational factor."""
