@@ -24,7 +24,7 @@ def in_strands(spec: TiledSpec) -> Kernel:
     staging, dtype, lanes = spec.staging, spec.dtype, spec.staging.lanes
     packet, scalar, later = PacketType(dtype, lanes), PacketType(dtype), advancer(staging)
     find, fill = bundle_finder(staging, dtype), filler(staging, spec.source, dtype)
-    drain = drainer(staging, spec.target, dtype, dtype)
+    drain, ahead = drainer(staging, spec.target, dtype, dtype), staging.length
 
     @device_func
     def add_terms(
@@ -84,8 +84,8 @@ def in_strands(spec: TiledSpec) -> Kernel:
             stop = divide((first + count - 1) * bank.down + bank.offset, bank.up) + 1
             for start in rolled(earliest, stop, spans.tile_samples):
                 samples = min(spans.tile_samples, stop - start)
-                fill(item, source, later(corner, start), strands, samples, tile, rows, 64)
+                fill(item, source, later(corner, start), strands, samples, tile, rows, ahead)
                 add_terms(bank, first, count, sums, tile, start, samples, start == earliest)
-            drain(item, target, later(corner, first), strands, count, sums, rows)
+            drain(item, target, later(corner, first), strands, count, sums, rows, ahead)
 
     return resample

@@ -23,11 +23,6 @@ from syclten._device.language import (
 from syclten._ops.recursive.specs import HELD, Stages
 
 
-def _coefficient_reader(packet: PacketType) -> Kernel:
-    scalar = PacketType(packet.element)
-    return device_func(lambda stages, at: splat(packet, load(scalar, stages.coefficients, at)))
-
-
 def _fade_test(packet: PacketType) -> Kernel:
     """In silence the states would circle among the subnormal numbers, which are slow."""
     tiny = float(np.finfo(packet.element).tiny)
@@ -37,7 +32,8 @@ def _fade_test(packet: PacketType) -> Kernel:
 
 
 def sections(packet: PacketType, width: int) -> Kernel:
-    coefficient, has_faded = _coefficient_reader(packet), _fade_test(packet)
+    scalar, has_faded = PacketType(packet.element), _fade_test(packet)
+    coefficient = device_func(lambda stages, at: splat(packet, load(scalar, stages.coefficients, at)))
 
     @device_func
     def run(stages: Stages, own: int, tile: Memory, first: int, step: int, count: int) -> None:
@@ -62,29 +58,35 @@ def sections(packet: PacketType, width: int) -> Kernel:
 
 def polynomial(packet: PacketType, width: int) -> Kernel:
     room = HELD + 1  # as a zero follows the last state
-    coefficient, has_faded = _coefficient_reader(packet), _fade_test(packet)
+    scalar, has_faded = PacketType(packet.element), _fade_test(packet)
 
     @device_func
-    def advanced(stages: Stages, k: int, following: Packet, x: Packet, y: Packet) -> Packet:
-        b, a = coefficient(stages, k + 1), coefficient(stages, stages.order + k + 2)
-        return following + x * b - y * a
+    def advanced(following: Packet, x: Packet, b: Packet, y: Packet, a: Packet) -> Packet:
+        return following + x * splat(packet, b) - y * splat(packet, a)
 
     @device_func
     def run(stages: Stages, own: int, tile: Memory, first: int, step: int, count: int) -> None:
-        held, states, order = registers(packet, room), stages.states, stages.order
+        table, states, order = stages.coefficients, stages.states, stages.order
+        held, b, a = registers(packet, room), registers(scalar, room), registers(scalar, room)
         for k in unrolled(room):
             held[k] = load(packet, states, own + k * width)
+            b[k] = load(scalar, table, min(k, order))
+            a[k] = load(scalar, table, min(k, order) + order + 1)
         for t in rolled(count):
             x = load(packet, tile, first + t * step)
-            y = held[0] + coefficient(stages, 0) * x
+            y = held[0] + splat(packet, b[0]) * x
             store(tile, first + t * step, y)
-            for k in unrolled(HELD):
-                if k < order:
-                    held[k] = advanced(stages, k, held[k + 1], x, y)
+            for quarter in unrolled(HELD // 4):
+                if 4 * quarter < order:  # a GPU computes each side of a short branch
+                    for i in unrolled(4):
+                        k = 4 * quarter + i
+                        if k < order:
+                            held[k] = advanced(held[k + 1], x, b[k + 1], y, a[k + 1])
             if order > HELD:
                 for k in rolled(HELD, order):
                     following = load(packet, states, own + (k + 1) * width)
-                    store(states, own + k * width, advanced(stages, k, following, x, y))
+                    of_x, of_y = load(scalar, table, k + 1), load(scalar, table, order + k + 2)
+                    store(states, own + k * width, advanced(following, x, of_x, y, of_y))
                 held[HELD] = load(packet, states, own + HELD * width)
         is_silent = has_faded(held[0])
         for k in unrolled(HELD):

@@ -63,7 +63,7 @@ def sweep(spec: SweepSpec) -> Kernel:
                     store(stages.states, own + k * width, value)
                 run(stages, own, tile, first, direction * sample_step, count)
             if course.writes:
-                drain(item, target, index, strands, count, tile, rows)
+                drain(item, target, index, strands, count, tile, rows, direction * length)
             group_barrier(item.get_group())
         for k in rolled(states if worker < strands else 0):
             value = load(packet, stages.states, own + k * width)

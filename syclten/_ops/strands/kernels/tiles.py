@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from syclten._core.access import ArrayArguments, SourceSpec, TargetSpec
+from syclten._core.access import ArrayArguments, ArraySpec, SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
 from syclten._device.access import fetcher, prefetcher, writer
 from syclten._device.language import (
@@ -149,11 +149,18 @@ def drainer(staging: Staging, spec: TargetSpec, dtype: DType, result: DType) -> 
     """The reverse. Values are rounded to `result`."""
     write_run, write_one = (writer(spec, result, lanes) for lanes in (RUN, 1))
     run, scalar, later = PacketType(dtype, RUN), PacketType(dtype), advancer(staging)
-    move = _block_mover(
-        staging,
-        device_func(lambda x, index, local, at, _: write_run(x, index, load(run, local, at), RUN)),
-        device_func(lambda x, index, local, at: write_one(x, index, load(scalar, local, at), 1)),
-    )
+    ask_for = prefetcher(spec) if isinstance(spec, ArraySpec) else device_func(lambda x, at: None)
+
+    @device_func
+    def put_run(target: ArrayArguments, index: Index, local: Memory, at: int, ahead: int) -> None:
+        ask_for(target, later(index, ahead))
+        write_run(target, index, load(run, local, at), RUN)
+
+    @device_func
+    def put_one(target: ArrayArguments, index: Index, local: Memory, at: int) -> None:
+        write_one(target, index, load(scalar, local, at), 1)
+
+    move = _block_mover(staging, put_run, put_one)
     transposes, length, pitch = staging.transposes, staging.length, staging.pitch
     packet, segment = PacketType(dtype, staging.lanes), segment_lanes(dtype, staging.lanes)
 
@@ -166,15 +173,16 @@ def drainer(staging: Staging, spec: TargetSpec, dtype: DType, result: DType) -> 
         count: int,
         tile: Memory,
         rows: Memory,
+        ahead: int,
     ) -> None:
         if transposes:
             for first in rolled(0, count, length):
                 some = min(length, count - first)
                 for t in rolled(0, some, segment):
                     lanes_to_rows(packet, rows, t, pitch, tile, first + t)
-                move(target, later(corner, first), strands, some, rows, 0, 0)
+                move(target, later(corner, first), strands, some, rows, 0, ahead)
         else:
             group_barrier(item.get_group())
-            move(target, corner, strands, count, tile, item.get_local_id(0), 0)
+            move(target, corner, strands, count, tile, item.get_local_id(0), ahead)
 
     return drain
