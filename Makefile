@@ -10,7 +10,10 @@ LIGHT_TESTS ?= $(QUICK_TESTS) $(addprefix tests/,call commands compiler native t
 OFFLINE_TESTS ?= offline and not wide
 SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology \
     measurements interpolation splines datatypes) \
-    $(addprefix scipy.signal.tests.test_signaltools::Test,MedFilt OrderFilt)
+    $(addprefix scipy.signal.tests.test_signaltools::Test,MedFilt OrderFilt SOSFilt \
+        $(addprefix LinearFilter,Float32 Float64 Complex64 Complex128) LFilterZI FiltFilt \
+        SOSFiltFilt Decimate Resample Hilbert) \
+    $(addprefix scipy.signal.tests.test_,upfirdn savitzky_golay)
 DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
 WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True
 

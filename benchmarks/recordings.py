@@ -16,7 +16,9 @@ BAND = scipy.signal.butter(4, [0.02, 0.2], "band", output="sos")
 
 
 def library(machine):
-    return importlib.import_module("cupyx.scipy.signal" if machine.kind == "gpu" else "scipy.signal")
+    return importlib.import_module(
+        "cupyx.scipy.signal" if machine.kind == "gpu" else "scipy.signal"
+    )
 
 
 def recording(machine, shape, dtype):
@@ -29,7 +31,9 @@ def contest(machine, name, shape, dtype, leading=(), trailing=(), **options):
     on_host = np.asarray(x.get() if machine.kind == "gpu" else x, "f8")
     leading = [np.asarray(y, "f4" if dtype == "float32" else "f8") for y in leading]
     expected = xp.asarray(getattr(scipy.signal, name)(*leading, on_host, *trailing, **options))
-    theirs = partial(getattr(library(machine), name), *map(xp.asarray, leading), x, *trailing, **options)
+    theirs = partial(
+        getattr(library(machine), name), *map(xp.asarray, leading), x, *trailing, **options
+    )
     ours = partial(getattr(signal, name), *leading, x, *trailing, **options)
     peers = {"CuPy" if machine.kind == "gpu" else "SciPy": Entry(theirs, expected, 1e-2)}
     tolerance = 1e-5 if dtype == "float32" else 1e-10

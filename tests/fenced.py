@@ -10,7 +10,7 @@ import sys
 import numpy as np
 
 import syclten
-from syclten import lazy, ndimage
+from syclten import lazy, ndimage, signal
 from syclten._arrays import placement
 from tests.native.processors import PROCESSORS, planning_for
 from tests.targets import random
@@ -30,6 +30,8 @@ CALLS = [
     (lambda x, out: ndimage.gaussian_filter(x, 1, output=out, mode="wrap"), (61, 151)),
     (lambda x, out: ndimage.gaussian_filter(x, 1, output="i4" if out is None else out), (61, 151)),
     (lambda x, out: ndimage.gaussian_filter(x, 1, output=out), (11, 13, 37)),
+    (lambda x, out: signal.filtfilt([1.0], [1, 0.5], lazy(x)).eval(out), (3, 4099)),
+    (lambda x, out: signal.resample_poly(lazy(x), 3, 2).eval(out), (4099,)),
     (lambda x, out: syclten.cumsum(x, out=out), (100_003,)),
     (lambda x, out: syclten.cumsum(x, 0, out=out), (35, 43)),
     (lambda x, out: syclten.cumsum(x, 1, out=out), (35, 3)),

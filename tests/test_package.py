@@ -112,7 +112,12 @@ def test_edges_example(device, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("clean_and_flatten", "Saved"), ("count_coins", "Counted 24 coins")]
+    ("name", "words"),
+    [
+        ("clean_and_flatten", "Saved"),
+        ("count_coins", "Counted 24 coins"),
+        ("clean_recording", "10.0 Hz"),
+    ],
 )
 @pytest.mark.wide
 @pytest.mark.no_device

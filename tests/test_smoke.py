@@ -10,11 +10,12 @@ import scipy.signal
 import threadpoolctl
 
 import syclten
-from syclten import lazy, ndimage
+from syclten import lazy, ndimage, signal
 from tests.targets import assert_matches, random
 
 IMAGE, VOLUME, SIGNAL = random((131, 203)), random((21, 23, 70)), random(300_007)
 BYTES, WEIGHTS = random((131, 203), "u1"), random((5, 5), seed=1)
+SECTIONS = scipy.signal.butter(4, 0.1, output="sos")
 
 
 def windows(x):
@@ -48,6 +49,12 @@ CASES = {
     "filled holes": as_scipy("binary_fill_holes", IMAGE > 0),
     "means by label": as_scipy("mean", IMAGE, BYTES // 64, [1, 2, 3]),
     "distances": as_scipy("distance_transform_edt", BYTES > 9),
+    "recursive filter": (
+        SIGNAL,
+        partial(signal.sosfilt, SECTIONS),
+        partial(scipy.signal.sosfilt, SECTIONS),
+    ),
+    "change of rate": like(signal, scipy.signal, "resample_poly", SIGNAL, 3, 2),
     "scan of a line": as_numpy("cumsum", random(300_007, "i8")),
     "scan of columns": as_numpy("cumsum", IMAGE, 0),
     "scan by a lambda": (

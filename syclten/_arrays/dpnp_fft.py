@@ -21,27 +21,42 @@ def transform(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
     axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
     can_plan = len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous
     with exclusively():
-        if can_plan and name in ("fftn", "ifftn"):
-            return _in_place(blocks, sizes, name == "fftn", norm)
+        if can_plan and (name in ("fftn", "ifftn") or len(sizes) == 1):
+            return _from_plan(name, blocks, sizes, norm)
         finish_host_tasks()
         return getattr(dpnp.fft, name)(blocks, sizes, axes, norm)
 
 
-def _in_place(blocks: Array, sizes: Shape, forward: bool, norm: str) -> Array:
+def _from_plan(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
     """dpnp's public functions plan anew at each call, and divide even by 1: half of their time."""
-    stack = blocks.reshape(-1, *sizes)
-    plan, strides = _plan(stack.sycl_queue, stack.shape, stack.dtype)
-    _compute_result(plan, stack, None, forward, True, strides)
+    batch, forward, is_complex = blocks.shape[: -len(sizes)], name[0] != "i", "r" not in name
+    stack = blocks.reshape(-1, *blocks.shape[-len(sizes) :])
+    if name == "irfftn":  # whose plan takes rows as long as those that it gives
+        halves, stack = stack, dpnp.empty_like(stack, shape=(len(stack), *sizes))
+        stack[:, : halves.shape[1]] = halves
+    plan, strides = _plan(stack.sycl_queue, stack.shape, stack.dtype, is_complex)
+    result = _compute_result(plan, stack, None, forward, is_complex, strides)
     if forward == (norm == "forward"):
-        blocks *= 1 / math.prod(sizes)
-    return blocks
+        result *= 1 / math.prod(sizes)
+    return result.reshape(*batch, *result.shape[1:])
 
 
 @functools.lru_cache(maxsize=8)
-def _plan(queue: dpctl.SyclQueue, shape: Shape, dtype: DType) -> tuple[Any, Shape]:
+def _plan(
+    queue: dpctl.SyclQueue, shape: Shape, dtype: DType, is_complex: bool
+) -> tuple[Any, Shape]:
     stand_in = dpnp.broadcast_to(dpnp.empty((), dtype=dtype, sycl_queue=queue), shape)
-    strides = dense_strides(shape, tuple(range(len(shape))))
+    strides, forward = (
+        dense_strides(shape, tuple(range(len(shape)))),
+        is_complex or dtype.kind == "f",
+    )
     finish_host_tasks()
     return _commit_descriptor(
-        stand_in, forward=True, in_place=True, c2c=True, a_strides=strides, index=1, batch_fft=True
+        stand_in,
+        forward,
+        in_place=is_complex,
+        c2c=is_complex,
+        a_strides=strides,
+        index=1,
+        batch_fft=True,
     )

@@ -11,12 +11,16 @@ from syclten._core.views import Shape
 
 FLOATS = ("float32", "float64")
 PIXELS = (*FLOATS, "uint8", "uint16")
+SAMPLES = (*FLOATS, "int16")
 
 # A small array may get another kernel than a large one.
 SIGNALS = ((500,), (1_000_000,))
 IMAGES = ((40, 40), (1000, 1000))
 VOLUMES = ((100, 100, 100),)
 PICTURES = IMAGES + VOLUMES
+RECORDINGS = ((100_000,), (64, 10_000))
+
+SECTION = [[1.0, 0, 0, 1, 0.5, 0]]
 
 
 class Sample(NamedTuple):
@@ -68,6 +72,17 @@ FAMILIES: dict[str, list[Sample]] = {
         Sample(lambda x: ndimage.find_objects(ndimage.label(x)[0], 1), PICTURES, ("bool",)),
         Sample(ndimage.distance_transform_edt, PICTURES, ("bool",)),
         Sample(lambda x: ndimage.mean(x, ndimage.label(x)[0], [1]), IMAGES, PIXELS),
+    ],
+    "recordings": [
+        Sample(
+            lambda x: [signal.sosfilt(SECTION, x), signal.sosfiltfilt(SECTION, x)],
+            RECORDINGS,
+            SAMPLES,
+        ),
+        Sample(lambda x: signal.filtfilt([1, 1], [1, 0.5], x), RECORDINGS),
+        Sample(
+            lambda x: [signal.resample_poly(x, up, 3, -1) for up in (1, 2)], RECORDINGS, SAMPLES
+        ),
     ],
     "scans": [
         Sample(_along_each_axis(syclten.cumsum), SIGNALS + IMAGES, (*FLOATS, "int64")),

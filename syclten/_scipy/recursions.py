@@ -14,7 +14,6 @@ from syclten._ops.recursive.operations import Recursion, ZeroPhase, states_shape
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.signal_arguments import (
     Host,
-    filter_design,
     floating,
     on_host,
     result_dtype,
@@ -35,15 +34,15 @@ class Filter(NamedTuple):
     """A third of the default pad."""
 
 
-def sections(sos: Any) -> Filter:
+def sections(sos: Any, normalises: bool = False) -> Filter:
     sos = np.atleast_2d(on_host(sos, "sos"))
     if sos.ndim != 2 or sos.shape[1] != 6 or not sos.size:
         raise ValueError(f"sos must have the shape (n_sections, 6), not {sos.shape}")
-    if (sos[:, 3] != 1).any():
+    if not (sos[:, 3].all() if normalises else (sos[:, 3] == 1).all()):
         raise ValueError("sos[:, 3] must be all ones; divide each section by that coefficient")
     taps = 2 * len(sos) + 1 - int(min((sos[:, 2] == 0).sum(), (sos[:, 5] == 0).sum()))
     stages = sos.astype(np.result_type(sos, np.float64)).reshape(-1, 2, 3)
-    return Filter("sections", stages, read.native(sos.dtype), taps)
+    return Filter("sections", stages / stages[:, 1:, :1], read.native(sos.dtype), taps)
 
 
 def polynomials(b: Any, a: Any) -> Filter:
@@ -105,12 +104,18 @@ def _from_bytes(
     form: str, data: bytes, dtype: DType, shape: Shape, wide: DType, is_steady: bool
 ) -> tuple[Design, Host]:
     stages = np.frombuffer(data, dtype).reshape(shape)
-    return designed(form, stages, _steady_states(form, stages) if is_steady else None, wide)
+    return designed(form, stages, steady_states(stages) if is_steady else None, wide)
 
 
-def _steady_states(form: str, stages: Host) -> Host:
-    if form == "transversal":
-        return np.cumsum(stages[0, 0, :0:-1])[::-1]
-    if form == "sections":
-        return np.asarray(filter_design().sosfilt_zi(stages.reshape(-1, 6)))
-    return np.asarray(filter_design().lfilter_zi(*stages[0]))
+def steady_states(stages: Host) -> Host:
+    """A row for each stage: those that stay as they are while the cascade's input is 1."""
+    rows, level = [], 1
+    for b, a in stages:
+        if a[1:].any():
+            lost = np.eye(len(a) - 1, dtype=a.dtype) - np.eye(len(a) - 1, k=1)
+            lost[:, 0] += a[1:]
+            rows.append(level * np.linalg.solve(lost, b[1:] - a[1:] * b[0]))
+        else:
+            rows.append(level * np.cumsum(b[:0:-1])[::-1])
+        level = level * b.sum() / a.sum()
+    return np.array(rows)

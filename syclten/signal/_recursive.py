@@ -2,15 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from syclten._arrays.placement import is_on_host
 from syclten._call.eager import EagerCall
 from syclten._call.operands import Operand
 from syclten._core.buffers import Array
 from syclten._ops.copy.operation import Copy
 from syclten._public import exported, public
-from syclten._scipy import filter_arguments as read
-from syclten._scipy.recursions import both_ways, one_way, polynomials, sections
-from syclten._scipy.signal_arguments import filter_design
+from syclten._scipy.recursions import both_ways, one_way, polynomials, sections, steady_states
+from syclten._scipy.signal_arguments import Host, floating, vector
 
 
 @public
@@ -150,33 +151,36 @@ def filtfilt(
 def sosfilt_zi(sos: Any) -> Array:
     """The states of `sosfilt` after an endless input of 1. Scale them by a signal's first sample.
 
-    SciPy computes them on the host. They are returned on the device of `sos`.
+    They are computed on the host, and returned on the device of `sos`.
 
     Examples
     --------
     >>> signal.sosfilt_zi([[0.5, 0, 0, 1, -0.5, 0]])
     array([[0.5, 0. ]])
     """
-    return _designed_beside("sosfilt_zi", sos=sos)
+    if np.ndim(sos) != 2:
+        raise ValueError(f"sos must have the shape (n_sections, 6), not {np.shape(sos)}")
+    filter = sections(sos, normalises=True)
+    return _beside(steady_states(filter.stages).astype(floating(filter.dtype)), sos)
 
 
 @exported
 def lfilter_zi(b: Any, a: Any) -> Array:
     """The states of `lfilter` after an endless input of 1. Scale them by a signal's first sample.
 
-    SciPy computes them on the host. They are returned on the device of `b` and `a`.
+    They are computed on the host, and returned on the device of `b` and `a`.
 
     Examples
     --------
     >>> signal.lfilter_zi([0.5], [1, -0.5])
     array([0.5])
     """
-    return _designed_beside("lfilter_zi", b=b, a=a)
+    filter = polynomials(b, np.trim_zeros(vector(a, "a"), "f"))
+    return _beside(steady_states(filter.stages)[0].astype(floating(filter.dtype)), b, a)
 
 
-def _designed_beside(name: str, **coefficients: Any) -> Array:
-    states = getattr(filter_design(), name)(*(read.small(x, n) for n, x in coefficients.items()))
-    device = next((x for x in coefficients.values() if not is_on_host(x)), None)
+def _beside(states: Host, *coefficients: Any) -> Array:
+    device = next((x for x in coefficients if not is_on_host(x)), None)
     if device is None:
         return states
     call = EagerCall(None, {"states": states}, beside=device)

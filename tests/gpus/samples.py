@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import syclten
-from syclten import lazy, ndimage
+from syclten import lazy, ndimage, signal
 
 LINE, IMAGE, VOLUME = (10_000_000,), (2000, 2000), (160, 160, 160)
 
@@ -97,6 +97,11 @@ OTHERS = {
     "holes": Sample(ndimage.binary_fill_holes, dtype="?"),
     "distance": Sample(ndimage.distance_transform_edt, VOLUME, "?"),
     "means by label": Sample(lambda x: ndimage.mean(x, x, [1, 2]), dtype="i4"),
+    "sections": Sample(
+        lambda x: signal.sosfilt(np.ones((2, 6), "f4") / [1, 1, 1, 1, 2, 4], x), LINE
+    ),
+    "polynomial": Sample(lambda x: signal.lfilter([1.0], [1, 0.5], x, 0)),
+    "change of rate": Sample(lambda x: signal.resample_poly(x, 3, 2), LINE),
     "sobel": Sample(ndimage.sobel),
     "laplace": Sample(ndimage.laplace),
     "fold": Sample(lambda x: syclten.fold_patches(x, (404, 404), stride=4), (10_000, 8, 8)),

@@ -5,4 +5,5 @@ DIFFERENCES = {
     "two arguments are wrong, and we name the other first": "complex_kernel_invalid_cval",
     "of equally near zeros, the indices are another's": "distance_transform_(bf0[12356]|cdt0[12])",
     "SciPy reads the bytes of a float metric as booleans": "distance_transform_cdt05",
+    "Gustafsson's method is refused": "test_gust_scalars",
 }

@@ -35,6 +35,7 @@ def check(target, name, *arguments, tolerance=TIGHT, **options):
         ((3, 3000), 1, 1, 4, 41),
     ],
 )
+@pytest.mark.sanitize
 def test_each_way_through_a_change_of_rate(target, shape, axis, up, down, taps):
     for mode in ("constant", "antireflect"):
         check(target, "upfirdn", random(taps, "f8", 1), random(shape, "f8"), up, down, axis, mode)

@@ -31,6 +31,7 @@ def states_for(form, shape, axis, dtype="f8"):
 
 
 @pytest.mark.parametrize("form", FILTERS)
+@pytest.mark.sanitize
 def test_one_way(target, form):
     name, _, filter = FILTERS[form]
     ours, theirs = getattr(signal, name), getattr(scipy.signal, name)
@@ -44,6 +45,7 @@ def test_one_way(target, form):
 
 
 @pytest.mark.parametrize("form", FILTERS)
+@pytest.mark.sanitize
 def test_both_ways(target, form):
     _, name, filter = FILTERS[form]
     pads = [("odd", None), ("even", 100), ("constant", 1), (None, None)]
@@ -104,7 +106,9 @@ def test_hard_filters_are_as_accurate_as_scipys(target, case):
 
 def test_narrow_results_keep_wide_states(native):
     sos, x = HARD["narrow"][0], random(50_000)
-    assert_matches(signal.sosfilt(sos, x, dtype="f4"), scipy.signal.sosfilt(sos, x).astype("f4"), 2e-7)
+    assert_matches(
+        signal.sosfilt(sos, x, dtype="f4"), scipy.signal.sosfilt(sos, x).astype("f4"), 2e-7
+    )
 
 
 @pytest.mark.parametrize("filter", [scipy.signal.butter(8, 0.02), scipy.signal.iircomb(0.025, 30)])
@@ -126,7 +130,9 @@ def test_a_nan_spoils_only_what_follows(target):
 def test_an_unstable_filter_grows_only_once_it_is_excited(target):
     x, sos = np.zeros(9000), [[1, 0, 0, 1, -2, 0]]
     x[7000] = 1
-    np.testing.assert_array_equal(to_host(signal.sosfilt(sos, target.put(x))), scipy.signal.sosfilt(sos, x))
+    np.testing.assert_array_equal(
+        to_host(signal.sosfilt(sos, target.put(x))), scipy.signal.sosfilt(sos, x)
+    )
 
 
 def test_a_silent_tail_ends_in_zeros(target):
@@ -199,12 +205,16 @@ def test_chunks_hand_on_their_states(native, data):
     form = data.draw(st.sampled_from(list(FILTERS)))
     (one_way, both_ways, filter), x = FILTERS[form], random((3, 90), "f8")
     blocks, zi = chunked(x, data.draw(chunks_of(x.shape))), states_for(form, x.shape, 1)
-    found, wanted = (getattr(m, one_way)(*filter, y, zi=zi) for m, y in ((signal, blocks), (scipy.signal, x)))
+    found, wanted = (
+        getattr(m, one_way)(*filter, y, zi=zi) for m, y in ((signal, blocks), (scipy.signal, x))
+    )
     for result, expected in zip(found, wanted, strict=True):
         assert_computes(result, expected, tolerance=TIGHT)
     padtype = data.draw(st.sampled_from(["odd", None]))
     expected = getattr(scipy.signal, both_ways)(*filter, x, padtype=padtype)
-    assert_computes(getattr(signal, both_ways)(*filter, blocks, padtype=padtype), expected, None, TIGHT)
+    assert_computes(
+        getattr(signal, both_ways)(*filter, blocks, padtype=padtype), expected, None, TIGHT
+    )
 
 
 def test_chunks_on_a_device(device):

@@ -7,7 +7,7 @@ from syclten._ops.polyphase.specs import Bank, Spans
 
 FEWEST_STRANDS = 4
 FEWEST_TERMS = 2**14  # that repay a second kernel
-SHORTEST_PIECE, LONGEST_PIECE = 32, 1024
+SHORTEST_PIECE, LONGEST_PIECE = 32, 4096
 TILE_OUTPUTS, TILE_SAMPLES, SPAN_TILES = 256, 1024, 8
 
 

@@ -4,7 +4,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.views import ceil_div
 from syclten._ops.tuning import power_below
 
-SHORTEST_PIECE, LONGEST_PIECE, FORCED_PIECE = 64, 1024, 32
+SHORTEST_PIECE, LONGEST_PIECE, FORCED_PIECE = 64, 4096, 32
 SHORTEST_SPLIT = {"cpu": 2048, "gpu": 512}  # samples, which repay the further launches
 BUNDLES_PER_UNIT = {"cpu": 4, "gpu": 16}
 SPLIT_COST = 1.8  # as each piece is swept twice

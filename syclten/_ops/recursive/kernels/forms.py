@@ -1,8 +1,4 @@
-"""Takes a tile through a filter, in place.
-
-Nothing is fused, and the order is SciPy's. An ill-conditioned filter's result is largely rounding
-error, which only the same operations repeat.
-"""
+"""Takes a tile through a filter, in place."""
 
 import numpy as np
 
@@ -12,6 +8,7 @@ from syclten._device.language import (
     Packet,
     PacketType,
     device_func,
+    fma,
     load,
     registers,
     rolled,
@@ -33,7 +30,9 @@ def _fade_test(packet: PacketType) -> Kernel:
 
 def sections(packet: PacketType, width: int) -> Kernel:
     scalar, has_faded = PacketType(packet.element), _fade_test(packet)
-    coefficient = device_func(lambda stages, at: splat(packet, load(scalar, stages.coefficients, at)))
+    coefficient = device_func(
+        lambda stages, at: splat(packet, load(scalar, stages.coefficients, at))
+    )
 
     @device_func
     def run(stages: Stages, own: int, tile: Memory, first: int, step: int, count: int) -> None:
@@ -45,9 +44,9 @@ def sections(packet: PacketType, width: int) -> Kernel:
             near, far = load(packet, stages.states, at), load(packet, stages.states, at + width)
             for t in rolled(count):
                 x = load(packet, tile, first + t * step)
-                y = b0 * x + near
-                near = b1 * x - a1 * y + far
-                far = b2 * x - a2 * y
+                y = fma(b0, x, near)
+                near = fma(-a1, y, fma(b1, x, far))
+                far = fma(-a2, y, b2 * x)
                 store(tile, first + t * step, y)
             is_silent = has_faded(near) & has_faded(far)
             store(stages.states, at, where(is_silent, splat(packet, 0), near))
@@ -57,6 +56,7 @@ def sections(packet: PacketType, width: int) -> Kernel:
 
 
 def polynomial(packet: PacketType, width: int) -> Kernel:
+    """Unfused, and in SciPy's order. At a high order, only the same rounding gives its values."""
     room = HELD + 1  # as a zero follows the last state
     scalar, has_faded = PacketType(packet.element), _fade_test(packet)
 
