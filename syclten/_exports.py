@@ -3,22 +3,29 @@
 from syclten._arrays.placement import devices as devices
 from syclten._ops.contract import api as _contraction
 from syclten._ops.correlate import api as _convolution
+from syclten._ops.einsum import api as _einsum
+from syclten._ops.layer import api as _layers
 from syclten._ops.patches import api as _patches
 from syclten._ops.reduce import api as _reductions
 from syclten._ops.reduce import moments as _moments
 from syclten._ops.reduce import positions as _positions
 from syclten._ops.scan import api as _scans
+from syclten._ops.stencil import api as _stencils
 from syclten._public import public as _public
 from syclten._tensor import LazyTensor as LazyTensor
+from syclten._tensor import evaluate as evaluate
 from syclten._tensor import lazy as lazy
 
 contract = _public(_contraction.contract)
+einsum = _public(_einsum.einsum)
 matmul = _public(_contraction.matmul)
 tensordot = _public(_contraction.tensordot)
 
+conv = _public(_layers.conv)
 convolve = _public(_convolution.convolve)
 correlate = _public(_convolution.correlate)
 
+stencil = _public(_stencils.stencil)
 extract_patches = _public(_patches.extract_patches)
 fold_patches = _public(_patches.fold_patches)
 

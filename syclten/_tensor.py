@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import math
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, TypeVar, cast
 
@@ -14,10 +15,9 @@ from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.operations import Result
 from syclten._core.views import Shape
-from syclten._lazy import elementwise, indexing, reports
+from syclten._lazy import elementwise, evaluation, indexing, reports
 from syclten._lazy.calls import LazyCall
 from syclten._lazy.custom import Custom
-from syclten._lazy.evaluation import evaluate
 from syclten._lazy.nodes import Node
 from syclten._lazy.operands import leaf
 from syclten._ops import arguments
@@ -60,6 +60,34 @@ def _unwrapped(operand: Any) -> Any:
     return operand._node if isinstance(operand, LazyTensor) else operand
 
 
+def _result(node: Node, out: Array | None) -> Any:
+    return LazyTensor(node) if out is None else evaluation.evaluate(node, out)
+
+
+def _where(condition: Any, *choices: Any) -> "LazyTensor":
+    if len(choices) != 2:
+        raise TypeError("numpy.where has a lazy form only with x and y; call eval() first")
+    return LazyTensor(elementwise.where(*map(_unwrapped, (condition, *choices))))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **named: Any) -> Any:
+    return lazy(a).clip(**{"min": a_min, "max": a_max, "out": out} | named)
+
+
+# Many others of NumPy's functions call the method of their name.
+_NUMPY_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "where": _where,
+    "clip": _clip,
+    "roll": lambda a, shift, axis=None: a.roll(shift, axis),
+    "ravel": lambda a, order="C": a.ravel(order),
+    "pad": lambda array, *rest, **named: array.pad(*rest, **named),
+}
+
+
+class _NoValues(TypeError):
+    pass
+
+
 def _operator(name: str, reflected: bool = False) -> Callable[..., "LazyTensor"]:
     def method(*operands: Any) -> "LazyTensor":
         ordered = operands[::-1] if reflected else operands
@@ -85,7 +113,37 @@ def _method(function: F) -> F:
     return cast(F, method)
 
 
-class LazyTensor(Deferred):
+def evaluate(*tensors: Any, out: tuple[Array | None, ...] | None = None) -> tuple[Array, ...]:
+    """Compute several lazy tensors at once, and whatever they have in common only once.
+
+    Parameters
+    ----------
+    tensors : LazyTensor
+        Those of one shape are stored by one kernel.
+    out : tuple of arrays, optional
+        A writable view, or None, for each. They may overlap the inputs, but not each other.
+
+    Examples
+    --------
+    >>> z = syclten.lazy([3 + 4j, 12 - 5j]) * 2
+    >>> syclten.evaluate(abs(z), z.imag)
+    (array([10., 26.]), array([  8., -10.]))
+    """
+    if out is not None and not isinstance(out, tuple):
+        raise TypeError(f"out must be a tuple, not {type(out).__name__}")
+    if out is not None and len(out) != len(tensors):
+        raise ValueError(f"out has {len(out)} members, but there are {len(tensors)} tensors")
+    nodes = [leaf(_unwrapped(x), f"tensors[{i}]") for i, x in enumerate(tensors)]
+    return evaluation.evaluate_all(nodes, None if out is None else Outs(out)) if nodes else ()
+
+
+class _Advising(type):
+    def __repr__(cls) -> str:
+        """dpnp's functions cannot be overridden, but their error shows this."""
+        return f"<class 'syclten.{cls.__name__}': use NumPy's functions on it, or call its eval()>"
+
+
+class LazyTensor(Deferred, metaclass=_Advising):
     """An array that is yet to be computed. `lazy` makes one.
 
     Its shape and dtype are known at once. Python's operators, NumPy's ufuncs and syclten's
@@ -135,7 +193,7 @@ class LazyTensor(Deferred):
         out : array, optional
             Any writable view of the tensor's shape. It may overlap an input.
         """
-        return evaluate(self._node, out)
+        return evaluation.evaluate(self._node, out)
 
     def explain(self) -> str:
         """The launches and temporaries that `eval` would make, as text. It compiles nothing."""
@@ -181,7 +239,33 @@ class LazyTensor(Deferred):
             indexing.reshape(self._node, shape[0] if len(shape) == 1 else shape, order)
         )
 
+    def ravel(self, order: str = "C") -> "LazyTensor":
+        """As `numpy.ravel`, in "C" or "F" order."""
+        return self.reshape(-1, order=order)
+
+    def roll(self, shift: Ints, axis: Ints | None = None) -> "LazyTensor":
+        """As `numpy.roll`."""
+        return LazyTensor(indexing.roll(self._node, shift, axis))
+
     # Element by element
+
+    @property
+    def real(self) -> "LazyTensor":
+        return LazyTensor(elementwise.part(self._node, "real"))
+
+    @property
+    def imag(self) -> "LazyTensor":
+        return LazyTensor(elementwise.part(self._node, "imag"))
+
+    def clip(self, min: Any = None, max: Any = None, out: Array | None = None) -> Any:
+        """As `numpy.ndarray.clip`. With `out`, it evaluates."""
+        return _result(elementwise.clip(*map(_unwrapped, (self, min, max))), out)
+
+    def round(self, decimals: int = 0, out: Array | None = None) -> Any:
+        """As `numpy.ndarray.round`. With `out`, it evaluates."""
+        return _result(elementwise.rounded(self._node, operator.index(decimals)), out)
+
+    conj = conjugate = _operator("conjugate")
 
     def astype(self, dtype: Any) -> "LazyTensor":
         """As `numpy.ndarray.astype`."""
@@ -195,7 +279,7 @@ class LazyTensor(Deferred):
         fn : function or ufunc
             A plain Python function, as `scan` takes them, with a parameter for each operand.
         others : LazyTensor or array_like
-            Pass a number that changes here: one that `fn` captures is compiled in.
+            Arrays or numbers.
         dtype : dtype, optional
             To which results are cast. By default, the one that the operands promote to, with a
             RuntimeWarning if that is seen to drop fractions.
@@ -229,8 +313,20 @@ class LazyTensor(Deferred):
             raise TypeError(f"{what} has no lazy form; use syclten's functions, or call eval()")
         if name == "matmul":
             return contraction.matmul(inputs[0], inputs[1], out, dtype=dtype)
-        result = LazyTensor(elementwise.apply(name, *(_unwrapped(x) for x in inputs)))
-        return result if out is None else result.eval(out)
+        if name == "divmod" and out is None:
+            return tuple(_operator(one)(*inputs) for one in ("floor_divide", "remainder"))
+        if name == "clip":
+            return _clip(inputs[0], inputs[1], inputs[2], out)
+        return _result(elementwise.apply(name, *map(_unwrapped, inputs)), out)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        own = _NUMPY_FUNCTIONS.get(function.__name__) if function.__module__ == "numpy" else None
+        with contextlib.suppress(_NoValues):
+            return (own or getattr(function, "__wrapped__", self._refuse))(*args, **kwargs)
+        raise TypeError(
+            f"{function.__module__}.{function.__name__} has no lazy form for these arguments, and "
+            "a LazyTensor has no values yet; call its eval() first, or use map() or custom()"
+        )
 
     # Operations
 
@@ -290,7 +386,7 @@ class LazyTensor(Deferred):
     # There are no values yet.
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise TypeError(
+        raise _NoValues(
             "a LazyTensor has no values yet; call its eval() first, or map() to stay lazy"
         )
 

@@ -46,6 +46,10 @@ class Call(ABC):
     def run_all(self, operation: Operation, casting: Casting = "same_kind") -> tuple[Array, ...]:
         """The operation's results: each in its `out`, or else in a new array."""
 
+    def as_operand(self, result: Array) -> Any:
+        """One of its results, as a further call takes it."""
+        return result
+
     def run(self, operation: Operation, casting: Casting = "same_kind") -> Array:
         """The same for an operation that has one."""
         (result,) = self.run_all(operation, casting)

@@ -9,6 +9,7 @@ import numpy as np
 
 from syclten._arrays.protocol import Placement
 from syclten._core.buffers import Buffer
+from syclten._core.numbers import keeping_numbers
 from syclten._core.operations import Planned, Result
 from syclten._core.planning import with_scratch_slots
 from syclten._core.views import View, dense_strides
@@ -80,4 +81,5 @@ def load(
     launches, scratch_bytes = with_scratch_slots(plan, first_slot=len(inputs) + len(outputs))
     if any(launch.groups > MAX_GROUPS for launch in launches):
         raise ValueError(f"this {operation.name} has more elements than a device can count")
-    return Loaded([engine.load(launch) for launch in launches], scratch_bytes)
+    launches = [keeping_numbers(launch, engine.hardware.has_float64) for launch in launches]
+    return Loaded(list(map(engine.load, launches)), scratch_bytes)

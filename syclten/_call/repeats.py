@@ -18,15 +18,16 @@ from syclten._call.launching import BYTE
 from syclten._call.recording import StagedTrace, Trace, notes
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
+from syclten._core.errors import CompileError
 from syclten._core.forks import after_fork
+from syclten._core.user_functions import UserFunction, capture
 from syclten._runtimes.protocol import Runnable, forced_family
 
 MOST_REPLAYS = 256
 MOST_MEMBERS = 64  # of a list or a tuple
 MOST_BYTES = 64 << 10  # of an array that is compared or kept
 
-# Unlike True and 1.0, none of these equals a value of another type. A user's function is not among
-# them, as what it captures may change.
+# Unlike True and 1.0, none of these equals a value of another type.
 _PLAIN = {int, str, types.NoneType, type, np.ufunc, types.BuiltinFunctionType}
 
 
@@ -148,9 +149,18 @@ def _parts(values: Iterable[Any], arrays: list[Array]) -> list[object]:
             parts.append((kind, value))
         elif isinstance(value, np.number | np.bool_):
             parts.append((kind, value.tobytes()))
+        elif kind is types.FunctionType:
+            parts.append(_captured(value))
         else:
             raise _Unrepeatable
     return parts
+
+
+def _captured(function: types.FunctionType) -> UserFunction:
+    try:
+        return capture(function)
+    except (TypeError, ValueError, CompileError):  # which the long way raises, in its turn
+        raise _Unrepeatable from None
 
 
 def _recorded(key: Hashable, arrays: Sequence[Array], call: Callable[[], Array]) -> Array:

@@ -13,6 +13,7 @@ import traceback
 from typing import IO, Any
 
 from syclten._core.launches import Launch
+from syclten._core.numbers import Keeping
 from syclten._device.factories import factory
 
 
@@ -51,9 +52,14 @@ def _receive(pipe: IO[bytes], requests: queue.SimpleQueue[Any]) -> None:
 def build(launch: Launch) -> tuple[str, bytes]:
     # Imported here, so that a broken installation is reported like any other failure.
     from syclten._device.dialect import compile_kernel
+    from syclten._device.kept_numbers import keeping
     from syclten._device.language.types import argument_type
 
-    kernel = factory(launch.spec.factory)(launch.spec)
+    spec = launch.spec.spec if isinstance(launch.spec, Keeping) else launch.spec
+    kernel = factory(spec.factory)(spec)
+    if isinstance(kernel, bytes):  # the answer to a question, which is cached as a kernel is
+        return "", kernel
+    kernel = keeping(kernel) if isinstance(launch.spec, Keeping) else kernel
     argument_types = [argument_type(argument) for argument in launch.arguments]
     return compile_kernel(kernel, argument_types, launch.items, launch.spec.resident)
 
@@ -68,7 +74,10 @@ def explain(error: Exception) -> str:
         r".*module '\w+' has no attribute '(\w+)'", r"\1 is not available in a kernel", text
     )
     cause, *places = re.split(r'\n\s*(File ".*", line \d+:)', text)
-    refusal = re.search(r"specific error:\s*(?:TypingError: )?(.*)", cause)
+    places = [place for place in places[::2] if not re.search(r"[/\\]numba[/\\]", place)]
+    refusal = re.search(
+        r"specific error:\s*(?:TypingError: )?(?!\s|TypingError|Failed in )(.*)", cause
+    )
     missing = re.search(r"No implementation of function.*\s*>>> (.*)", cause)
     if missing:
         lines = [f"{missing[1]} is not supported", *([refusal[1]] if refusal else [])]

@@ -39,7 +39,7 @@ class Step(NamedTuple):
     """One step of a formula, whose value is that of its last."""
 
     function: Operator
-    """A ufunc, a user's function, "astype", "view", "where", "record", or "member 0" and so on."""
+    """A ufunc, a user's function, or: astype, view, real, imag, where, record, member 0 and on."""
     operands: tuple[int, ...]
     """`k` stands for the formula's step `k`, and `~i` for its input `i`."""
     dtype: DType

@@ -26,6 +26,12 @@ LIBRARY = {
 }
 """NumPy's names for functions of the C library."""
 
+OF_COMPLEX = (
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "rint"),
+    *("sin", "cos", "tan", "sinh", "cosh", "tanh"),
+)
+"""Those of them that also take complex numbers."""
+
 ELEMENTWISE = frozenset(
     {
         *NAMED,
@@ -34,6 +40,8 @@ ELEMENTWISE = frozenset(
         *("subtract", "divide", "floor_divide", "remainder", "power", "square", "gcd"),
         *("negative", "positive", "absolute", "conjugate", "isnan", "isinf", "isfinite"),
         *("invert", "left_shift", "right_shift", "logical_not"),
+        *("lcm", "fmod", "float_power", "reciprocal", "sign", "signbit", "heaviside"),
+        *("bitwise_count", "deg2rad", "radians", "rad2deg", "degrees", "logaddexp2"),
     }
 )
 """Every ufunc that kernels have."""

@@ -69,7 +69,7 @@ class Halo(NamedTuple):
     """Whether some of its reads wrap, but others meet another boundary there."""
 
 
-class Windowed(Planned):
+class InWindows(Operation):
     """A result draws on a window of the first input, and on all of any others."""
 
     @property
@@ -92,6 +92,10 @@ class Windowed(Planned):
         It may compute more; the index says where in its results the wanted ones begin.
         """
         return self, first
+
+
+class Windowed(InWindows, Planned):
+    """One of those that is planned."""
 
     def with_padding(
         self, inputs: Sequence[Source], margins: Sequence[Margin], boundary: int

@@ -6,15 +6,18 @@ import functools
 import hashlib
 import marshal
 import types
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from syclten._core.errors import CompileError
+from syclten._core.numbers import Kept, Number
 
 _BY_VALUE = (bool, int, float, complex, np.bool_, np.number)
-_BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round"}
+_FLOATS = (float, complex, np.float16, np.float32, np.float64, np.complex64, np.complex128)
+MOST_FLOATS = 24  # each takes two of a kernel's few arguments; any further ones are compiled in
+_BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round", "sum"}
 _CONSTANTS = ("LOAD_CONST", "RETURN_CONST", "LOAD_COMMON_CONSTANT")  # by version of Python
 # numba accepts these, but what it makes of them fails on a device, or silently ends a work-item.
 _FORBIDDEN = {
@@ -47,9 +50,25 @@ class UserFunction:
     globals: tuple[tuple[str, Any], ...] = field(compare=False, repr=False)
     closure: tuple[Any, ...] = field(compare=False, repr=False)
     defaults: tuple[Any, ...] = field(compare=False, repr=False)
+    floats: tuple[Number | Kept, ...] = ()
+    """Those that it and its helpers capture. The digest has only their types."""
 
 
-def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> UserFunction:
+@dataclass(frozen=True)
+class CapturedFloat:
+    position: int
+    """Among the outermost function's."""
+    kind: str
+
+
+def capture(function: Any) -> UserFunction:
+    floats: list[Number] = []
+    return replace(_capture(function, (), floats), floats=tuple(floats))
+
+
+def _capture(
+    function: types.FunctionType, callers: tuple[Any, ...], floats: list[Number]
+) -> UserFunction:
     if function in callers:
         raise TypeError(f"{function.__name__} calls itself, which a kernel cannot do")
     callers, visible = (*callers, function), function.__globals__
@@ -59,12 +78,15 @@ def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> User
             raise _refusal(f"{name} is not available in a kernel", function.__code__, line)
 
     def freeze(name: str, value: Any, depth: int = 0) -> Any:
+        if type(value) in _FLOATS and len(floats) < MOST_FLOATS:
+            floats.append(Number.of(value))
+            return CapturedFloat(len(floats) - 1, type(value).__name__)
         if isinstance(value, _BY_VALUE):
             return value
         if module := _library_of(value):
             return LibraryFunction(module, value.__name__)
         if isinstance(value, types.FunctionType):
-            return capture(value, callers)
+            return _capture(value, callers, floats)
         if type(value) is tuple:
             return tuple(freeze(name, member, depth) for member in value)
         members = []
@@ -92,7 +114,7 @@ def capture(function: types.FunctionType, callers: tuple[Any, ...] = ()) -> User
 
 def _library_of(value: Any) -> str | None:
     """The module of a function or a number type that kernels may know by name."""
-    if isinstance(value, np.ufunc):
+    if isinstance(value, np.ufunc | type(np.sum)):
         return "numpy" if getattr(np, value.__name__, None) is value else None
     if isinstance(value, types.BuiltinFunctionType):
         return value.__self__.__name__ if isinstance(value.__self__, types.ModuleType) else None
@@ -114,11 +136,13 @@ def _inspect(code: types.CodeType, filename: str) -> _Code:
     constants = []
     lines = dict(dis.findlinestarts(code))
     line = code.co_firstlineno
-    for instruction in dis.get_instructions(code):
+    instructions = list(dis.get_instructions(code))
+    for number, instruction in enumerate(instructions):
         line = lines.get(instruction.offset) or line
         if instruction.opname in _FORBIDDEN:
             raise _refusal(f"a kernel cannot {_FORBIDDEN[instruction.opname]}", code, line)
-        if instruction.opname in _CONSTANTS and instruction.argval is None:
+        in_slice = any(x.opname.endswith("_SLICE") for x in instructions[number : number + 4])
+        if instruction.opname in _CONSTANTS and instruction.argval is None and not in_slice:
             raise _refusal("a kernel has no None; return a number on every path", code, line)
         if instruction.opname == "LOAD_GLOBAL":
             global_lines.setdefault(instruction.argval, line)

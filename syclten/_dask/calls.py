@@ -14,12 +14,12 @@ from syclten._core.buffers import Array
 from syclten._core.operations import Operation, Result
 from syclten._core.patterns import (
     Gathering,
+    InWindows,
     Recurrent,
     Reducing,
     Scanning,
     Tallying,
     WholeLines,
-    Windowed,
 )
 from syclten._core.views import View, dense_strides
 from syclten._dask import gathers, lines, recurrences, reductions, scans, tallies, windows
@@ -30,7 +30,7 @@ GRAPHS: dict[type, Any] = {
     WholeLines: lines.graph,
     StagedLines: lines.graph,
     Recurrent: recurrences.graph,
-    Windowed: windows.graph,
+    InWindows: windows.graph,
     Gathering: gathers.graph,
     Tallying: tallies.graph,
     Scanning: scans.graph,
@@ -88,6 +88,9 @@ class ChunkedCall(Call):
         return tuple(
             graph(Job(self.operands, self.inputs, results[0].shape, tuple(metas)), operation)
         )
+
+    def as_operand(self, result: Array) -> Chunked:
+        return Chunked(result)
 
     def _operand(self, operand: Any, name: str) -> Any:
         operand = checked_array(operand, name)

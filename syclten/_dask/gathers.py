@@ -35,6 +35,7 @@ def graph(job: Job, operation: Gathering) -> list[Blocks]:
                 f"a result of shape {job.shape} would have {count} chunks; use larger ones"
             )
         chunks = normalize_chunks(sides, job.shape)
+        others = [rechunked(other, tuple((n,) for n in other.shape)) for other in others]
     tasks = functools.partial(_tasks, operation, x.chunks, chunks, [w.ndim for w in others])
     return job.results(from_tasks("gather", tasks, [x, *others], chunks, job.metas[0]))
 

@@ -4,16 +4,18 @@ import functools
 import math
 from typing import Any
 
+import dask.array as da
+import numpy as np
 from dask.array.dispatch import concatenate_lookup
 
 from syclten._core.buffers import Array
-from syclten._core.patterns import Halo, Windowed
+from syclten._core.patterns import Halo, InWindows
 from syclten._dask.blocks import Job, along, as_blocks, begin_task, cut_alike
 from syclten._dask.halos import Part, Parts, with_halos
 from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
 
 
-def graph(job: Job, operation: Windowed) -> list[Blocks]:
+def graph(job: Job, operation: InWindows) -> list[Blocks]:
     (x, *others), halos = map(as_blocks, job.operands), operation.halos(job.inputs)
     companions, others = others[: operation.companions], others[operation.companions :]
     if (pieces := max((math.prod(w.numblocks) for w in others), default=1)) > 1:
@@ -22,7 +24,9 @@ def graph(job: Job, operation: Windowed) -> list[Blocks]:
             "of it; pass the large operand first, or call rechunk(-1) on a small filter"
         )
     x = x if x.ndim == len(job.shape) else x[None]  # numpy.convolve reads a scalar as a vector
-    _, arrays = cut_alike([x, *companions], [tuple(range(x.ndim))] * (1 + len(companions)))
+    joint = np.broadcast_shapes(*(w.shape for w in (x, *companions)))
+    arrays = [w if w.shape == joint else da.broadcast_to(w, joint) for w in (x, *companions)]
+    _, arrays = cut_alike(arrays, [tuple(range(len(joint)))] * len(arrays))
     (x, parts), *more = (with_halos(array, halos, job.shape) for array in arrays)
     others = [*(companion for companion, _ in more), *others]
     chunks = tuple(tuple(part.outputs for part in its_parts) for its_parts in parts)
@@ -31,7 +35,7 @@ def graph(job: Job, operation: Windowed) -> list[Blocks]:
 
 
 def _tasks(
-    operation: Windowed,
+    operation: InWindows,
     halos: dict[int, Halo],
     parts: Parts,
     ranks: list[int],
@@ -50,7 +54,7 @@ def _tasks(
 
 
 def _run(
-    operation: Windowed,
+    operation: InWindows,
     halos: dict[int, Halo],
     parts: tuple[Part, ...],
     block: Array,

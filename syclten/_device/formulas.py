@@ -47,6 +47,8 @@ def with_steps(builder: ir.IRBuilder, run: Steps, values: Values) -> Values:
             (value,) = operands
         elif function == "view":
             value = operands[0].view(dtype)
+        elif function in ("real", "imag"):
+            value = getattr(operands[0], str(function))
         elif function == "where":
             value = where(builder, *operands)
         elif function == "record":

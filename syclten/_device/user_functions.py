@@ -5,36 +5,19 @@ import importlib
 import marshal
 import operator
 import types
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
 
-from syclten._core.user_functions import LibraryFunction, Namespace, UserFunction
-from syclten._device.dialect import errors, imputils, typeof_impl
+from syclten._core.numbers import Kept
+from syclten._core.user_functions import CapturedFloat, LibraryFunction, Namespace, UserFunction
+from syclten._device.dialect import cgutils, errors, imputils
 from syclten._device.dialect import types as numba_types
+from syclten._device.kept_numbers import Recalled, Strong
 from syclten._device.language import Kernel, PacketType, device_func
-from syclten._device.language.arithmetic import CONSTRUCTORS
-from syclten._device.language.vectors import Vector, on_device
-
-
-@dataclass(frozen=True)
-class Strong:
-    """A captured NumPy scalar. numba would not tell a float64 from a Python float."""
-
-    value: np.generic
-
-
-@typeof_impl.register(Strong)
-def _type_of_strong(strong: Strong, context: Any) -> PacketType:
-    return PacketType(on_device(strong.value.dtype))
-
-
-@imputils.lower_constant(PacketType)
-def _strong_constant(context: Any, builder: Any, packet: PacketType, strong: Strong) -> Any:
-    return Vector.full(builder, packet.element, 1, strong.value).pack()
-
+from syclten._device.language.arithmetic import STAND_INS
 
 _resolve = numba_types.Function.get_call_type
 
@@ -53,35 +36,54 @@ def _resolve_for_users(function: Any, context: Any, arguments: Any, keywords: An
 numba_types.Function.get_call_type = _resolve_for_users
 
 
+def _member(context: Any, builder: ir.IRBuilder, signature: Any, given: Any) -> ir.Value:
+    """Of a tuple, at a computed position. numba's own switch crashes the CPU driver."""
+    members = cgutils.unpack_tuple(builder, given[0], len(signature.args[0]))
+    picked, position = members[-1], given[1]
+    for at, member in enumerate(members[:-1]):
+        ways = (
+            builder.icmp_signed("==", position, position.type(n)) for n in (at, at - len(members))
+        )
+        picked = builder.select(builder.or_(*ways), member, picked)
+    return picked
+
+
+for _kind in (numba_types.intp, numba_types.uintp):
+    imputils.lower_builtin(operator.getitem, numba_types.UniTuple, _kind)(_member)
+
+
 @cache
 def scalar_function(function: UserFunction, arity: int) -> Kernel:
-    """The function of `arity` scalars, with its further parameters at their defaults."""
-    compiled, spare = _rebuild(function), marshal.loads(function.code).co_argcount - arity
-    defaults = _restore(function.defaults[len(function.defaults) - spare :])
+    """The function of `arity` arguments, with its further parameters at their defaults."""
+    floats = cast(tuple[Kept, ...], function.floats)
+    compiled, spare = _rebuild(function, floats), marshal.loads(function.code).co_argcount - arity
+    defaults = _restore(function.defaults[len(function.defaults) - spare :], floats)
     return device_func(lambda *values: compiled(*(values + defaults))) if spare else compiled
 
 
 @cache
-def _rebuild(function: UserFunction) -> Kernel:
-    names = {name: _restore(value) for name, value in function.globals}
+def _rebuild(function: UserFunction, floats: tuple[Kept, ...]) -> Kernel:
+    names = {name: _restore(value, floats) for name, value in function.globals}
     names |= {"__builtins__": builtins, "__name__": __name__}
-    cells = tuple(types.CellType(_restore(value)) for value in function.closure)
-    code, defaults = marshal.loads(function.code), _restore(function.defaults)
+    cells = tuple(map(types.CellType, _restore(function.closure, floats)))
+    code, defaults = marshal.loads(function.code), _restore(function.defaults, floats)
     return device_func(types.FunctionType(code, names, "user_function", defaults or None, cells))
 
 
-def _restore(value: Any) -> Any:
+def _restore(value: Any, floats: tuple[Kept, ...]) -> Any:
+    if isinstance(value, CapturedFloat):
+        return Recalled(floats[value.position])
     if isinstance(value, UserFunction):
-        return _rebuild(value)
+        return _rebuild(value, floats)
     if isinstance(value, Namespace):
         module = types.ModuleType(value.name)
-        vars(module).update((name, _restore(member)) for name, member in value.members)
+        vars(module).update((name, _restore(member, floats)) for name, member in value.members)
         return module
     if isinstance(value, tuple):
-        return tuple(map(_restore, value))
+        return tuple(_restore(member, floats) for member in value)
     if isinstance(value, np.generic):
         return Strong(value)
     if isinstance(value, LibraryFunction):
         function = getattr(importlib.import_module(value.module), value.name)
-        return CONSTRUCTORS.get(function, function)
+        return STAND_INS.get(function, function)
     return value

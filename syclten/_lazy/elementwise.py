@@ -9,8 +9,8 @@ import numpy as np
 
 from syclten._arrays.placement import place
 from syclten._call.operands import common_dtype, is_weak
-from syclten._core.dtypes import DType, narrowed
-from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, Operator
+from syclten._core.dtypes import DType, narrowed, record_dtype
+from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY, OF_COMPLEX, Operator
 from syclten._core.views import broadcast, memory_order
 from syclten._lazy.fractions import check_keeps_fractions
 from syclten._lazy.nodes import Function, Node, common_anchor
@@ -22,7 +22,9 @@ from syclten._ops.operators import read_dtype, read_function, ufunc_name
 def apply(name: str, *operands: Any) -> Node:
     """The ufunc `name` of nodes, arrays and numbers."""
     if name not in ELEMENTWISE:
-        raise TypeError(f"{name} has no lazy form; write it as a function for map()")
+        raise TypeError(
+            f"{name} has no lazy form; write a function for map(), or call eval() first"
+        )
     if len(operands) != getattr(np, name).nin:
         raise TypeError(f"{name} takes {getattr(np, name).nin} operands, not {len(operands)}")
     given = _nodes_and_numbers(operands)
@@ -40,6 +42,54 @@ def apply(name: str, *operands: Any) -> Node:
 def astype(node: Node, dtype: Any) -> Node:
     dtype = read_dtype(np.dtype(dtype))
     return node if dtype == node.dtype else _node("astype", "astype", [node], [node.dtype], dtype)
+
+
+def part(node: Node, name: str) -> Node:
+    """The "real" or the "imag" one."""
+    if node.dtype.kind != "c" and name == "real":
+        return node
+    return _node(name, name, [node], [node.dtype], np.zeros((), node.dtype).real.dtype)
+
+
+def where(*operands: Any) -> Node:
+    given = _nodes_and_numbers(operands)
+    dtype = common_dtype(given[1:])
+    return _node("where", "where", given, [np.dtype(bool), dtype, dtype], dtype)
+
+
+def clip(x: Any, low: Any, high: Any) -> Node:
+    node = leaf(x, "a")
+    for name, bound in (("maximum", low), ("minimum", high)):
+        if type(bound) is int and node.dtype.kind in "iu":  # one beyond the dtype binds nothing
+            limits = np.iinfo(node.dtype)
+            bound = max(bound, limits.min) if name == "maximum" else min(bound, limits.max)
+        node = node if bound is None else apply(name, node, bound)
+    return node
+
+
+def rounded(node: Node, decimals: int) -> Node:
+    """By NumPy's steps, so that near a tie it goes the same way."""
+    is_whole, scale = node.dtype.kind in "iu", 10.0 ** min(abs(decimals), 308)
+    if is_whole and decimals >= 0:
+        return node
+    if not decimals:
+        return apply("rint", node)
+    if node.dtype.kind == "c":
+        real, imag = (rounded(part(node, name), decimals) for name in ("real", "imag"))
+        return apply("add", real, apply("multiply", imag, 1j))
+    there, back = ("multiply", "divide") if decimals > 0 else ("divide", "multiply")
+    result = apply(back, apply("rint", apply(there, node, scale)), scale)
+    return astype(result, node.dtype) if is_whole else result
+
+
+def together(nodes: Sequence[Node]) -> Node:
+    """Those of one shape as the members of a record, so that one formula computes them all."""
+    dtypes = tuple(node.dtype for node in nodes)
+    action, (first, *others) = Function("record", dtypes), nodes
+    if not others:
+        return first
+    layout = first.shape, record_dtype(*dtypes), first.order
+    return Node("together", action, tuple(nodes), *layout, common_anchor(nodes))
 
 
 def map_function(function: Any, operands: Sequence[Any], dtype: Any) -> Node:
@@ -77,8 +127,8 @@ def _loop(name: str, kinds: tuple[Any, ...]) -> tuple[tuple[DType, ...], DType]:
     except TypeError as error:
         listed = " and ".join(getattr(kind, "__name__", str(kind)) for kind in kinds)
         raise TypeError(f"{name} is not defined for {listed}") from error
-    if name in LIBRARY and takes[0].kind == "c":
-        raise TypeError(f"{name} is not supported for complex numbers")
+    if name in LIBRARY and name not in OF_COMPLEX and takes[0].kind == "c":
+        raise TypeError(f"{name} has no lazy form for complex numbers; call eval() first")
     return tuple(takes), dtype
 
 

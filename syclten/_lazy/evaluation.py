@@ -1,17 +1,30 @@
 """Evaluates an expression: in one plan, or in several where a step needs real arrays."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
-from syclten._call.call import Casting, Outs
+from syclten._call.call import Casting, Outs, named_outs
 from syclten._call.eager import EagerCall
 from syclten._call.repeats import repeated
 from syclten._core.buffers import Array
 from syclten._core.launches import Word
 from syclten._core.operations import Result
+from syclten._core.views import Shape
+from syclten._lazy.elementwise import together
 from syclten._lazy.fusion import Fused, Instruction, Program
-from syclten._lazy.nodes import Applied, Input, Node, Number, Outside, in_order
+from syclten._lazy.nodes import (
+    Applied,
+    Input,
+    Node,
+    Number,
+    Outside,
+    Several,
+    common_anchor,
+    in_order,
+)
+
+MOST_TOGETHER = 8  # results of one kernel, each of which takes several of its arguments
 
 
 class Section(NamedTuple):
@@ -74,14 +87,33 @@ def _section(nodes: list[Node], stored: Container[Node]) -> Section:
     return Section(end, inputs, tuple(instructions), words)
 
 
-def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> Array:
+def evaluate_all(nodes: Sequence[Node], outs: Outs | None) -> tuple[Array, ...]:
+    by_shape: dict[Shape, list[int]] = defaultdict(list)
+    for position, node in enumerate(nodes):
+        by_shape[node.shape].append(position)
+    positions = tuple(
+        tuple(some[first : first + MOST_TOGETHER])
+        for some in by_shape.values()
+        for first in range(0, len(some), MOST_TOGETHER)
+    )
+    groups = tuple(together([nodes[i] for i in some]) for some in positions)
+    root = Node("results", Several(positions), groups, (), nodes[0].dtype, (), common_anchor(nodes))
+    return evaluate(root, outs, wanted=[Result(x.shape, x.dtype, x.order) for x in nodes])
+
+
+def evaluate(
+    root: Node,
+    out: Array | Outs | None,
+    casting: Casting = "same_kind",
+    wanted: Sequence[Result] = (),
+) -> Array:
     *earlier, last = planned = sections(root)
-    anchor = out if root.anchor is None else root.anchor
+    anchor = next(iter(named_outs(out).values()), None) if root.anchor is None else root.anchor
     results: dict[Node, Array] = {}
     if earlier:
         if out is not None:  # before any of the user's code runs
             EagerCall(out, {}, anchor).check_outs(
-                [Result(root.shape, root.dtype, root.order)], casting
+                wanted or [Result(root.shape, root.dtype, root.order)], casting
             )
         last_use = {node: section.node for section in planned for node in section.inputs}
         for section in earlier:
@@ -100,7 +132,8 @@ def evaluate(root: Node, out: Array | None, casting: Casting = "same_kind") -> A
 
     if earlier or not last.program:
         return conclude()
-    return repeated(last.program, [*map(_array, last.inputs), out, casting], conclude, last.words)
+    outs = out if isinstance(out, Outs) else [out]
+    return repeated(last.program, [*map(_array, last.inputs), *outs, casting], conclude, last.words)
 
 
 def _call(
@@ -117,7 +150,8 @@ def _run(section: Section, call: EagerCall, casting: Casting) -> Array:
     node, _, program, call.words = section
     if isinstance(node.action, Outside):
         return _run_outside(node.action, call)
-    return call.run(Fused(program, call.narrowed(node.dtype)), casting)
+    results = call.run_all(Fused(program, call.hardware.has_float64), casting)
+    return results if isinstance(node.action, Several) else results[0]
 
 
 def _run_outside(action: Outside, call: EagerCall) -> Array:

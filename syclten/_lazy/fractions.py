@@ -26,7 +26,7 @@ def check_keeps_fractions(
     """`dtype` is the default, which the user did not choose."""
     if dtype.kind == "c":
         return
-    key = operator, tuple(takes)
+    key = getattr(operator, "digest", operator), tuple(takes)
     if key not in _examples:
         _examples[key] = next(_losses(function, takes, dtype), None)
     if example := _examples[key]:

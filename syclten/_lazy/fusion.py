@@ -15,12 +15,12 @@ from syclten._core.launches import Plan, Word
 from syclten._core.operations import HostValues, Planned, Result
 from syclten._core.padding import Margin, padded
 from syclten._core.planning import PlanBuilder
-from syclten._core.sources import Constant, Mapped, converted, mapped, stored
+from syclten._core.sources import Constant, Mapped, converted, mapped, stored, unzipped
 from syclten._core.views import Shape, Source, View, broadcast_axes
 from syclten._lazy import costs
 from syclten._lazy.alignment import Aligned, aligned
 from syclten._lazy.inversion import inverted
-from syclten._lazy.nodes import Action, Applied, Function, Pad, Remap, Reshape
+from syclten._lazy.nodes import Action, Applied, Function, Pad, Remap, Reshape, Several
 from syclten._lazy.split_axes import SplitSource, common_splits, reshaped, split
 from syclten._ops.copy.planning import plan_copy
 
@@ -43,15 +43,19 @@ class Fused(Planned):
     """A whole expression as one operation."""
 
     program: Program
-    dtype: DType
+    has_float64: bool
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
-        return (Result(self.program[-1].shape, self.dtype, self.program[-1].order),)
+        found = {}
+        for number, positions in _ends(self.program):
+            end = self.program[number]
+            parts = [self.program[i] for i in end.operands] if len(positions) > 1 else [end]
+            for position, (*_, shape, dtype, order) in zip(positions, parts, strict=True):
+                found[position] = Result(shape, narrowed(dtype, self.has_float64), order)
+        return tuple(found[position] for position in sorted(found))
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
-        (target,) = outputs
-        assert isinstance(target, View)
-        return _Fuser(hardware, inputs, self.program).write_result(target)
+        return _Fuser(hardware, inputs, self.program).write_results(outputs)
 
     def knowing(self, values: HostValues) -> "Fused":
         """Each operation learns from those of its operands that are inputs."""
@@ -68,7 +72,7 @@ class Fused(Planned):
                 return instruction
             return instruction._replace(action=action._replace(operation=known))
 
-        return Fused(tuple(map(informed, self.program)), self.dtype)
+        return Fused(tuple(map(informed, self.program)), self.has_float64)
 
 
 class _Waiting(NamedTuple):
@@ -88,7 +92,7 @@ class _Fuser(PlanBuilder):
         self.siblings: dict[tuple[Applied, tuple[int, ...]], View] = {}
         """The results that came with another, until their own instructions come."""
 
-    def write_result(self, target: View) -> Plan:
+    def write_results(self, targets: Sequence[Source]) -> Plan:
         last_use = {
             i: number
             for number, instruction in enumerate(self.program)
@@ -96,13 +100,17 @@ class _Fuser(PlanBuilder):
         }
         readers = _readers(self.program)
         for number, instruction in enumerate(self.program):
+            if isinstance(instruction.action, Several):
+                break
             self.values[number] = self._evaluate(instruction)
             for i in set(instruction.operands):
                 if last_use[i] == number:
                     del self.values[i]
             if costs.is_worth_storing(self.values[number].source, readers[number]):
                 self._materialise(number)
-        self._write(self.values.popitem()[1], target)
+        for number, positions in _ends(self.program):
+            own = [targets[position] for position in positions]
+            self._write(self.values.pop(number), unzipped(own, self.program[number].dtype))
         return self.plan()
 
     def _evaluate(self, instruction: Instruction) -> SplitSource:
@@ -187,7 +195,7 @@ class _Fuser(PlanBuilder):
         self._write(value, temporary)
         self.values[number] = SplitSource.of(temporary)
 
-    def _write(self, value: SplitSource, array: View) -> None:
+    def _write(self, value: SplitSource, array: Source) -> None:
         if not array.size:
             return
         source, array = value.source, split(array, value.splits)
@@ -227,6 +235,14 @@ class _Fuser(PlanBuilder):
                 for temporary in waiting.temporaries:
                     del self.waiting[temporary.slot]
                 self.include(waiting.operation.plan(self.hardware, waiting.temporaries))
+
+
+def _ends(program: Program) -> list[tuple[int, Shape]]:
+    """The instructions whose values are stored, each with the positions of its results."""
+    last = program[-1]
+    if isinstance(last.action, Several):
+        return list(zip(last.operands, last.action.positions, strict=True))
+    return [(len(program) - 1, (0,))]
 
 
 def _is_materialised(value: SplitSource) -> bool:

@@ -85,6 +85,17 @@ def reshape(node: Node, shape: Any, order: str = "C") -> Node:
     return node.then("reshape", Reshape(), settled, tuple(range(len(settled))))
 
 
+def roll(node: Node, shift: Any, axis: Any) -> Node:
+    if axis is None:
+        return reshape(roll(reshape(node, -1), shift, 0), node.shape)
+    totals = [0] * len(node.shape)
+    given = arguments.integer_tuple(shift, "shift"), arguments.integer_tuple(axis, "axis")
+    for distance, along in np.broadcast(*given):
+        totals[arguments.one_axis(along, len(totals))] += int(distance)
+    margins = (Margin(total % max(n, 1), 0) for total, n in zip(totals, node.shape, strict=True))
+    return index(_padded(node, "wrap", tuple(margins)), tuple(map(slice, node.shape)))
+
+
 def pad(node: Node, pad_width: Any, mode: Any, constant_values: Any) -> Node:
     widths, boundary = (
         arguments.widths(pad_width, "pad_width"),

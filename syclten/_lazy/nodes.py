@@ -61,7 +61,14 @@ class Outside(NamedTuple):
     result: int
 
 
-Action = Input | Number | Function | Remap | Reshape | Pad | Applied | Outside
+class Several(NamedTuple):
+    """The root over several results. Each operand is one of them, or a record of some."""
+
+    positions: tuple[Shape, ...]
+    """For each operand, which results it gives."""
+
+
+Action = Input | Number | Function | Remap | Reshape | Pad | Applied | Outside | Several
 
 
 @dataclass(eq=False, slots=True)

@@ -52,7 +52,7 @@ class _Report:
         elif node.layout.size:
             views = [self._view(x)._replace(slot=slot) for slot, x in enumerate(inputs)]
             target, hardware = node.layout._replace(slot=len(views)), self.placement.engine.hardware
-            fused = Fused(program, node.dtype).knowing(lambda slot: _on_host(inputs[slot]))
+            fused = Fused(program, hardware.has_float64).knowing(lambda i: _on_host(inputs[i]))
             plan = fused.plan(hardware, views, [target])
             launches, sizes = with_scratch_slots(plan, len(names))
             names += map(self._temporary, sizes)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from syclten._core.boundaries import BOUNDARIES
 from syclten._core.dtypes import DType
 
 T = TypeVar("T")
@@ -110,7 +111,16 @@ def choice(value: Any, options: Mapping[str, T], name: str) -> T:
     return options[value]
 
 
-def scalar(value: Any, dtype: DType, name: str) -> Any:
+def boundaries(boundary: Any, count: int) -> tuple[int, ...]:
+    """One for each of so many axes."""
+    if not isinstance(boundary, tuple | list):
+        return (choice(boundary, BOUNDARIES, "boundary"),) * count
+    if len(boundary) != count:
+        raise ValueError(f"boundary must be one string or {count} of them, not {len(boundary)}")
+    return tuple(choice(one, BOUNDARIES, "boundary") for one in boundary)
+
+
+def scalar(value: Any, dtype: DType, name: str, whose: str = "the result's") -> Any:
     """`value` in `dtype`, which may round it but not change it otherwise."""
     given = (
         np.asarray(value)
@@ -131,4 +141,4 @@ def scalar(value: Any, dtype: DType, name: str) -> Any:
             return converted
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"{name}={value!r} cannot be represented in the result's dtype, {dtype}")
+    raise ValueError(f"{name}={value!r} cannot be represented in {whose} dtype, {dtype}")

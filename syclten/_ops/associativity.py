@@ -18,12 +18,12 @@ from syclten._core.operators import Operator
 TRIPLES = (1, 2, 3), (5, 3, 2), (2, 7, 4), (4, 1, 6), (3, 3, 1), (6, 5, 7), (2, 2, 2), (1, 1, 1)
 TOLERANCE = 1e-5  # the function may round to float32 within
 
-_tried: set[tuple[Operator, DType]] = set()
+_tried: set[tuple[str, DType]] = set()
 
 
 def check_associative(op: Any, operator: Operator, dtype: DType, name: str) -> None:
     """Warns, the first time that a process meets this function of this dtype."""
-    if isinstance(operator, str) or (operator, dtype) in _tried:
+    if isinstance(operator, str) or (operator.digest, dtype) in _tried:
         return
     example = next(_counter_examples(op, dtype), None)
     if example:
@@ -32,7 +32,7 @@ def check_associative(op: Any, operator: Operator, dtype: DType, name: str) -> N
             f"device: {example}. For y[i] = a[i]*y[i-1] + b[i], use syclten.linear_recurrence.",
             RuntimeWarning,
         )
-    _tried.add((operator, dtype))
+    _tried.add((operator.digest, dtype))
 
 
 def _counter_examples(op: Callable[[Any, Any], Any], dtype: DType) -> Iterator[str]:

@@ -68,18 +68,26 @@ def read_function(function: Any, arity: int, name: str) -> UserFunction:
 def _applied(partial: "functools.partial[Any]", name: str) -> Callable[[Any, Any], Any]:
     """A plain function of two scalars, which hands all the other arguments on by position."""
     function, leading = _check_is_plain(partial.func, name), partial.args
-    code = function.__code__
     try:
-        bound = inspect.signature(function).bind(*leading, 0, 0, **partial.keywords)
+        whole, given = by_position(function, (*leading, 0, 0), partial.keywords, name)
     except TypeError:
         raise _wrong_parameters(partial, 2, name) from None
+    trailing = given[len(leading) + 2 :]
+    return lambda a, b: whole(*(leading + (a, b) + trailing))  # noqa: RUF005 (a kernel has no lists)
+
+
+def by_position(
+    function: types.FunctionType, given: tuple[Any, ...], keywords: dict[str, Any], name: str
+) -> tuple[types.FunctionType, tuple[Any, ...]]:
+    """The same call without keywords or defaults, which a kernel cannot have."""
+    code = function.__code__
     if code.co_flags & _VARIADIC:
-        raise _wrong_parameters(function, 2, name)
+        raise TypeError(f"{name} cannot take *args or **kwargs, as it is compiled")
+    bound = inspect.signature(function, follow_wrapped=False).bind(*given, **keywords)
     bound.apply_defaults()
-    trailing = tuple(bound.arguments.values())[len(leading) + 2 :]
     code = code.replace(co_argcount=len(bound.arguments), co_kwonlyargcount=0)
     whole = types.FunctionType(code, function.__globals__, closure=function.__closure__)
-    return lambda a, b: whole(*(leading + (a, b) + trailing))  # noqa: RUF005 (a kernel has no lists)
+    return whole, tuple(bound.arguments.values())
 
 
 def _check_is_plain(function: Any, name: str) -> types.FunctionType:

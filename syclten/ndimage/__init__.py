@@ -35,6 +35,18 @@ from syclten.ndimage._extremes import (
     minimum_filter,
     minimum_filter1d,
 )
+from syclten.ndimage._fourier import (
+    fourier_ellipsoid,
+    fourier_gaussian,
+    fourier_shift,
+    fourier_uniform,
+)
+from syclten.ndimage._generic import (
+    generic_filter,
+    generic_gradient_magnitude,
+    generic_laplace,
+    vectorized_filter,
+)
 from syclten.ndimage._grey import (
     black_tophat,
     grey_closing,
@@ -99,11 +111,18 @@ __all__ = [
     "distance_transform_edt",
     "extrema",
     "find_objects",
+    "fourier_ellipsoid",
+    "fourier_gaussian",
+    "fourier_shift",
+    "fourier_uniform",
     "gaussian_filter",
     "gaussian_filter1d",
     "gaussian_gradient_magnitude",
     "gaussian_laplace",
     "generate_binary_structure",
+    "generic_filter",
+    "generic_gradient_magnitude",
+    "generic_laplace",
     "grey_closing",
     "grey_dilation",
     "grey_erosion",
@@ -141,6 +160,7 @@ __all__ = [
     "uniform_filter1d",
     "value_indices",
     "variance",
+    "vectorized_filter",
     "white_tophat",
     "zoom",
 ]

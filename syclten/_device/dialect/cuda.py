@@ -37,8 +37,10 @@ __all__ = [
     "emit_atomic_store",
     "emit_await_copies",
     "emit_copy",
+    "emit_keep",
     "emit_math",
     "emit_prefetch",
+    "emit_recall",
     "errors",
     "first_byte",
     "group_barrier",
@@ -181,6 +183,15 @@ def emit_atomic_load(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
 def emit_atomic_store(builder: ir.IRBuilder, word: ir.Value, value: ir.Value) -> None:
     address = builder.ptrtoint(word, WORD)
     _assembly(builder, f"st.{RELAXED}.global.u64 [$0], $1;", "l,l", [address, value])
+
+
+def emit_keep(builder: ir.IRBuilder, place: int, word: ir.Value) -> None:
+    """In a register with a name, which inlined device functions can see."""
+    _assembly(builder, f".reg .b64 kept_{place}; mov.b64 kept_{place}, $0;", "l", [word])
+
+
+def emit_recall(builder: ir.IRBuilder, place: int) -> ir.Value:
+    return _assembly(builder, f"mov.b64 $0, kept_{place};", "=l", [], WORD)
 
 
 def _assembly(

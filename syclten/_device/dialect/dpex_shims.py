@@ -22,6 +22,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 
+from syclten._device.dialect.kept_words import with_words_recalled
 from syclten._device.dialect.shortcuts import take_shortcuts
 from syclten._device.dialect.spirv_entry import generate_entry_point, read_id
 from syclten._device.dialect.twins import share_between_twins
@@ -80,6 +81,9 @@ def _optimise_kernel(library: SPIRVCodeLibrary) -> None:
             if not variable.is_declaration:
                 variable.linkage = "internal"
         _optimise(library)
+        if recalled := with_words_recalled(library.final_module):
+            library._final_module = recalled
+            _optimise(library)
 
 
 SPIRVCodeLibrary._optimize_final_module = _optimise_kernel

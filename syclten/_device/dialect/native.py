@@ -16,6 +16,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.core.typing.typeof import typeof_impl
 
+from syclten._device.dialect.kept_words import emit_keep, emit_recall
 from syclten._device.dialect.native_codegen import defer_code_generation, machine_code
 from syclten._device.dialect.native_entry import (
     GLOBAL_MEMORY,
@@ -48,8 +49,10 @@ __all__ = [
     "emit_atomic_store",
     "emit_await_copies",
     "emit_copy",
+    "emit_keep",
     "emit_math",
     "emit_prefetch",
+    "emit_recall",
     "errors",
     "first_byte",
     "group_barrier",

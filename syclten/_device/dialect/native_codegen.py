@@ -8,6 +8,8 @@ from llvmlite import binding, ir
 from numba.core import codegen, errors
 from numba.core.registry import cpu_target
 
+from syclten._device.dialect.kept_words import with_words_recalled
+
 TRIPLE, PROCESSOR, FEATURES = os.environ["_SYCLTEN_TARGET"].split(" ")
 IS_X86 = TRIPLE.startswith("x86_64")
 HAS_FMA = not IS_X86 or "+fma" in FEATURES.split(",")
@@ -54,6 +56,9 @@ def machine_code(entry: ir.Module, library: _Library) -> bytes:
     tuning.loop_vectorization, tuning.slp_vectorization = False, True
     passes = binding.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
+    if recalled := with_words_recalled(module):
+        module, passes = recalled, binding.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(module, passes)
 
     for value in (*module.functions, *module.global_variables):
         if value.is_declaration and value.name.startswith(_HELPER_PREFIXES):

@@ -19,6 +19,7 @@ from numba_dpex.core.utils import itanium_mangler
 from numba_dpex.kernel_api import group_barrier
 from numba_dpex.kernel_api_impl.spirv.target import LLVM_SPIRV_ARGS
 
+from syclten._device.dialect.kept_words import emit_keep, emit_recall
 from syclten._device.dialect.plain_memory import (
     emit_atomic_load,
     emit_atomic_store,
@@ -41,8 +42,10 @@ __all__ = [
     "emit_atomic_store",
     "emit_await_copies",
     "emit_copy",
+    "emit_keep",
     "emit_math",
     "emit_prefetch",
+    "emit_recall",
     "errors",
     "first_byte",
     "group_barrier",

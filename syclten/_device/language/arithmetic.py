@@ -92,6 +92,10 @@ def _math(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vec
     return first.math(name, *others)
 
 
+def _in_units(name: str, builder: ir.IRBuilder, x: Vector) -> Vector:
+    return UFUNCS[name](*_as_float(builder, x))
+
+
 def _round(name: str, builder: ir.IRBuilder, x: Vector) -> Vector:
     """A float stays one, since Python's int would hold what no int64 can."""
     return _math(name, builder, x) if x.dtype.kind in "fc" else x
@@ -102,18 +106,27 @@ def _contains(builder: ir.IRBuilder, members: tuple[Any, ...], x: Vector | ir.Va
     return functools.reduce(operator.or_, matches, Vector.full(builder, BOOL, 1, 0)).condition()
 
 
-def _pick(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vector:
+def pick(name: str, builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vector:
     """Python's `min` and `max` keep the earlier operand unless the later one beats it."""
     best, *others = (as_vector(builder, operand) for operand in operands)
     for other in others:
-        beats = apply_ufunc(name, builder, other, best)
-        kinds = (
-            WEAK_TYPES[x.dtype.kind]() if isinstance(x, Weak) else x.dtype for x in (best, other)
-        )
-        dtype, weak = np.result_type(*kinds), isinstance(best, Weak) and isinstance(other, Weak)
-        best = beats.select(cast(other, dtype), cast(best, dtype))
-        best = Weak(builder, best.dtype, 1, best.parts) if weak else best
+        both_weak = isinstance(best, Weak) and isinstance(other, Weak)
+        best = choose(builder, apply_ufunc(name, builder, other, best), other, best)
+        best = Weak(builder, best.dtype, 1, best.parts) if both_weak else best
     return best
+
+
+def choose(builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vector:
+    """`numpy.where`."""
+    condition, *choices = vectors = [as_vector(builder, operand) for operand in operands]
+    kinds = (WEAK_TYPES[x.dtype.kind]() if isinstance(x, Weak) else x.dtype for x in choices)
+    dtype, lanes = np.result_type(*kinds), max(x.lanes for x in vectors)
+    yes, no = (cast(x, dtype).splat(lanes) for x in choices)
+    return cast(condition, BOOL).splat(lanes).select(yes, no)
+
+
+def _clip(builder: ir.IRBuilder, x: Any, low: Any, high: Any) -> Vector:
+    return apply_ufunc("minimum", builder, apply_ufunc("maximum", builder, x, low), high)
 
 
 def _convert(dtype: DType, builder: ir.IRBuilder, x: Vector | ir.Value) -> Vector:
@@ -142,6 +155,9 @@ def _define_functions() -> None:
     for name in ("isnan", "isinf", "isfinite", "gcd"):
         on_packets(getattr(math, name), getattr(np, name).nin, functools.partial(apply_ufunc, name))
 
+    for name in ("radians", "degrees"):
+        on_packets(getattr(math, name), 1, functools.partial(_in_units, name))
+
     on_packets(abs, 1, functools.partial(apply_ufunc, "absolute"))
     on_packets(pow, 2, functools.partial(apply_ufunc, "power"))
     on_packets(int, 1, lambda builder, x: cast(_round("trunc", builder, x), INT64).parts[0])
@@ -152,22 +168,34 @@ def _define_functions() -> None:
     on_packets(float, 1, lambda builder, x: _as_float(builder, x)[0])
     on_packets(bool, 1, lambda builder, x: cast(x, BOOL).condition())
     on_packets(operator.not_, 1, lambda builder, x: (~cast(x, BOOL)).condition())
-    for arity in (2, 3):
-        on_packets(min, arity, functools.partial(_pick, "less"))
-        on_packets(max, arity, functools.partial(_pick, "greater"))
+    for function, beats in ((min, "less"), (max, "greater")):
+        for arity in (2, 3):
+            on_packets(function, arity, functools.partial(pick, beats))
+        for others in range(3, 9):
+            implements(function, PacketType, *[types.Type] * others)(functools.partial(pick, beats))
 
 
-def _constructor(dtype: DType) -> Any:
-    def construct(x: Any) -> Any:
-        raise NotImplementedError("this stands for a NumPy scalar type in kernels only")
+STAND_INS: dict[Any, Any] = {}
+"""What `numpy.float32`, and others of which numba has its own idea, mean in a user's function."""
 
-    implements(construct, types.VarArg(types.Any))(functools.partial(_convert, dtype))
-    return construct
+
+def stand_in(function: Any) -> Any:
+    def in_kernels(*arguments: Any) -> Any:
+        raise NotImplementedError("this stands for one of NumPy's functions in kernels only")
+
+    in_kernels.__name__ = in_kernels.__qualname__ = function.__name__
+    return STAND_INS.setdefault(function, in_kernels)
+
+
+def _define_stand_ins() -> None:
+    for dtype in SUPPORTED:
+        implements(stand_in(dtype.type), types.Type)(functools.partial(_convert, dtype))
+    implements(stand_in(np.where), *[types.Type] * 3)(choose)
+    implements(stand_in(np.clip), *[types.Type] * 3)(_clip)
 
 
 _define_functions()
-CONSTRUCTORS = {dtype.type: _constructor(dtype) for dtype in SUPPORTED}
-"""What `numpy.float32` and its like mean in a user's function."""
+_define_stand_ins()
 
 
 def _cast_to_packet(

@@ -68,14 +68,31 @@ def implements(function: Any, *classes: Any) -> Callable[[Emitter], Emitter]:
                     raise errors.TypingError(str(error)) from error  # numba then adds the line
 
         templates.infer_global(function, types.Function(Template))
-
-        @imputils.lower_builtin(function, *classes)
-        def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-            return _call(emit, builder, signature.args, values).value
-
+        _lower_as(function, emit, *classes)
         return emit
 
     return register
+
+
+def method(owner: Any, emit: Emitter) -> Any:
+    """The template of a method without arguments, for the objects of a numba class."""
+
+    class Template(templates.AbstractTemplate):
+        key = emit
+
+        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            if arguments or keywords:
+                return None
+            return templates.signature(_result_type(emit, (self.this,)), recvr=self.this)
+
+    _lower_as(emit, emit, owner)
+    return Template
+
+
+def _lower_as(function: Any, emit: Emitter, *classes: Any) -> None:
+    @imputils.lower_builtin(function, *classes)
+    def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
+        return _call(emit, builder, signature.args, values).value
 
 
 def _remember_signatures(resolve: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from syclten._core.operators import LIBRARY
 from syclten._device.dialect import cgutils
 from syclten._device.language.casts import cast
+from syclten._device.language.complex_math import COMPLEX_FUNCTIONS
 from syclten._device.language.vectors import BOOL, Vector, by_lane
 
 Ufunc = Callable[..., Vector]
@@ -154,12 +155,48 @@ def _log1p_of_fraction(x: Vector) -> Vector:
     return ratio.fma(series.fma(square, -x), x)
 
 
+def sign(x: Vector) -> Vector:
+    if x.dtype.kind == "c":
+        length = absolute(x)
+        unit = x.with_parts(divide(x.real, length), divide(x.imag, length))
+        return length.compare("==", 0).select(x.lift(0), unit)
+    one, zero = x.lift(1), x.lift(0)
+    signed = x.compare(">", 0).select(one, x.compare("<", 0).select(zero - one, zero))
+    return is_nan(x).select(x, signed)
+
+
+def reciprocal(x: Vector) -> Vector:
+    if x.dtype.kind in "fc":
+        return divide(x.lift(1), x)
+    return absolute(x).compare("==", 1).select(x, 0)
+
+
+def truncated_remainder(a: Vector, b: Vector) -> Vector:
+    if a.dtype.kind == "f":
+        return a.math("fmod", b)
+    floored = floor_divmod(a, b)[1]
+    has_wrong_sign = floored.compare("!=", 0) & (a.compare("<", 0) ^ b.compare("<", 0))
+    return has_wrong_sign.select(floored - b, floored)
+
+
+def heaviside(x: Vector, at_zero: Vector) -> Vector:
+    step = x.compare("==", 0).select(at_zero, cast(x.compare(">", 0), x.dtype))
+    return is_nan(x).select(x, step)
+
+
+def logaddexp2(a: Vector, b: Vector) -> Vector:
+    gap = a.compare("==", b).select(a.lift(0), -absolute(a - b))
+    return extreme(">", True, a, b) + _log1p_of_fraction(gap.math("exp2")) * (1 / math.log(2))
+
+
 def logical(bitwise: Ufunc) -> Ufunc:
     return lambda *operands: bitwise(*(cast(x, BOOL) for x in operands))
 
 
 def from_library(name: str) -> Ufunc:
     def ufunc(x: Vector, *others: Vector) -> Vector:
+        if x.dtype.kind == "c" and name in COMPLEX_FUNCTIONS:
+            return COMPLEX_FUNCTIONS[name](x)
         if x.dtype.kind == "c":
             raise TypeError(f"{name} is not supported for complex numbers")
         return x.math(name, *others) if x.dtype.kind == "f" else x  # rounding an integer
@@ -177,6 +214,17 @@ UFUNCS: dict[str, Ufunc] = {
     "power": power,
     "square": lambda x: x * x,
     "gcd": gcd,
+    "lcm": lambda a, b: floor_divmod(absolute(a), gcd(a, b))[0] * absolute(b),
+    "fmod": truncated_remainder,
+    "float_power": power,
+    "reciprocal": reciprocal,
+    "sign": sign,
+    "signbit": lambda x: x.view(f"i{x.dtype.itemsize}").compare("<", 0),
+    "heaviside": heaviside,
+    "bitwise_count": lambda x: absolute(x).intrinsic("ctpop"),
+    **dict.fromkeys(("deg2rad", "radians"), lambda x: x * (math.pi / 180)),
+    **dict.fromkeys(("rad2deg", "degrees"), lambda x: x * (180 / math.pi)),
+    "logaddexp2": logaddexp2,
     "negative": operator.neg,
     "positive": lambda x: x,
     "absolute": absolute,

@@ -18,13 +18,21 @@ def read_semiring(
     call: Call, names: tuple[str, str], add: Any, multiply: Any, identity: Any, dtype: Any
 ) -> tuple[Semiring, Scalar, DType]:
     """With its identity and the result's dtype. `names` are those of the call's two operands."""
-    operators = read_operator(add, "add", identity), read_operator(multiply, "multiply")
     requested = read_dtype(dtype)
     operands = {name: x.dtype for name, x in zip(names, call.inputs, strict=True)}
     common = call.narrowed(_operands_dtype(operands, requested))
-    semiring, dtype = _typed(*operators, common, call.hardware.has_float64)
+    semiring, neutral, dtype = semiring_of(call, common, add, multiply, identity)
     if requested is not None and dtype != common:
         raise TypeError(f"dtype is {requested}, but these operators give {dtype}")
+    return semiring, neutral, dtype
+
+
+def semiring_of(
+    call: Call, common: DType, add: Any, multiply: Any, identity: Any
+) -> tuple[Semiring, Scalar, DType]:
+    """The same for operands that are cast to `common`."""
+    operators = read_operator(add, "add", identity), read_operator(multiply, "multiply")
+    semiring, dtype = _typed(*operators, common, call.hardware.has_float64)
     neutral = read_identity(semiring.add, identity, dtype)
     check_associative(add, semiring.add, dtype, "add")
     return semiring, neutral, dtype

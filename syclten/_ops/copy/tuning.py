@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from syclten._core.dtypes import DType, working
+from syclten._core.dtypes import DType, members_of, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
 from syclten._core.views import Shape, ceil_div
@@ -25,7 +25,9 @@ CPU_FEWEST_LANES = 4  # for a row of a patch: the copy kernel moves rows of two 
 
 def moves_for(hardware: Hardware, dtype: DType, width: int, arrays: int) -> Moves:
     if hardware.family == "cpu":
-        lanes = min(cpu_lanes(hardware, working(dtype)), power_below(width))
+        lanes = min(
+            *(cpu_lanes(hardware, x) for x in members_of(working(dtype))), power_below(width)
+        )
         return Moves(items=1, lanes=lanes, batch=4)
     batch = GPU_MOVES.batch * 4 // max(4, 4 * arrays, dtype.itemsize)
     return replace(GPU_MOVES, items=group_size(hardware, GPU_MOVES.items), batch=max(1, batch))

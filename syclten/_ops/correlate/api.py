@@ -1,13 +1,14 @@
 """`convolve` and `correlate`: NumPy's 1-D functions, along any number of axes."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from syclten._call.eager import begin
 from syclten._call.operands import Operand
-from syclten._core.boundaries import BOUNDARIES, CONSTANT
+from syclten._core.boundaries import CONSTANT
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.launches import Scalar
@@ -27,7 +28,7 @@ def convolve(
     mode: str = "full",
     *,
     axes: Ints | None = None,
-    boundary: str = "constant",
+    boundary: str | Sequence[str] = "constant",
     fill_value: complex = 0,
     stride: Ints = 1,
     dilation: Ints = 1,
@@ -52,9 +53,9 @@ def convolve(
         Dimension ``i`` of `v` slides along ``axes[i]`` of `a`; by default, the last ``v.ndim``.
         The other axes are batch axes.
     boundary : {"constant", "edge", "reflect", "symmetric", "wrap"}
-        What lies past the edge of `a`, in `numpy.pad`'s words.
+        What lies past the edge of `a`, in `numpy.pad`'s words. A sequence has one for each axis.
     fill_value : scalar
-        The constant. If it is 0, terms past the edge are left out, not multiplied by zero.
+        The constant. If it is 0 on every axis, terms past the edge are left out, not multiplied.
     stride : int or sequence of ints
         Compute only ``result[::stride]`` along each filtered axis.
     dilation : int or sequence of ints
@@ -100,7 +101,7 @@ def correlate(
     mode: str = "valid",
     *,
     axes: Ints | None = None,
-    boundary: str = "constant",
+    boundary: str | Sequence[str] = "constant",
     fill_value: complex = 0,
     stride: Ints = 1,
     dilation: Ints = 1,
@@ -144,7 +145,7 @@ class _Options(NamedTuple):
     flip: bool
     mode: str
     axes: int | Shape | None
-    boundary: int
+    boundaries: Shape
     stride: int | Shape
     dilation: int | Shape
     method: str
@@ -168,16 +169,16 @@ def _filter(
         if not 0 <= mode < len(MODES):
             raise ValueError(f"mode must be 0, 1 or 2 if it is given as a number, not {mode}")
         mode = list(MODES)[mode]
+    call = begin(out, a=a, v=v)
     options = _Options(
         flip,
         arguments.choice(mode, MODES, "mode"),
         None if axes is None else arguments.integers(axes, "axes"),
-        arguments.choice(boundary, BOUNDARIES, "boundary"),
+        arguments.boundaries(boundary, max(1, len(call.inputs[1].shape))),
         arguments.integers(stride, "stride"),
         arguments.integers(dilation, "dilation"),
         arguments.choice(method, METHODS, "method"),
     )
-    call = begin(out, a=a, v=v)
     semiring, identity, dtype = read_semiring(call, ("a", "v"), *algebra)
     if not semiring.is_ordinary and options.method == "fft":
         raise ValueError("method='fft' cannot serve other operators than add and multiply")
@@ -188,7 +189,10 @@ def _filter(
         )
         fill = Scalar.of(value, shared) if value != 0 else None
     convolution = _settle(*call.inputs, dtype, options, fill)
-    return call.run(convolution if semiring.is_ordinary else convolution.over(semiring, identity))
+    if semiring.is_ordinary:
+        return call.run(convolution)
+    leaves_out = fill is None and CONSTANT in options.boundaries
+    return call.run(convolution.over(semiring, identity, leaves_out))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -207,7 +211,7 @@ def _settle(a: View, v: View, dtype: DType, options: _Options, fill: Scalar | No
         raise ValueError(f"axes must name one axis for each of v's {filter_rank} dimensions")
     strides = arguments.positive_per_axis(options.stride, filter_rank, "stride")
     dilations = arguments.positive_per_axis(options.dilation, filter_rank, "dilation")
-    leaves_out = options.boundary == CONSTANT and fill is None
+    leaves_out = set(options.boundaries) == {CONSTANT} and fill is None
 
     shape, slides = list(a_shape), [Slide()] * rank
     for dimension, axis in enumerate(axes):
@@ -225,7 +229,8 @@ def _settle(a: View, v: View, dtype: DType, options: _Options, fill: Scalar | No
         start, count = _part_of_full(options.mode, length, reach, options.flip)
         stride = min(strides[dimension], count)
         shape[axis] = ceil_div(count, stride)
-        slides[axis] = Slide(dimension, start - (reach - 1), stride, dilation, options.boundary)
+        boundary = options.boundaries[dimension]
+        slides[axis] = Slide(dimension, start - (reach - 1), stride, dilation, boundary)
 
     correlation = Correlation(
         tuple(slides),

@@ -39,11 +39,13 @@ class Convolution(DirectSum):
     def matched_axes(self) -> Shape:
         return self.matched
 
-    def over(self, semiring: Semiring, identity: Scalar) -> DirectSum:
+    def over(self, semiring: Semiring, identity: Scalar, leaves_out: bool) -> DirectSum:
         """The same with other operators."""
         empty = Scalar.of(identity.value(semiring.total), semiring.common)
-        fill = empty if self.correlation.leaves_out else self.correlation.fill
-        correlation = self.correlation._replace(fill=fill, semiring=semiring, empty=empty)
+        fill = empty if leaves_out else self.correlation.fill
+        correlation = self.correlation._replace(
+            fill=fill, leaves_out=leaves_out, semiring=semiring, empty=empty
+        )
         return DirectSum(correlation, self.shape, self.order)
 
     def resolved(self, hardware: Hardware, inputs: Sequence[Source], at_hand: bool) -> Operation:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from syclten._core.access import ArraySpec
+from syclten._core.boundaries import CONSTANT
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
-from syclten._core.padding import ZERO
+from syclten._core.padding import ZERO, Margin, padded
 from syclten._core.views import Axis, Source, flipped, memory_order
 from syclten._ops.contract.specs import Semiring
 from syclten._ops.correlate.bodies import SemiringSum, WeightedSum
@@ -50,8 +51,20 @@ class Correlation(NamedTuple):
 def plan_correlation(
     hardware: Hardware, inputs: Sequence[Source], target: Source, correlation: Correlation
 ) -> Plan:
-    body, weights, arranged = _as_window(inputs[0], inputs[1], target, correlation)
+    source, slides = inputs[0], list(correlation.slides)
+    for axis, slide in enumerate(correlation.slides):
+        if correlation.leaves_out and slide.boundary != CONSTANT:  # it leaves out past every edge
+            source = _extended(source, axis, slide, inputs[1].shape[slide.dimension or 0])
+            slides[axis] = slide._replace(origin=max(0, slide.origin), boundary=CONSTANT)
+    correlation = correlation._replace(slides=tuple(slides))
+    body, weights, arranged = _as_window(source, inputs[1], target, correlation)
     return Plan(cheapest(candidates(hardware, body, [weights], arranged)).launches)
+
+
+def _extended(source: Source, axis: int, slide: Slide, taps: int) -> Source:
+    margins = [Margin(0, 0)] * len(source.shape)
+    margins[axis] = Margin(max(0, -slide.origin), (taps - 1) * slide.dilation)
+    return padded(source, margins, slide.boundary)
 
 
 def plan_line_convolution(

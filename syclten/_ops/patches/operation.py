@@ -18,17 +18,25 @@ from syclten._ops.tuning import group_size
 
 
 class PatchLayout(NamedTuple):
+    """Along a batch axis, each element is a patch of its own."""
+
     patch: Shape
     grid: Shape
     stride: Shape
     dilation: Shape
     padding: tuple[tuple[int, int], ...]
+    axes: Shape
     order: str
 
     @property
     def stack_shape(self) -> Shape:
-        count = math.prod(self.grid)
-        return (count, *self.patch) if self.order == "C" else (*self.patch, count)
+        batch, patch = [self.grid[i] for i in self.batch_axes], [self.patch[i] for i in self.axes]
+        count = math.prod(self.grid[i] for i in self.axes)
+        return (*batch, count, *patch) if self.order == "C" else (*patch, count, *batch)
+
+    @property
+    def batch_axes(self) -> Shape:
+        return tuple(axis for axis in range(len(self.grid)) if axis not in self.axes)
 
     @property
     def windows(self) -> list[Axis]:
@@ -44,12 +52,17 @@ class PatchLayout(NamedTuple):
 
     def unstacked(self, stack: Source) -> Source:
         """A stack of patches, along the axes of the grid and then those of a patch."""
-        rank, first = len(self.patch), int(self.order == "C")
-        steps = dense_strides(self.grid, self.order_of(rank))
-        grid = [
-            Axis(n, 0 if first else rank, step) for n, step in zip(self.grid, steps, strict=True)
-        ]
-        return stack.remap([*grid, *(Axis(n, axis) for axis, n in enumerate(self.patch, first))])
+        batch, cut = self.batch_axes, self.axes
+        number = len(batch if self.order == "C" else cut)
+        batch_at, patch_at = (0, number + 1) if self.order == "C" else (number + 1, 0)
+        steps = dense_strides(tuple(self.grid[i] for i in cut), self.order_of(len(cut)))
+        grid, patch = list(map(Axis, self.grid)), list(map(Axis, self.patch))
+        for i, axis in enumerate(batch):
+            grid[axis] = Axis(self.grid[axis], batch_at + i)
+        for i, axis in enumerate(cut):
+            grid[axis] = Axis(self.grid[axis], number, steps[i])
+            patch[axis] = Axis(self.patch[axis], patch_at + i)
+        return stack.remap(grid + patch)
 
 
 @dataclass(frozen=True)
@@ -62,9 +75,10 @@ class Patches(Rearranging):
 
     @property
     def view(self) -> tuple[Axis, ...]:
-        windows, rank = self.layout.windows, len(self.layout.patch)
-        grid, patch = windows[:rank], windows[rank:]
-        return tuple(grid + patch if self.layout.order == "C" else patch + grid[::-1])
+        layout, windows = self.layout, self.layout.windows
+        batch, grid = ([windows[i] for i in axes] for axes in (layout.batch_axes, layout.axes))
+        patch = [windows[len(layout.grid) + i] for i in layout.axes]
+        return tuple(batch + grid + patch if layout.order == "C" else patch + grid[::-1] + batch)
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
         shape = self.layout.stack_shape

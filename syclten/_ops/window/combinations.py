@@ -29,7 +29,7 @@ def combined(
     total = functools.reduce(functools.partial(mapped, "add", dtype), parts)
     if combination == "magnitude":
         inexact = _inexact(dtype, hardware)
-        root = capture(_complex_root) if dtype.kind == "c" else "sqrt"  # type: ignore[arg-type]
+        root = capture(_complex_root) if dtype.kind == "c" else "sqrt"
         total = mapped(root, inexact, converted(total, inexact))
     return converted(total, result)
 

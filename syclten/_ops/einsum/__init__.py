@@ -1,0 +1,1 @@
+"""Einstein's notation, as a chain of contractions and reductions."""

@@ -1,0 +1,1 @@
+"""Convolution layers, which mix channels."""

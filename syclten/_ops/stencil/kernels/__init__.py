@@ -1,0 +1,1 @@
+"""One algorithm to a module. Only a compiler imports these."""
