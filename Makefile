@@ -9,11 +9,11 @@ QUICK_TESTS ?= tests/test_smoke.py tests/language
 LIGHT_TESTS ?= $(QUICK_TESTS) $(addprefix tests/,call commands compiler native test_signatures.py)
 OFFLINE_TESTS ?= offline and not wide
 SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology \
-    measurements interpolation splines datatypes) \
+    measurements interpolation splines datatypes fourier) \
     $(addprefix scipy.signal.tests.test_signaltools::Test,MedFilt OrderFilt SOSFilt \
         $(addprefix LinearFilter,Float32 Float64 Complex64 Complex128) LFilterZI FiltFilt \
         SOSFiltFilt Decimate Resample Hilbert) \
-    $(addprefix scipy.signal.tests.test_,upfirdn savitzky_golay)
+    $(addprefix scipy.signal.tests.test_,upfirdn savitzky_golay) numpy._core.tests.test_einsum
 DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
 WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True
 
@@ -31,7 +31,7 @@ test-all: test
 	.venv/bin/python $(PYTEST) -m wide
 	$(WITH_EXPRESSIONS) .venv/bin/python $(PYTEST) $(DASK_TESTS)
 
-# SciPy's installed tests, with our functions in place of its own.
+# SciPy's installed tests, and NumPy's of einsum, with our functions in place of their own.
 test-scipy: .venv/.test
 	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.scipy_suite \
 	    --pyargs $(SCIPY_TESTS)

@@ -9,7 +9,7 @@ import syclten
 def shortest_paths(lengths):
     """Each squaring doubles the number of edges that a path may have."""
     for _ in range((len(lengths) - 1).bit_length()):
-        lengths = syclten.contract(lengths, lengths, [(1, 0)], add="minimum", multiply="add")
+        lengths = syclten.einsum("ij,jk->ik", lengths, lengths, add="minimum", multiply="add")
     return lengths
 
 

@@ -265,7 +265,11 @@ class LazyTensor(Deferred, metaclass=_Advising):
         """As `numpy.ndarray.round`. With `out`, it evaluates."""
         return _result(elementwise.rounded(self._node, operator.index(decimals)), out)
 
-    conj = conjugate = _operator("conjugate")
+    def conjugate(self) -> "LazyTensor":
+        """As `numpy.ndarray.conjugate`."""
+        return LazyTensor(elementwise.apply("conjugate", self._node))
+
+    conj = conjugate
 
     def astype(self, dtype: Any) -> "LazyTensor":
         """As `numpy.ndarray.astype`."""

@@ -32,6 +32,13 @@ CALLS = [
     (lambda x, out: ndimage.gaussian_filter(x, 1, output=out), (11, 13, 37)),
     (lambda x, out: signal.filtfilt([1.0], [1, 0.5], lazy(x)).eval(out), (3, 4099)),
     (lambda x, out: signal.resample_poly(lazy(x), 3, 2).eval(out), (4099,)),
+    (lambda x, out: syclten.stencil(lambda u: u[-1, -2] + u[1, 2], x, out=out), (61, 151)),
+    (lambda x, w, out: syclten.conv(x, w, padding=1, out=out), (1, 3, 9, 37), (5, 3, 3, 3)),
+    (
+        lambda x, w, out: syclten.conv(x, w, padding=1, groups=19, channel_axis=-1, out=out),
+        (1, 5, 7, 19),
+        (19, 1, 3, 3),
+    ),
     (lambda x, out: syclten.cumsum(x, out=out), (100_003,)),
     (lambda x, out: syclten.cumsum(x, 0, out=out), (35, 43)),
     (lambda x, out: syclten.cumsum(x, 1, out=out), (35, 3)),

@@ -6,6 +6,7 @@ Values are small whole numbers, so that most results are exact in every dtype.
 import itertools
 import math
 import time
+from functools import partial
 
 import hypothesis
 import numpy as np
@@ -17,10 +18,13 @@ import syclten.ndimage
 import syclten.signal
 from syclten._core.operators import NAMED
 from tests.conftest import TARGETS
+from tests.contract.test_einsum import equations
 from tests.correlate.reference import reference
+from tests.layer.test_conv import direct
 from tests.lazy.test_random_expressions import Grower
 from tests.ndimage.reference import FILTERS
 from tests.patches.test_patches import folded, windows
+from tests.stencil.test_stencil import skewed, slowly
 from tests.targets import DTYPES, assert_matches
 
 LENGTHS = st.integers(1, 6) | st.sampled_from([15, 16, 17, 33, 64, 129, 300, 1025])
@@ -198,6 +202,28 @@ class Case:
                 **options,
             )
 
+    def layer(self):
+        groups, inputs, outputs = (
+            self.pick([1, 1, 2, 9]),
+            self.pick([1, 3, 20]),
+            self.pick([1, 5, 17]),
+        )
+        x = self.values((self.between(1, 2), groups * inputs, *self.shape((1, 2, 3), most=1500)))
+        taps = [self.between(1, min(n, 4)) for n in x.shape[2:]]
+        w = self.values((groups * outputs, inputs, *taps), [x.dtype, "f4"])
+        options = {"stride": self.pick([1, 1, 2]), "padding": self.between(0, 2), "groups": groups}
+        self.check(syclten.conv, direct(x, w, **options), x, w, **options)
+
+    def stencil(self):
+        x = self.values(self.shape((2, 3, 4), most=3000), DTYPES[1:])
+        options = {"axes": self.draw(st.permutations(range(x.ndim)))[:2]}
+        options["boundary"] = self.pick(PADDINGS), self.pick(PADDINGS)
+        self.check(partial(syclten.stencil, skewed), slowly(skewed, x, **options), x, **options)
+
+    def einsum(self):
+        text, arrays = self.draw(equations())
+        self.check(partial(syclten.einsum, text), np.einsum(text, *arrays), *arrays)
+
     def expression(self):
         tensor, expected = Grower(self.target, self.between(0, 10**6)).grow(self.between(2, 9))
         assert_matches(tensor.eval(), expected)
@@ -245,7 +271,7 @@ class Case:
 KINDS = [
     *(Case.convolution, Case.scan, Case.cumulative, Case.recurrence, Case.reduction, Case.product),
     *(Case.shortest_paths, Case.patches, Case.expression, Case.signal, Case.ndimage),
-    Case.statistic,
+    *(Case.statistic, Case.layer, Case.stencil, Case.einsum),
 ]
 
 

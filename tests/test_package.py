@@ -87,6 +87,7 @@ def test_the_worked_operation_quotes_the_source():
         "moving_average",
         "shortest_paths",
         "patch_denoising",
+        "gabor_bank",
         "isotropic_volume",
     ],
 )
@@ -116,6 +117,7 @@ def test_edges_example(device, tmp_path):
     [
         ("clean_and_flatten", "Saved"),
         ("count_coins", "Counted 24 coins"),
+        ("gray_scott", "pattern covers"),
         ("clean_recording", "10.0 Hz"),
     ],
 )

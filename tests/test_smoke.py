@@ -72,6 +72,16 @@ CASES = {
         lambda x: syclten.matmul(x, x.T, method="tiled"),
         lambda x: x @ x.T,
     ),
+    "stencil": (
+        IMAGE,
+        lambda x: syclten.stencil(lambda u, gain: gain * u[1] if u[0] > 0 else u[0], x, 0.5),
+        lambda x: np.where(x > 0, 0.5 * np.pad(x[:, 1:], ((0, 0), (0, 1))), x),
+    ),
+    "layer": (
+        VOLUME,
+        lambda x: syclten.conv(x[None], VOLUME[None, :, :3, :3])[0],
+        lambda x: scipy.signal.correlate(x, VOLUME[:, :3, :3], "valid", "direct"),
+    ),
     "patches": (IMAGE, lambda x: syclten.extract_patches(x, (4, 4), stride=4), windows),
     "folded patches": (
         windows(IMAGE),

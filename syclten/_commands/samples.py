@@ -98,5 +98,14 @@ FAMILIES: dict[str, list[Sample]] = {
     "products": [
         Sample(lambda x: [syclten.matmul(x, other) for other in (x, x.T, x[0])], IMAGES),
     ],
+    "layers": [
+        Sample(
+            lambda x: [
+                syclten.conv(x, np.ones((n, 8 // groups, 3, 3), x.dtype), padding=1, groups=groups)
+                for n, groups in ((8, 8), (64, 1))
+            ],
+            ((2, 8, 100, 100),),
+        )
+    ],
     "patches": [Sample(_there_and_back, IMAGES)],
 }

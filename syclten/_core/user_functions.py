@@ -77,11 +77,14 @@ def _capture(
         if name not in visible and name not in _BUILTINS:
             raise _refusal(f"{name} is not available in a kernel", function.__code__, line)
 
+    exact: list[object] = []  # as the repr of NumPy's scalars depends on the print options
+
     def freeze(name: str, value: Any, depth: int = 0) -> Any:
         if type(value) in _FLOATS and len(floats) < MOST_FLOATS:
             floats.append(Number.of(value))
             return CapturedFloat(len(floats) - 1, type(value).__name__)
         if isinstance(value, _BY_VALUE):
+            exact.append(isinstance(value, np.generic) and (value.dtype.str, value.tobytes()))
             return value
         if module := _library_of(value):
             return LibraryFunction(module, value.__name__)
@@ -107,8 +110,7 @@ def _capture(
         tuple(freeze(name, cell.cell_contents) for name, cell in cells),
         freeze("a default argument", function.__defaults__ or ()),
     )
-    with np.printoptions(legacy=False):  # the reprs must tell dtypes apart, and round nothing
-        digest = hashlib.sha256(f"{code.fingerprint}{captured!r}".encode()).hexdigest()
+    digest = hashlib.sha256(f"{code.fingerprint}{captured!r}{exact}".encode()).hexdigest()
     return UserFunction(digest, code.marshalled, *captured)
 
 
@@ -155,7 +157,8 @@ def _inspect(code: types.CodeType, filename: str) -> _Code:
             attributes.update(inner.attributes)
             constant = inner.fingerprint
         constants.append(constant)
-    fingerprint = repr((code.co_code, constants, code.co_names, code.co_argcount))
+    meaning = repr((code.co_code, constants, code.co_names, code.co_argcount))
+    fingerprint = hashlib.sha256(meaning.encode()).hexdigest()
     return _Code(fingerprint, marshal.dumps(code), global_lines, sorted(attributes))
 
 

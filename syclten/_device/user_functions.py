@@ -9,11 +9,10 @@ from functools import cache
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
 
 from syclten._core.numbers import Kept
 from syclten._core.user_functions import CapturedFloat, LibraryFunction, Namespace, UserFunction
-from syclten._device.dialect import cgutils, errors, imputils
+from syclten._device.dialect import errors
 from syclten._device.dialect import types as numba_types
 from syclten._device.kept_numbers import Recalled, Strong
 from syclten._device.language import Kernel, PacketType, device_func
@@ -34,22 +33,6 @@ def _resolve_for_users(function: Any, context: Any, arguments: Any, keywords: An
 
 
 numba_types.Function.get_call_type = _resolve_for_users
-
-
-def _member(context: Any, builder: ir.IRBuilder, signature: Any, given: Any) -> ir.Value:
-    """Of a tuple, at a computed position. numba's own switch crashes the CPU driver."""
-    members = cgutils.unpack_tuple(builder, given[0], len(signature.args[0]))
-    picked, position = members[-1], given[1]
-    for at, member in enumerate(members[:-1]):
-        ways = (
-            builder.icmp_signed("==", position, position.type(n)) for n in (at, at - len(members))
-        )
-        picked = builder.select(builder.or_(*ways), member, picked)
-    return picked
-
-
-for _kind in (numba_types.intp, numba_types.uintp):
-    imputils.lower_builtin(operator.getitem, numba_types.UniTuple, _kind)(_member)
 
 
 @cache

@@ -253,3 +253,15 @@ def test_random_problems(target, data):
     name, order = data.draw(st.sampled_from(NAMES)), data.draw(st.sampled_from("CF"))
     options = {"axes": axes, "boundary": boundary, "stride": stride, "dilation": dilation}
     check(target, name, random(shape), random(taps, seed=1), mode, order, **options)
+
+
+@pytest.mark.parametrize("method", ["direct", "fft"])
+@pytest.mark.parametrize("boundary", [("constant", "wrap"), ("reflect", "constant")], ids=str)
+def test_a_boundary_for_each_axis(tuned, boundary, method):
+    a, v = random((14, 2, 45)), random((5, 3), seed=1)
+    padded = np.pad(
+        np.pad(a, ((0, 0), (0, 0), (2, 2)), boundary[0]), ((1, 1), (0, 0), (0, 0)), boundary[1]
+    )
+    options = {"axes": (2, 0), "boundary": boundary, "method": method}
+    expected = reference("correlate", padded, v, axes=(2, 0))
+    tuned.check(partial(syclten.correlate, tuned.put(a), v, "same", **options), expected)

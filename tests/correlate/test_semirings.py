@@ -60,3 +60,11 @@ def test_what_cannot_serve_is_refused(native):
         syclten.convolve([1.0, 2], [1.0], add="maximum", method="fft")
     with pytest.raises(TypeError, match="cannot be cast"):
         syclten.convolve([1.0, 2], [1.0], dtype="i4")
+
+
+def test_terms_are_left_out_only_at_walls(device):
+    a, v = random((9, 14)), random((3, 5), seed=1)
+    around = np.pad(a, ((0, 0), (2, 2)), "wrap")
+    expected = scipy.ndimage.grey_dilation(around, structure=v, mode="constant", cval=-99)[:, 2:-2]
+    options = {"boundary": ("constant", "wrap"), "add": "maximum", "multiply": "add"}
+    assert_matches(syclten.convolve(device.put(a), v, "same", **options), expected)

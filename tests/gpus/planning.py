@@ -7,10 +7,13 @@ import numpy as np
 from syclten._arrays import placement
 from syclten._arrays.numpy import HostPlacement
 from syclten._call import repeats
+from syclten._runtimes.native.engine import COMPILER
 
 
 class Planner:
     """An engine that only notes its launches."""
+
+    compiler = COMPILER  # which is asked what a stencil reads
 
     def __init__(self, hardware):
         self.hardware, self.launches = hardware, []

@@ -102,6 +102,13 @@ OTHERS = {
     ),
     "polynomial": Sample(lambda x: signal.lfilter([1.0], [1, 0.5], x, 0)),
     "change of rate": Sample(lambda x: signal.resample_poly(x, 3, 2), LINE),
+    "stencil": Sample(lambda x: syclten.stencil(lambda u, k: u[-1, 0] - k * u[0, 1], x, 0.5)),
+    "generic filter": Sample(lambda x: ndimage.generic_filter(x, np.std, 3)),
+    "layer": Sample(lambda x: syclten.conv(x, np.ones((64, 16, 3, 3), "f4")), (8, 16, 99, 99)),
+    "depthwise layer": Sample(
+        lambda x: syclten.conv(x, np.ones((16, 1, 3, 3), "f4"), groups=16, channel_axis=-1),
+        (8, 99, 99, 16),
+    ),
     "sobel": Sample(ndimage.sobel),
     "laplace": Sample(ndimage.laplace),
     "fold": Sample(lambda x: syclten.fold_patches(x, (404, 404), stride=4), (10_000, 8, 8)),

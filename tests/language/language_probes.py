@@ -54,7 +54,6 @@ from syclten._device.language import (
     uniform,
     unravel,
     unravel_by,
-    unravel_short,
     unrolled,
     volume,
     where,
@@ -161,7 +160,7 @@ def indices(spec):
         index = unravel(flat, shape)
         for axis in unrolled(3):
             put(target, at + axis, index[axis])
-            put(target, at + 3 + axis, unravel_short(flat, shape)[axis])
+            put(target, at + 3 + axis, unravel(flat + 2**33 * volume(shape), shape)[axis])
             put(target, at + 6 + axis, unravel_by(flat, radix)[axis])
         put(target, at + 9, inside(moved(index, 1, -2), shape))
         put(target, at + 10, dot(replace(index, -1, 5) * 2 - 1, shape))

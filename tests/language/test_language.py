@@ -72,7 +72,7 @@ def test_indices(device):
         index = np.array(np.unravel_index(flat, shape))
         nearby = index + np.array([0, 1, -2])
         assert row.tolist() == [
-            *index.tolist() * 3,
+            *np.concatenate([index, index + np.array([2**33 * shape[0], 0, 0]), index]).tolist(),
             ((nearby >= 0) & (nearby < shape)).all(),
             (2 * np.array([*index[:2], 5]) - 1) @ shape,
             np.clip(index, 1, shape - 2).prod() * 9,

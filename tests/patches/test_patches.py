@@ -104,3 +104,15 @@ def test_random_layouts(tuned, data):
     assert_matches(
         syclten.extract_patches(tuned.put(x), patch, **options), windows(x, patch, **options), 0
     )
+
+
+def test_other_axes_are_a_batch(device, order):
+    x, options = random((7, 2, 9, 3)), {"stride": (2, 1), "padding": 1, "order": order}
+    each = [[windows(x[:, i, :, j].T, (4, 3), **options) for j in range(3)] for i in range(2)]
+    expected = np.array(each) if order == "C" else np.moveaxis(each, (0, 1), (-2, -1))
+    options["axes"] = (2, 0)
+    patches = syclten.extract_patches(device.put(x), (4, 3), **options)
+    assert_matches(patches, expected, tolerance=0)
+    assert_matches(syclten.lazy(device.put(x)).extract_patches((4, 3), **options).eval(), expected)
+    back = to_host(syclten.fold_patches(patches, x.shape, **options))
+    assert np.vdot(expected, expected) == pytest.approx(np.vdot(x, back), rel=1e-5)

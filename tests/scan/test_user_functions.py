@@ -116,7 +116,7 @@ def test_the_same_lambda_made_again_is_the_same_kernel(device, launches):
         "a + undefined",
         "a << 0.5",
         "(a + b)[0]",
-        "np.where(a, a, b)",
+        "np.select(a, b)",
         "None",
         "math.factorial(a)",
     ],

@@ -1,7 +1,8 @@
-"""A pytest plugin under which SciPy's installed tests call our functions: `make test-scipy`."""
+"""A pytest plugin under which SciPy's and NumPy's tests call our functions: `make test-scipy`."""
 
 import re
 
+import numpy
 import pytest
 import scipy.ndimage
 import scipy.signal
@@ -18,6 +19,7 @@ def in_any_words(check):
 
 def pytest_configure(config):
     pytest.raises, pytest.warns = in_any_words(pytest.raises), in_any_words(pytest.warns)
+    numpy.einsum = syclten.einsum
     for theirs, ours in [(scipy.ndimage, syclten.ndimage), (scipy.signal, syclten.signal)]:
         for name in ours.__all__:
             xp_capabilities_table[getattr(ours, name)] = xp_capabilities_table[

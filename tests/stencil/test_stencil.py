@@ -128,7 +128,9 @@ def test_a_loop_on_the_data_sees_nothing_but_the_data(tuned):
         x, count = u[0], 0
         while x < 100:
             x, count = 2 * x, count + 1
-        return math.exp(-u[1]) * weights[count % 3] + max(u[-1], u[0], u[1], 2.0)
+        for weight in weights:
+            x -= weight
+        return x + math.exp(-u[1]) * weights[count % 3] + max(u[-1], u[0], u[1], 2.0)
 
     x = abs(random((3, 21), "f8")) + 1
     expected = slowly(doublings, x, axes=(1,), boundary="edge")

@@ -28,6 +28,7 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
     "cgutils",
@@ -59,6 +60,7 @@ HAS_ASYNC_COPY = CAPABILITY >= (8, 0)
 RELAXED = "relaxed.gpu" if CAPABILITY >= (7, 0) else "volatile"
 GLOBAL_SPACE, SHARED_SPACE = 1, 3
 HAS_FLOAT64 = True
+VECTORISES_LOOPS = False
 VECTOR_INTRINSICS = False
 WIDEST_ACCESS = 16  # in bytes
 VOID, BYTE, WORD = ir.VoidType(), ir.IntType(8), ir.IntType(64)

@@ -40,6 +40,7 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
     "cgutils",
@@ -67,6 +68,7 @@ __all__ = [
 ]
 
 HAS_FLOAT64 = True
+VECTORISES_LOOPS = True
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; a CPU gains nothing by being told of a better alignment
 

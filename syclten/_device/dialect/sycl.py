@@ -33,6 +33,7 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
     "cgutils",
@@ -61,6 +62,7 @@ __all__ = [
 
 GLOBAL_SPACE = 1
 HAS_FLOAT64 = os.environ["_SYCLTEN_TARGET"] != "spir64-single"
+VECTORISES_LOOPS = False  # its driver does, with what SPIR-V could not express
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; local accessors promise no better alignment
 TRANSLATOR_OPTIONS = [

@@ -1,7 +1,7 @@
 """What kernels are written in, beyond numba-dpex's own API: packets, indices and hinted loops."""
 
 from syclten._device.dialect import device_func, group_barrier, kernel
-from syclten._device.language import arithmetic  # noqa: F401 (it defines the operators)
+from syclten._device.language import arithmetic, tuples  # noqa: F401 (they define operators)
 from syclten._device.language.atomics import (
     atomic_add,
     atomic_load,
@@ -21,10 +21,9 @@ from syclten._device.language.indices import (
     uniform,
     unravel,
     unravel_by,
-    unravel_short,
     volume,
 )
-from syclten._device.language.loops import batched, rolled, unrolled
+from syclten._device.language.loops import batched, in_lanes, rolled, unrolled
 from syclten._device.language.memory import (
     await_copies,
     copy_async,
@@ -88,6 +87,7 @@ __all__ = [
     "greater",
     "group_barrier",
     "in_32_bits",
+    "in_lanes",
     "inside",
     "integer",
     "is_aligned",
@@ -113,7 +113,6 @@ __all__ = [
     "uniform",
     "unravel",
     "unravel_by",
-    "unravel_short",
     "unrolled",
     "viewed",
     "volume",

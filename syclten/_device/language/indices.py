@@ -139,27 +139,15 @@ def divide(builder: ir.IRBuilder, a: Any, b: Any) -> Any:
     return _each(functools.partial(_quotient, builder), a, b)
 
 
-def _unravel(
-    quotient: Callable[..., ir.Value], builder: ir.IRBuilder, flat: ir.Value, shape: Values
-) -> Values:
-    index = []
-    for extent in reversed(shape[1:]):
-        above = quotient(builder, flat, extent)
-        index.append(builder.sub(flat, builder.mul(above, extent)))
-        flat = above
-    return [flat, *reversed(index)]
-
-
 @primitive
 def unravel(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
     """The index of element `flat` in C order. The first axis takes whatever is left."""
-    return _unravel(_quotient, builder, flat, shape)
-
-
-@primitive
-def unravel_short(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
-    """The same below 2**32. It has no branches, so a loop can prepare its divisions once."""
-    return _unravel(_short_quotient, builder, flat, shape)
+    index = []
+    for extent in reversed(shape[1:]):
+        above = _quotient(builder, flat, extent)
+        index.append(builder.sub(flat, builder.mul(above, extent)))
+        flat = above
+    return [flat, *reversed(index)]
 
 
 @primitive

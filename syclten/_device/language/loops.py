@@ -8,9 +8,16 @@ from typing import Any
 
 from llvmlite import ir
 
-from syclten._device.dialect import cgutils, imputils, models, register_model, types
+from syclten._device.dialect import (
+    VECTORISES_LOOPS,
+    cgutils,
+    imputils,
+    models,
+    register_model,
+    types,
+)
 from syclten._device.language.primitives import Typed, primitive
-from syclten._device.language.vectors import I32, I64
+from syclten._device.language.vectors import I1, I32, I64
 
 BATCH = 4
 
@@ -53,6 +60,14 @@ def batched(builder: ir.IRBuilder, count: ir.Value) -> Typed:
 
 
 @primitive
+def in_lanes(builder: ir.IRBuilder, count: ir.Constant) -> Typed:
+    """`range(count)`, whose turns run as one packet if they can, with masks for their branches."""
+    return _loop(
+        builder, f"lanes {count.constant}" if VECTORISES_LOOPS else "full", I64(0), count, I64(1)
+    )
+
+
+@primitive
 def rolled(builder: ir.IRBuilder, *bounds: ir.Value) -> Typed:
     """`range(*bounds)` with a positive step, never unrolled."""
     start, stop, *step = (I64(0), *bounds) if len(bounds) == 1 else bounds
@@ -90,7 +105,13 @@ def _advance(context: Any, builder: ir.IRBuilder, signature: Any, values: Any, r
 
 
 def _hint(module: ir.Module, hint: str) -> ir.MDValue:
-    wish = module.add_metadata([f"llvm.loop.unroll.{hint}", *[I32(BATCH)] * (hint == "count")])
+    wishes = [[f"llvm.loop.unroll.{hint}", *[I32(BATCH)] * (hint == "count")]]
+    if lanes := hint.partition("lanes ")[2]:
+        wishes = [
+            ["llvm.loop.unroll.disable"],
+            ["llvm.loop.vectorize.enable", I1(1)],
+            ["llvm.loop.vectorize.width", I32(int(lanes))],
+        ]
     node = ir.MDValue(module, [], name=str(len(module.metadata)))
-    node.operands = (node, wish)  # a loop's node must refer to itself
+    node.operands = (node, *map(module.add_metadata, wishes))  # a loop's node must refer to itself
     return node

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Launch, Local, Plan, Scalar
+from syclten._core.launches import Index, Launch, Local, Plan, Radix, Scalar
 from syclten._core.sources import converted, mapped
 from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
 from syclten._ops.contract import tuning
 from syclten._ops.contract.specs import ContractionSpec, Extents, Panel, Semiring
+from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
 
@@ -62,12 +63,16 @@ def plan_product(
         left, right, groups = right, left, groups._replace(m=groups.n, n=groups.m)
         semiring = semiring._replace(swapped=not isinstance(semiring.multiply, str))
 
+    if not contracted and min(m, n) == 1 and semiring.is_ordinary:
+        return plan_copy(hardware, converted(_term(semiring, left, right), product.result), target)
     if reduces:
         kept, line = [*groups.batch, *groups.m, *groups.n], Axis(k, groups.k[-1].source)
         sources = [view.remap([*kept, line]) for view in (left, right)]
         target, term = target.remap([*kept, Axis(1)]), functools.partial(_term, semiring)
         planner.reduce(sources, target, len(kept), product.result, element_of=term)
     else:
+        if k >= tuning.LONG_SUM:
+            groups = groups._replace(m=_as_read(groups.m, left), n=_as_read(groups.n, right))
         _plan_tiles(
             planner, (left, right, target), _with_plain_sides(groups), semiring, product.result
         )
@@ -94,6 +99,12 @@ def _grouped(
         else contracted
     )
     return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
+
+
+def _as_read(group: Group, operand: Source) -> Group:
+    """In the order of the operand, which is read many times, and not in the target's."""
+    steps = operand.remap(group).strides
+    return [group[i] for i in sorted(range(len(group)), key=lambda i: -abs(steps[i]))]
 
 
 def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _Groups) -> bool:
@@ -144,7 +155,7 @@ def _plan_tiles(
         )
         slow, fast = (free, groups.k) if k_step < free_step else (groups.k, free)
         view = view.remap([*groups.batch, *slow, *fast])
-        packed = view.spec().contiguous and holds_packets(fast)
+        packed = view.spec().contiguous
         last, short = len(view.shape) - 1, max(m, n, k) < 2**31
         is_narrow = tuning.runs_on_past_rows(hardware) and 1 < view.shape[last] < blocking.lanes
         adjoin = is_narrow and len(slow) == len(fast) == 1 and view.can_merge(last - 1, last)
@@ -170,7 +181,9 @@ def _plan_tiles(
     batch_shape, m_shape, n_shape, k_shape = (
         Index(axis.extent for axis in group) for group in groups
     )
-    extents = Extents(batch_shape, m_shape, n_shape, k_shape, grid, piece)
+    extents = Extents(
+        batch_shape, Radix.of(m_shape), Radix.of(n_shape), Radix.of(k_shape), grid, piece
+    )
     arrays = (view.arguments() for view in (left, right, totals))
     arguments = (
         *arrays,

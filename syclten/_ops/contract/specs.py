@@ -12,15 +12,15 @@ import numpy as np
 
 from syclten._core.access import SourceSpec, TargetSpec
 from syclten._core.dtypes import DType
-from syclten._core.launches import Index
+from syclten._core.launches import Index, Radix
 from syclten._core.operators import Operator
 
 
 class Extents(NamedTuple):
     batch: Index
-    m: Index
-    n: Index
-    k: Index
+    m: Radix
+    n: Radix
+    k: Radix
     grid: Index
     """Work-groups for the batch, for the pieces of k, and for the tiles of m and of n."""
     piece: int
@@ -80,9 +80,9 @@ class Panel:
     array: SourceSpec
     k_is_fast: bool
     packed: bool
-    """Whether packets along the fast group are contiguous."""
+    """Whether the fast group's last axis is contiguous."""
     short: bool
-    """Whether both groups can be counted through in 32 bits."""
+    """Whether both groups can be counted through in 31 bits."""
     rows_adjoin: bool
     """Whether its rows are shorter than a packet, which may run on into those that follow."""
 

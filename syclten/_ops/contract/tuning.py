@@ -22,6 +22,7 @@ INTEL_BLOCKINGS = [
 ]
 
 LONG_SIDE = 256  # which leaves little of its tiles empty
+LONG_SUM = 128  # terms, whose reads outweigh the one write
 # In the time of this many gathered elements, a CPU takes a nearly empty tile one step along k.
 MOST_GATHERS = 8
 LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups

@@ -128,11 +128,13 @@ class _Chain:
             stack + summed + n,
         )
         free = tuple(x for x in a.labels + b.labels if x not in summed)
+        ends = [(x.labels[: len(summed)], x.labels[len(x.labels) - len(summed) :]) for x in (a, b)]
+        are_matrices = free == labels and all(summed in own for own in ends)  # with no copy
         is_paired = all(
             sides[0].source is not None and sides[1].source is not None
             for sides in zip(product.left[len(labels) :], product.right[len(labels) :], strict=True)
         )
-        method = "auto" if is_paired and (is_matmul or free == labels) else "tiled"
+        method = "auto" if is_paired and (is_matmul or are_matrices) else "tiled"
         return self._then(Contraction(product, len(labels), method, is_matmul), [a, b], labels)
 
     def _dtype(self, is_last: bool) -> DType:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syclten._core.dtypes import DType, working
 from syclten._core.hardware import Hardware
-from syclten._core.launches import Index, Launch, Plan, Pointer
+from syclten._core.launches import Index, Launch, Plan, Pointer, Radix
 from syclten._core.padding import ZERO, Margin, padded
 from syclten._core.planning import PlanBuilder
 from syclten._core.sources import Constant
@@ -16,7 +16,7 @@ from syclten._ops.copy.planning import plan_copy
 from syclten._ops.correlate.bodies import WeightedSum
 from syclten._ops.layer import tuning
 from syclten._ops.layer.specs import DepthwiseSpec, Geometry, Slides, TiledSpec
-from syclten._ops.tuning import group_size, item_lanes
+from syclten._ops.tuning import group_size
 from syclten._ops.window.axes import Slide, Sliding, arrangements, window_axes
 from syclten._ops.window.bodies import TapTable
 from syclten._ops.window.choice import cheapest
@@ -68,10 +68,11 @@ def plan_layer(
     )
 
     if sizes.inputs == sizes.outputs == 1:
-        fewest = max(tuning.FEWEST_DEPTHWISE_CHANNELS, item_lanes(hardware, working(result)))
-        if is_flat and source.strides[1] == 1 and sizes.groups >= fewest:
-            return _across_channels(work)
-        return _as_windows(work)
+        if plan := is_flat and _unstaged(work):
+            return plan
+        is_small = is_flat and tuning.is_small_for_windows(hardware, slides.outputs)
+        if hardware.family == "gpu" or not is_small:
+            return _as_windows(work)
     packed = source.spec().contiguous, target.spec().contiguous
     fit = is_flat and tuning.best_fit(hardware, working(result), sizes, work.geometry, packed)
     if fit and not tuning.suits_product(hardware, sizes, work.geometry, fit):
@@ -86,12 +87,14 @@ def _permuted(x: Source, *axes: int) -> Source:
 def _in_order(planner: PlanBuilder, work: _Work, weights: Source) -> Pointer:
     """A dense copy, as a kernel reads them."""
     copy = planner.scratch(weights.shape, tuple(range(len(weights.shape))), working(work.result))
-    planner.include(plan_copy(work.hardware, weights, copy, in_packets=False))
+    planner.include(
+        plan_copy(work.hardware, weights, copy, in_packets=copy.size > tuning.FEW_WEIGHTS)
+    )
     return copy.arguments().data
 
 
 def _in_tiles(work: _Work, fit: tuning.Fit) -> Plan:
-    planner, (blocking, staged_lanes, tiles, workspace, _) = PlanBuilder(), fit
+    planner, (blocking, tiles, workspace, _) = PlanBuilder(), fit
     blocks, (groups, _, *terms) = ceil_div(tiles.outputs, blocking.channels), own_axes(work.weights)
     margins = [Margin(0, 0)] * len(work.weights.shape)
     margins[1] = Margin(0, -tiles.outputs % blocking.channels)
@@ -100,24 +103,40 @@ def _in_tiles(work: _Work, fit: tuning.Fit) -> Plan:
 
     source = work.source
     target = work.target if blocking.along_x else _permuted(work.target, 0, 1, 3, 4, 5, 2)
-    spec = TiledSpec(blocking, source.spec(), target.spec(), work.result, staged_lanes)
+    spec = TiledSpec(blocking, source.spec(), target.spec(), work.result)
     arguments = source.arguments(), weights, target.arguments(), work.geometry, tiles, workspace
     planner.launches.append(Launch(spec, math.prod(tiles.grid), blocking.items, arguments))
     return planner.plan()
 
 
-def _across_channels(work: _Work) -> Plan:
-    planner, hardware = PlanBuilder(), work.hardware
-    weights = _in_order(planner, work, _permuted(work.weights, 3, 4, 5, 0))
+def _unstaged(work: _Work) -> Plan | None:
+    """For a depthwise layer whose channels lie side by side, or on a GPU whose planes are small."""
+    planner, hardware, geometry = PlanBuilder(), work.hardware, work.geometry
     source, target = (_permuted(x, 0, 3, 4, 5, 1) for x in (work.source, work.target))
-    lanes, items = item_lanes(hardware, working(work.result)), group_size(hardware)
-    positions, (*rows, width, channels) = tuning.DEPTHWISE_POSITIONS, target.shape
-    grid = Index((*rows, ceil_div(width, positions), ceil_div(channels, lanes)))
-    share = items * tuning.DEPTHWISE_TURNS[hardware.family]
-    spec = DepthwiseSpec(source.spec(), target.spec(), work.result, lanes, positions, items)
-    arrays = source.arguments(), weights, target.arguments()
-    arguments = (*arrays, work.geometry, grid, channels, share)
-    planner.launches.append(Launch(spec, ceil_div(math.prod(grid), share), items, arguments))
+    (batch, depth, height, width, channels), items = target.shape, group_size(hardware)
+    lanes, positions, share = tuning.depthwise_block(hardware, working(work.result), source)
+    along_x = geometry.taps[-1], geometry.stride[-1], geometry.dilation[-1]
+    is_last = source.strides[-1] == 1 and channels >= max(lanes, tuning.FEWEST_CHANNELS)
+    arrays = source.spec(), target.spec()
+    spec = DepthwiseSpec(*arrays, work.result, lanes, positions, items, along_x, is_last)
+    blocks, packets = (height, ceil_div(width, positions)), ceil_div(channels, lanes)
+    plane = Radix.of((*blocks, packets) if is_last else (packets, *blocks))
+    is_small = items > 1 and lanes == 1 and tuning.is_small_for_windows(hardware, geometry.outputs)
+    if spec.span > tuning.MOST_SPAN or math.prod(plane.shape) >= 2**31 or not (is_last or is_small):
+        return None
+    weights = _in_order(planner, work, _permuted(work.weights, 3, 4, 5, 0))
+    grid = Index((batch, depth, ceil_div(math.prod(plane.shape), share)))
+    arguments = (
+        source.arguments(),
+        weights,
+        target.arguments(),
+        geometry,
+        grid,
+        plane,
+        channels,
+        share,
+    )
+    planner.launches.append(Launch(spec, math.prod(grid), items, arguments))
     return planner.plan()
 
 

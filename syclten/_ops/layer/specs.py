@@ -44,6 +44,11 @@ class Blocking:
     resident: int = 1
 
     @property
+    def gap(self) -> int:
+        """Between the slots of a block."""
+        return TEAM if self.items > 1 else 1
+
+    @property
     def position_lanes(self) -> int:
         return self.lanes if self.along_x else 1
 
@@ -65,7 +70,6 @@ class TiledSpec:
     source: SourceSpec
     target: TargetSpec
     result: DType
-    staged_lanes: int
 
     @property
     def resident(self) -> int:
@@ -81,9 +85,9 @@ class Tiles(NamedTuple):
     width: int
     blocks: int
     slots: Radix
-    """The packets of positions, by rows. A GPU's rows are as long as the staged ones."""
+    """The packets of positions, by rows. Unless they run along x, rows are as long as a tile's."""
     cells: Radix
-    """The staged packets of one plane, by the stride's phases along y and x, rows and columns."""
+    """One staged plane, by the stride's phases along y and x, rows and columns."""
     plane: int
     """The distance between planes, of which each channel has one for each tap along z."""
     chunk: int
@@ -97,6 +101,8 @@ class Workspace(NamedTuple):
     tile: Local
     distances: Local
     """An int32 for each term of a chunk: where in the tile it lies."""
+    slots: Local
+    """On a CPU, two int32 for each: its row and its column."""
     totals: Local
     """A CPU's register blocks, between chunks."""
 
@@ -114,3 +120,13 @@ class DepthwiseSpec:
     lanes: int
     positions: int
     items: int
+    along_x: tuple[int, int, int]
+    """The taps, the stride and the dilation."""
+    channels_last: bool
+    """Whether neighbouring work-items take neighbouring channels, or else positions."""
+
+    @property
+    def span(self) -> int:
+        """The cells of a row that a register block reads."""
+        taps, stride, dilation = self.along_x
+        return (self.positions - 1) * stride + (taps - 1) * dilation + 1

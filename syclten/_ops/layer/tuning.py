@@ -8,9 +8,9 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
-from syclten._core.views import Shape, ceil_div
+from syclten._core.views import Shape, Source, ceil_div
 from syclten._ops.layer.specs import TEAM, Blocking, Geometry, Tiles, Workspace
-from syclten._ops.tuning import cpu_lanes, group_size, power_above, resident_groups
+from syclten._ops.tuning import SPIRV_LANES, cpu_lanes, group_size, power_above, resident_groups
 from syclten._ops.window.tuning import local_budget
 
 # For float32, on an H100.
@@ -19,16 +19,19 @@ GPU_BLOCKINGS = [
     Blocking(2, 2, 4, along_x=False, items=256, resident=4),
     Blocking(8, 1, 2, along_x=False, items=256, resident=4),
 ]
-TILE_BYTES = {"cpu": 96 << 10, "gpu": 32 << 10}
+MANY_OUTPUTS = 64  # channels; with fewer, groups of half the size overlap their stages better
+TILE_BYTES = {"cpu": 128 << 10, "gpu": 32 << 10}
 CPU_POSITIONS, CPU_WIDTH, CPU_CHANNELS = 512, 256, 64  # of a tile, at most
 MOST_TERMS = 1024  # of a chunk, unless one channel has more
 
-STAGED_CELL = {"cpu": 8.0, "gpu": 12.0}  # in the time of a multiply-add
+STAGED_CELL = {"cpu": 3.0, "gpu": 12.0}  # in the time of a multiply-add
 SCATTERED_RESULT = {"cpu": 3.0, "gpu": 0.0}
+ROW_END = 400  # of a GPU's tile, where stores fill only part of a cache line
 MOST_WASTE = 4  # a tile's work over that of full register blocks, beyond which a product is faster
 
-DEPTHWISE_POSITIONS, DEPTHWISE_TURNS = 8, {"cpu": 512, "gpu": 1}
-FEWEST_DEPTHWISE_CHANNELS = 8  # for packets to run along them
+FEW_WEIGHTS = 2**14  # which one kernel lays out, whatever their strides
+SMALL_PLANE = {"cpu": 1600, "gpu": 400}  # a window's tile would be nearly all edges
+FEWEST_CHANNELS, MOST_SPAN = 8, 40  # for a depthwise layer's packets to run along the channels
 
 
 class Sizes(NamedTuple):
@@ -41,40 +44,53 @@ class Sizes(NamedTuple):
 
 class Fit(NamedTuple):
     blocking: Blocking
-    staged_lanes: int
     tiles: Tiles
     workspace: Workspace
     cost: float
+
+
+def is_small_for_windows(hardware: Hardware, outputs: Shape) -> bool:
+    return math.prod(outputs) <= SMALL_PLANE[hardware.family]
+
+
+def depthwise_block(hardware: Hardware, dtype: DType, source: Source) -> tuple[int, int, int]:
+    """Its lanes and positions, and how many such blocks a group takes."""
+    if hardware.family == "cpu":
+        lanes = cpu_lanes(hardware, dtype)
+        if lanes * dtype.itemsize == 32 and 2 * lanes <= min(source.shape[-1], SPIRV_LANES):
+            lanes *= 2  # a whole cache line
+        return lanes, hardware.vector_registers // 8, 2048
+    widest = 16 // dtype.itemsize // (1 + hardware.is_intel_gpu) or 1
+    lanes = math.gcd(widest, source.shape[-1], *source.strides[:-1])  # so that all are aligned
+    return (
+        lanes if source.strides[-1] == 1 else 1,
+        8 // (1 + hardware.is_intel_gpu),
+        group_size(hardware),
+    )
 
 
 def best_fit(
     hardware: Hardware, dtype: DType, sizes: Sizes, geometry: Geometry, packed: tuple[bool, bool]
 ) -> Fit | None:
     """`packed` says whether the source and the target lie densely along x."""
-    whole_packets = hardware.family == "cpu" and packed[0] and geometry.stride[-1] == 1
-    staged_lanes = cpu_lanes(hardware, dtype) if whole_packets else 1
     fits = [
-        _fit(hardware, dtype, sizes, geometry, blocking, staged_lanes, shape, packed[1])
-        for blocking in _blockings(hardware, dtype)
+        _fit(hardware, dtype, sizes, geometry, blocking, shape, packed)
+        for blocking in _blockings(hardware, dtype, sizes)
         for shape in _shapes(hardware, sizes, geometry, blocking)
     ]
     return min(filter(None, fits), key=lambda fit: fit.cost, default=None)
 
 
-def _blockings(hardware: Hardware, dtype: DType) -> list[Blocking]:
+def _blockings(hardware: Hardware, dtype: DType, sizes: Sizes) -> list[Blocking]:
     if hardware.family == "gpu":
-        items, listed = group_size(hardware), GPU_BLOCKINGS
         narrowing = max(1, dtype.itemsize // 4) * (1 + hardware.is_intel_gpu)
-        return [
-            replace(
-                one,
-                lanes=max(1, one.lanes // narrowing),
-                items=items,
-                resident=resident_groups(hardware, items, one.resident),
-            )
-            for one in listed
-            if items >= TEAM
-        ]
+        parts = 1 if sizes.outputs >= MANY_OUTPUTS else 2
+        found = []
+        for one in GPU_BLOCKINGS:
+            items, lanes = group_size(hardware, one.items // parts), max(1, one.lanes // narrowing)
+            resident = resident_groups(hardware, items, one.resident * parts)
+            found.append(replace(one, lanes=lanes, items=items, resident=resident))
+        return [one for one in found if one.items >= TEAM]
     lanes, registers = cpu_lanes(hardware, dtype), hardware.vector_registers
     quarter = registers // (8 if dtype.kind == "c" else 4)
     return [
@@ -123,30 +139,38 @@ def _fit(
     sizes: Sizes,
     geometry: Geometry,
     blocking: Blocking,
-    staged_lanes: int,
     shape: Shape,
-    target_is_packed: bool,
+    packed: tuple[bool, bool],
 ) -> Fit | None:
     (height, width, blocks), (depth, *plane_outputs) = shape, geometry.outputs
     family, taps = hardware.family, math.prod(geometry.taps)
     reaches = zip(geometry.taps[1:], geometry.dilation[1:], geometry.stride[1:], strict=True)
     phases = [min(stride, (n - 1) * dilation + 1) for n, dilation, stride in reaches]
-    packets = ceil_div(width + _halo(geometry, -1), staged_lanes)
-    cells, pitch = (*phases, height + _halo(geometry, -2), packets), packets * staged_lanes
-    plane = math.prod(cells) * staged_lanes
+    pitch = width + _halo(geometry, -1)
+    pitch += -pitch % blocking.position_lanes
+    cells = *phases, height + _halo(geometry, -2), pitch
+    plane = math.prod(cells)
     if family == "cpu":
-        span, plane = ceil_div(width, blocking.position_lanes), plane + 16 * (plane % 64 == 0)
+        span = ceil_div(width, blocking.lanes) if blocking.along_x else pitch
+        plane += 16 * (plane % 64 == 0)
         slots = ceil_div(height * span, blocking.positions) * blocking.positions
-        spare = blocking.positions * pitch + blocking.lanes
+        spare = 2 * pitch + blocking.positions + blocking.lanes
     else:
         span, slots = pitch, blocking.items // blocks * blocking.positions
         spare = slots + pitch
 
     channel_bytes = geometry.taps[0] * plane * dtype.itemsize
-    chunk = _even(sizes.inputs, min(TILE_BYTES[family] // channel_bytes, MOST_TERMS // taps))
-    sums = slots * blocks * blocking.filters
-    kept = sums * blocking.lanes if family == "cpu" and chunk < sizes.inputs else 1
-    nbytes = chunk * channel_bytes + spare * dtype.itemsize, 4 * chunk * taps, kept * dtype.itemsize
+    most = min(TILE_BYTES[family] // channel_bytes, MOST_TERMS // taps)
+    chunk, sums = _even(sizes.inputs, most), slots * blocks * blocking.filters
+    total_bytes = (
+        sums * blocking.lanes * dtype.itemsize * (family == "cpu" and chunk < sizes.inputs)
+    )
+    nbytes = (
+        chunk * channel_bytes + spare * dtype.itemsize,
+        4 * chunk * taps,
+        8 * (slots if family == "cpu" else 1),
+        max(16, total_bytes),
+    )
     if sum(nbytes) > local_budget(hardware):
         return None
 
@@ -155,14 +179,14 @@ def _fit(
     products = blocking.positions * blocking.filters * (blocking.lanes if family == "gpu" else 1)
     loads = blocking.positions + blocking.filters + 2
     work = slots * blocks * sizes.inputs * taps * (products + loads) / blocking.positions
-    work += sizes.inputs * geometry.taps[0] * math.prod(cells) * STAGED_CELL[family]
-    work += (
-        sums * blocking.lanes * SCATTERED_RESULT[family] * (blocking.along_x != target_is_packed)
-    )
+    work += sizes.inputs * geometry.taps[0] * plane * STAGED_CELL[family]
+    work += sums * blocking.lanes * SCATTERED_RESULT[family] * (blocking.along_x != packed[1])
+    if family == "gpu" and width < plane_outputs[1]:
+        work += sums * blocking.lanes * ROW_END / width
     waves = ceil_div(math.prod(grid), hardware.compute_units)
     radices = Radix.of((height, span)), Radix.of(cells)
     tiles = Tiles(grid, height, width, blocks, *radices, plane, chunk, *sizes[2:])
-    return Fit(blocking, staged_lanes, tiles, Workspace(*map(Local, nbytes)), waves * work)
+    return Fit(blocking, tiles, Workspace(*map(Local, nbytes)), waves * work)
 
 
 def suits_product(hardware: Hardware, sizes: Sizes, geometry: Geometry, fit: Fit) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from syclten._core.launches import Index, Launch, Local, Plan, Scalar
 from syclten._core.padding import ZERO, Margin, padded
 from syclten._core.planning import PlanBuilder
 from syclten._core.sources import Constant, Mapped, Members, converted
-from syclten._core.views import Axis, Source, broadcast, ceil_div, joint_shape, memory_order
+from syclten._core.views import Axis, Source, View, broadcast, ceil_div, joint_shape, memory_order
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.stencil import tuning
 from syclten._ops.stencil.specs import Computation, Grid, Reach, Recipe, TiledSpec, UntiledSpec
@@ -64,6 +64,16 @@ def plan_stencil(
     return planner.plan()
 
 
+def _are_plain(sources: Sequence[Source], dtypes: Sequence[DType]) -> bool:
+    """Whether windows can lie on the arrays themselves, as they do on tiles."""
+    return all(
+        isinstance(x, View)
+        and x.spec().contiguous
+        and (x.dtype, x.strides) == (dtype, sources[0].strides)
+        for x, dtype in zip(sources, dtypes, strict=True)
+    )
+
+
 class _Planner(PlanBuilder):
     def __init__(self, hardware: Hardware, work: Stencilling, elements: Sequence[Source]) -> None:
         super().__init__()
@@ -77,13 +87,17 @@ class _Planner(PlanBuilder):
     def tiled(self, form: Arrangement) -> Launch | None:
         window, dtypes = form.window, self.work.recipe.windows
         halo = Index((n - 1) * step for n, step in zip(window.taps, window.dilation, strict=True))
-        fitted = tuning.tiles(self.hardware, window.outputs, halo, sum(x.itemsize for x in dtypes))
-        if any(halo[:-3]) or not fitted:
+        are_plain = _are_plain(cast(Mapped, form.source).inputs, dtypes)
+        cell_bytes = sum(dtype.itemsize for dtype in dtypes)
+        fit = tuning.fit(self.hardware, window.outputs, halo, cell_bytes, are_plain)
+        if any(halo[:-3]) or not fit:
             return None
-        tiles, (z, y, x) = fitted
-        tile = Index((*[1] * (len(halo) - 3), z, y, x))
-        counts = Index(map(ceil_div, window.outputs, tile))
-        cells = (z + halo[-3]) * (y + halo[-2]) * tiles.pitch
+        tiles, (box, tile) = (
+            fit.tiles,
+            (Index((1,) * (len(halo) - 3) + x) for x in (fit.box, fit.tile)),
+        )
+        counts = Index(map(ceil_div, window.outputs, box))
+        cells = (tile[-3] + halo[-3]) * (tile[-2] + halo[-2]) * tiles.pitch
         spec = TiledSpec(
             self._computation(form.target),
             form.source.spec(),
@@ -97,7 +111,7 @@ class _Planner(PlanBuilder):
             self.elements.arguments(),
             form.target.arguments(),
             self.reach,
-            Grid(window.outputs, tile, counts, Index(-n for n in window.origin), halo),
+            Grid(window.outputs, box, counts, tile, Index(-n for n in window.origin), halo),
             tuple(Local(cells * dtype.itemsize) for dtype in dtypes),
         )
         return Launch(spec, math.prod(counts), math.prod(tiles.items), arguments)

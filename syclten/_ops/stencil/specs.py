@@ -65,8 +65,11 @@ class Computation:
 @dataclass(frozen=True)
 class Tiles:
     items: Triple
-    width: int
     pitch: int
+    rows: int
+    """That a work-item computes at once, so that they share their loads."""
+    edges_only: bool
+    """Whether windows that lie inside are read from the arrays themselves."""
     resident: int
     prefetch: bool
 
@@ -105,8 +108,11 @@ class Reach(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """Each group takes a box of outputs. What it must stage of that, it takes a tile at a time."""
+
     outputs: Index
+    box: Index
+    boxes: Index
     tile: Index
-    tiles: Index
     before: Index
     halo: Index

@@ -97,7 +97,7 @@ def _block_writer(spec: ContractionSpec) -> Kernel:
     lanes = blocking.lanes
     at_once = blocking.rows_at_once
     row_gap, packet_gap = blocking.items[0], blocking.items[1] * lanes
-    write = writer(spec.target, spec.result, lanes if packed else 1)
+    write, write_one = (writer(spec.target, spec.result, n) for n in (lanes, 1))
     each = rolled if blocking.group_size == 1 else unrolled
 
     @device_func
@@ -112,17 +112,17 @@ def _block_writer(spec: ContractionSpec) -> Kernel:
     ) -> None:
         for r in each(rows):
             m = top + (r - r % at_once) * row_gap + r % at_once
-            if m < volume(extents.m):
-                row = joined(outer, unravel(m, extents.m))
+            if m < volume(extents.m.shape):
+                row = joined(outer, unravel(m, extents.m.shape))
                 for p in each(packets):
                     n, value = start + p * packet_gap, sums[first + r * packets + p]
-                    if packed:
-                        write(
-                            target, joined(row, unravel(n, extents.n)), value, volume(extents.n) - n
-                        )
+                    column = unravel(n, extents.n.shape)
+                    if packed or column[-1] + lanes <= extents.n.shape[-1]:
+                        write(target, joined(row, column), value, volume(extents.n.shape) - n)
                     else:
-                        for lane in rolled(min(lanes, volume(extents.n) - n)):
-                            write(target, joined(row, unravel(n + lane, extents.n)), value[lane], 1)
+                        for lane in rolled(min(lanes, volume(extents.n.shape) - n)):
+                            column = unravel(n + lane, extents.n.shape)
+                            write_one(target, joined(row, column), value[lane], 1)
 
     return write_block
 
@@ -164,12 +164,12 @@ def contraction(spec: ContractionSpec) -> Kernel:
         batch, top, start = unravel(cell[0], extents.batch), cell[2] * tile_m, cell[3] * tile_n
         if double_buffered:
             # A ragged tile is slow to stage, so the last one moves back over its neighbour.
-            top = max(0, min(top, volume(extents.m) - tile_m))
-            start = max(0, min(start, volume(extents.n) - tile_n))
-        m = (extents.m, top, volume(extents.m) - top)
-        n = (extents.n, start, volume(extents.n) - start)
+            top = max(0, min(top, volume(extents.m.shape) - tile_m))
+            start = max(0, min(start, volume(extents.n.shape) - tile_n))
+        m = (extents.m, top, volume(extents.m.shape) - top)
+        n = (extents.n, start, volume(extents.n.shape) - start)
         begin = cell[1] * extents.piece
-        end = min(begin + extents.piece, volume(extents.k))
+        end = min(begin + extents.piece, volume(extents.k.shape))
         my_y = divide(worker, warp_width) % items_m * at_once
         my_x = (divide(worker, warp_width * items_m) * warp_width + worker % warp_width) * lanes
         down = 1 if blocks_m == 1 else min(blocks_m, divide(m[2] + grain_m - 1, grain_m))

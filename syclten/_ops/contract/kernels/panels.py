@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from syclten._core.access import ArrayArguments
 from syclten._core.dtypes import DType
+from syclten._core.launches import Radix
 from syclten._device.access import fetcher, prefetcher
 from syclten._device.language import (
     Index,
@@ -15,14 +16,15 @@ from syclten._device.language import (
     device_func,
     divide,
     joined,
+    moved,
     rolled,
     unravel,
-    unravel_short,
+    unravel_by,
     unrolled,
 )
 from syclten._ops.contract.specs import Blocking, Panel
 
-Range = tuple[Index, int, int]
+Range = tuple[Radix, int, int]
 """The shape of a group of axes, the first flat index to take, and how many remain from there."""
 
 CACHE_LINE = 64
@@ -58,7 +60,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
     has_packets = items == 1 and panel.packed and fast_pitch == 1
     runs_on = has_packets and panel.rows_adjoin
     unrolls = items > 1 and slow_size % down == 0 and fast_size % across == 0
-    unflattened = unravel_short if panel.short else unravel
+    unflattened = unravel_by if panel.short else device_func(lambda n, radix: unravel(n, radix[0]))
     fetch, fetch_packet = (fetcher(panel.array, PacketType(dtype, n)) for n in (1, lanes))
 
     @device_func
@@ -84,7 +86,6 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
             return
 
         width = min(fast_left, fast_size)
-        whole = width - width % lanes if has_packets else 0
         for s in rolled(my_slow, min(slow_left, slow_size), down):
             row, row_at = (
                 joined(batch, unflattened(slow_first + s, slow_shape)),
@@ -93,14 +94,24 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
             if runs_on and s + lanes < slow_left:  # enough rows follow, however short
                 fetch_packet(array, joined(row, unflattened(fast_first, fast_shape)), local, row_at)
                 continue
-            if has_packets:
-                for f in rolled(0, whole, lanes):
+            if items > 1:
+                for turn in batched(divide(width - my_fast + across - 1, across)):
+                    f = my_fast + turn * across
                     index = joined(row, unflattened(fast_first + f, fast_shape))
-                    fetch_packet(array, index, local, row_at + f)
-            for turn in batched(divide(width - whole - my_fast + across - 1, across)):
-                f = whole + my_fast + turn * across
-                index = joined(row, unflattened(fast_first + f, fast_shape))
-                fetch(array, index, local, row_at + f * fast_pitch)
+                    fetch(array, index, local, row_at + f * fast_pitch)
+                continue
+            f = 0
+            while f < width:  # by runs along the last axis, which take no divisions
+                start = joined(row, unflattened(fast_first + f, fast_shape))
+                run, to = min(width - f, fast_shape.shape[-1] - start[-1]), row_at + f * fast_pitch
+                if has_packets and run >= lanes:
+                    for i in rolled(0, run, lanes):
+                        back = min(i, run - lanes)
+                        fetch_packet(array, moved(start, back), local, to + back)
+                else:
+                    for i in batched(run):
+                        fetch(array, moved(start, i), local, to + i * fast_pitch)
+                f += run
 
     return stage_panel
 
@@ -120,8 +131,8 @@ def panel_prefetcher(blocking: Blocking, panel: Panel, side: int) -> Kernel:
         fast_shape, fast_first, fast_left = k if k_is_fast else free
         stop = min(slow_left, divide((block + 1) * slow_size, blocks))
         for s in rolled(divide(block * slow_size, blocks), stop):
-            row = joined(batch, unravel(slow_first + s, slow_shape))
+            row = joined(batch, unravel(slow_first + s, slow_shape.shape))
             for f in rolled(0, min(fast_left, fast_size), line):
-                ask_for(array, joined(row, unravel(fast_first + f, fast_shape)))
+                ask_for(array, joined(row, unravel(fast_first + f, fast_shape.shape)))
 
     return prefetch_panel

@@ -18,8 +18,10 @@ from syclten._device.language import (
     Packet,
     PacketType,
     device_func,
+    in_lanes,
     kernel,
     members,
+    registers,
     splat,
     unrolled,
     with_lane,
@@ -112,13 +114,16 @@ def computer(computation: Computation, memory: Argument) -> Kernel:
     with contextlib.suppress(Exception):
         returned(recipe, at_once, computation.window_rank, memory)
         return at_once
-    one, packet = as_records(1), PacketType(computation.results, lanes)
+    one, single = as_records(1), PacketType(computation.results)
+    packet = PacketType(computation.results, lanes)
 
     @device_func
     def lane_by_lane(memories: Any, centre: int, steps: Index, reach: Reach, elements: Any) -> Any:
-        results = splat(packet, 0)
+        each, results = registers(single, lanes), splat(packet, 0)
+        for lane in in_lanes(lanes):
+            each[lane] = one(memories, centre + lane, steps, reach, elements)
         for lane in unrolled(lanes):
-            results = with_lane(results, lane, one(memories, centre + lane, steps, reach, elements))
+            results = with_lane(results, lane, each[lane])
         return results
 
     return lane_by_lane

@@ -18,10 +18,12 @@ from syclten._device.language import (
     in_32_bits,
     kernel,
     moved,
+    registers,
     replace,
     rolled,
     uniform,
     unravel,
+    unrolled,
     volume,
 )
 from syclten._ops.stencil.kernels.application import computer
@@ -56,18 +58,81 @@ def _tile_stager(spec: TiledSpec, last: int) -> Kernel:
     return stage_all
 
 
-def tiled(spec: TiledSpec) -> Kernel:
-    computation, pitch, channels = spec.computation, spec.tiles.pitch, spec.channels
-    lanes, window_rank = computation.lanes, computation.window_rank
-    _, items_y, items_x = spec.tiles.items
-    compute, (read, write) = computer(computation, Local(0)), _ends(computation)
-    stage = _tile_stager(spec, len(spec.sources.inputs) - 1)
-    ask_for, prefetches = prefetcher(spec.sources), spec.tiles.prefetch
+def _sweeper(spec: TiledSpec, is_staged: bool) -> Kernel:
+    """Computes a box whose first window lies at `first`, with these distances along z and y."""
+    computation, channels, (_, items_y, items_x) = spec.computation, spec.channels, spec.tiles.items
+    compute = computer(computation, Local(0) if is_staged else Pointer(0, 0))
+    rows, lanes, rank = (
+        spec.tiles.rows,
+        computation.lanes,
+        computation.window_rank,
+    )
+    write, packet = _ends(computation)[1], PacketType(computation.results, lanes)
+    ask_for, prefetches = prefetcher(spec.sources), spec.tiles.prefetch and is_staged
     along_z, along_y, along_x = (-1 if n is None else n for n in spec.dimensions)
 
     @device_func
     def with_step(steps: Index, dimension: int, step: int) -> Index:
         return replace(steps, dimension, step) if dimension >= 0 else steps
+
+    @device_func
+    def sweep(
+        common: Any, memories: Any, first: int, plane: int, pitch: int, corner: Index, size: Index
+    ) -> None:
+        sources, target, reach, elements, worker = common
+        steps = with_step(with_step(uniform(rank, 0), along_z, plane), along_y, pitch)
+        steps, results = with_step(steps, along_x, channels), registers(packet, rows)
+        for z in rolled(size[-3]):
+            for top in rolled(divide(worker, items_x) * rows, size[-2], items_y * rows):
+                y = min(top, size[-2] - rows) if rows > 1 else top
+                for left in rolled(worker % items_x * lanes, size[-1], items_x * lanes):
+                    x = min(left, size[-1] - lanes) if lanes > 1 else left
+                    if prefetches:  # for the next tile
+                        ask_for(sources, moved(corner, z, y + 1, x + size[-1]))
+                    for r in unrolled(rows):
+                        centre = first + z * plane + (y + r) * pitch + x
+                        results[r] = compute(memories, centre, steps, reach, elements)
+                    for r in unrolled(rows):
+                        write(target, moved(corner, z, y + r, x), results[r], lanes)
+
+    return sweep
+
+
+def _pointers(last: int) -> Kernel:
+    """Those of the arrays up to the `last`."""
+    if not last:
+        return device_func(lambda arrays: (arrays[0].data,))
+    earlier = _pointers(last - 1)
+    return device_func(lambda arrays: earlier(arrays) + (arrays[last].data,))  # noqa: RUF005
+
+
+def _tile_computer(spec: TiledSpec) -> Kernel:
+    """A tile that is less than a register block moves back over its neighbours."""
+    pitch, rows, lanes = spec.tiles.pitch, spec.tiles.rows, spec.computation.lanes
+    stage, sweep = _tile_stager(spec, len(spec.sources.inputs) - 1), _sweeper(spec, True)
+
+    @device_func
+    def compute_tile(
+        item: Item, common: Any, borders: Any, grid: Grid, tiles: Any, corner: Index, stop: Index
+    ) -> None:
+        block = moved(corner * 0 + 1, rows - 1, lanes - 1)
+        size = in_32_bits(clip(stop - corner, block, grid.tile))
+        corner, extent = clip(corner, 0, grid.outputs - block), in_32_bits(size + grid.halo)
+        plane = in_32_bits(extent[-2] * pitch)
+        stage(common[0], borders, (corner - grid.before, extent), tiles, plane, common[-1])
+        await_copies()
+        group_barrier(item.get_group())
+        first = grid.before[-3] * plane + grid.before[-2] * pitch + grid.before[-1]
+        sweep(common, tiles, in_32_bits(first), plane, pitch, corner, size)
+
+    return compute_tile
+
+
+def tiled(spec: TiledSpec) -> Kernel:
+    lanes, rank, read = spec.computation.lanes, spec.computation.rank, _ends(spec.computation)[0]
+    compute_tile, edges_only = _tile_computer(spec), spec.tiles.edges_only
+    memories_of = _pointers(len(spec.sources.inputs) - 1)
+    sweep_arrays: Kernel = edges_only and _sweeper(spec, False)
 
     @kernel
     def stencil_in_tiles(
@@ -78,32 +143,34 @@ def tiled(spec: TiledSpec) -> Kernel:
         target: Any,
         reach: Reach,
         grid: Grid,
-        memories: Any,
+        tiles: Any,
     ) -> None:
-        group, worker = item.get_group(), item.get_local_id(0)
-        corner = unravel(group.get_group_id(0), grid.tiles) * grid.tile
-        corner = replace(corner, -1, min(corner[-1], grid.outputs[-1] - lanes))
-        size = in_32_bits(clip(grid.outputs - corner, 0, grid.tile))
-        extent = in_32_bits(size + grid.halo)
-        plane = in_32_bits(extent[-2] * pitch)
-        stage(sources, borders, (corner - grid.before, extent), memories, plane, worker)
-        elements = read(arrays, uniform(1, 0))
-        await_copies()
-        group_barrier(group)
+        common = sources, target, reach, read(arrays, uniform(1, 0)), item.get_local_id(0)
+        start = unravel(item.get_group().get_group_id(0), grid.boxes) * grid.box
+        stop = clip(start + grid.box, 0, grid.outputs)
+        if not edges_only:
+            compute_tile(item, common, borders, grid, tiles, start, stop)
+            return
+        low = clip(grid.before, start, stop)
+        high = clip(grid.outputs + grid.before - grid.halo, low, stop)
+        if volume(high - low) and high[-1] - low[-1] >= lanes:
+            strides, memories = sources[0].strides, memories_of(sources)
+            first = dot(low, replace(strides, -1, 1))
+            sweep_arrays(common, memories, first, strides[-3], strides[-2], low, high - low)
+        else:
+            low = high = start
 
-        steps = with_step(uniform(window_rank, 0), along_z, plane)
-        steps = with_step(with_step(steps, along_y, pitch), along_x, channels)
-        first = in_32_bits(grid.before[-3] * plane + grid.before[-2] * pitch + grid.before[-1])
-        ahead = unravel(group.get_group_id(0) + 1, grid.tiles) * grid.tile - grid.before + grid.halo
-        for z in rolled(size[-3]):
-            for y in rolled(divide(worker, items_x), size[-2], items_y):
-                for start in rolled(worker % items_x * lanes, size[-1], items_x * lanes):
-                    x = min(start, size[-1] - lanes) if lanes > 1 else start
-                    if prefetches:
-                        ask_for(sources, moved(ahead, z, y, x))
-                    centre = first + z * plane + y * pitch + x
-                    results = compute(memories, centre, steps, reach, elements)
-                    write(target, moved(corner, z, y, x), results, lanes)
+        # Peel a layer off each of the box's six sides.
+        for side in rolled(6):
+            axis, begin, end = rank - 3 + (side >> 1), start, stop
+            if side & 1:
+                begin, stop = replace(start, axis, high[axis]), replace(stop, axis, high[axis])
+            else:
+                end, start = replace(stop, axis, low[axis]), replace(start, axis, low[axis])
+            counts = divide(end - begin + grid.tile - 1, grid.tile)
+            for n in rolled(volume(counts)):
+                corner = begin + unravel(n, counts) * grid.tile
+                compute_tile(item, common, borders, grid, tiles, corner, end)
 
     return stencil_in_tiles
 
