@@ -14,10 +14,11 @@ SCIPY_TESTS ?= $(addprefix scipy.ndimage.tests.test_,filters morphology \
         $(addprefix LinearFilter,Float32 Float64 Complex64 Complex128) LFilterZI FiltFilt \
         SOSFiltFilt Decimate Resample Hilbert) \
     $(addprefix scipy.signal.tests.test_,upfirdn savitzky_golay) numpy._core.tests.test_einsum
+SKIMAGE_TESTS ?= filters feature morphology measure segmentation transform restoration
 DASK_TESTS := -k "(dask or chunk) and not notebook" -m "not wide"
 WITH_EXPRESSIONS := DASK_ARRAY__QUERY_PLANNING=True
 
-.PHONY: demo test test-all test-scipy test-light test-oldest test-arm test-intel test-nvidia lint docs benchmark sanitize
+.PHONY: demo test test-all test-scipy test-downstream test-light test-oldest test-arm test-intel test-nvidia lint docs benchmark sanitize
 
 demo: .venv/.core
 	.venv/bin/python -m syclten setup
@@ -35,6 +36,22 @@ test-all: test
 test-scipy: .venv/.test
 	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.scipy_suite \
 	    --pyargs $(SCIPY_TESTS)
+
+# SciPy's and scikit-image's own tests, with every call served that `accelerate` can.
+test-downstream: .venv/.test build/scikit-image/.made
+	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.downstream \
+	    --pyargs scipy.ndimage scipy.signal
+	cd build/scikit-image && PYTHONPATH=$(CURDIR) $(CURDIR)/.venv/bin/python $(PYTEST) \
+	    -p tests.downstream $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
+
+# Its tests come only with its source, which pip would build.
+build/scikit-image/.made: | .venv/.test
+	rm -rf $(@D) && mkdir -p $(@D)
+	.venv/bin/python $(PIP) unearth
+	.venv/bin/unearth --no-binary --download $(@D) \
+	    scikit-image==$$(.venv/bin/python -c "import skimage; print(skimage.__version__)")
+	cd $(@D) && tar xf *.tar.gz --strip-components 1 --wildcards '*/tests/skimage' '*/pyproject.toml' && mv tests suite
+	@touch $@
 
 # Needs micromamba.
 test-light: .venv-light/.made

@@ -9,6 +9,7 @@ from syclten._runtimes.sycl.discovery import announce_cpu_driver as _announce_cp
 
 if _typing.TYPE_CHECKING:
     from syclten import ndimage, signal
+    from syclten._accelerate.session import accelerate
     from syclten._exports import *  # noqa: F403
 else:
 
@@ -19,7 +20,8 @@ else:
         with _importing:
             if name in ("ndimage", "signal"):
                 return _importlib.import_module(f"syclten.{name}")
-            value = globals()[name] = getattr(_importlib.import_module("syclten._exports"), name)
+            home = "syclten._accelerate.session" if name == "accelerate" else "syclten._exports"
+            value = globals()[name] = getattr(_importlib.import_module(home), name)
         return value
 
 
@@ -30,6 +32,7 @@ def __dir__() -> list[str]:
 # ruff: noqa: F405
 __all__ = [
     "LazyTensor",
+    "accelerate",
     "all",
     "any",
     "argmax",
@@ -72,6 +75,19 @@ def dask_setup(worker: object) -> None:
     from syclten._dask import dpnp_chunks
 
     dpnp_chunks.register()
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What ``%load_ext syclten`` runs: `accelerate`, until ``%unload_ext syclten``."""
+    from syclten._accelerate import notebooks
+
+    notebooks.load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    from syclten._accelerate import notebooks
+
+    notebooks.unload(shell)
 
 
 _announce_cpu_driver()

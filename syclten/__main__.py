@@ -5,10 +5,10 @@ import os
 import signal
 import sys
 
-from syclten._commands import cache, demo, info, setup, warm
+from syclten._commands import cache, demo, info, run, setup, warm
 from syclten._core.errors import CompileError, DeviceError
 
-COMMANDS = {"info": info, "demo": demo, "warm": warm, "cache": cache, "setup": setup}
+COMMANDS = {"info": info, "demo": demo, "run": run, "warm": warm, "cache": cache, "setup": setup}
 CLOSED_PIPE = 141  # as a shell reports SIGPIPE, which Windows lacks
 
 

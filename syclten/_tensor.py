@@ -80,12 +80,17 @@ _NUMPY_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "clip": _clip,
     "roll": lambda a, shift, axis=None: a.roll(shift, axis),
     "ravel": lambda a, order="C": a.ravel(order),
+    **dict.fromkeys(("array_equal", "array_equiv"), lambda *given, **named: _refuse()),  # or False
     "pad": lambda array, *rest, **named: array.pad(*rest, **named),
 }
 
 
 class _NoValues(TypeError):
     pass
+
+
+def _refuse(*arguments: Any, **options: Any) -> NoReturn:
+    raise _NoValues("a LazyTensor has no values yet; call its eval() first, or map() to stay lazy")
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[..., "LazyTensor"]:
@@ -271,6 +276,12 @@ class LazyTensor(Deferred, metaclass=_Advising):
 
     conj = conjugate
 
+    def __divmod__(self, other: Any) -> Any:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> Any:
+        return other // self, other % self
+
     def astype(self, dtype: Any) -> "LazyTensor":
         """As `numpy.ndarray.astype`."""
         return LazyTensor(elementwise.astype(self._node, dtype))
@@ -326,7 +337,7 @@ class LazyTensor(Deferred, metaclass=_Advising):
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         own = _NUMPY_FUNCTIONS.get(function.__name__) if function.__module__ == "numpy" else None
         with contextlib.suppress(_NoValues):
-            return (own or getattr(function, "__wrapped__", self._refuse))(*args, **kwargs)
+            return (own or getattr(function, "__wrapped__", _refuse))(*args, **kwargs)
         raise TypeError(
             f"{function.__module__}.{function.__name__} has no lazy form for these arguments, and "
             "a LazyTensor has no values yet; call its eval() first, or use map() or custom()"
@@ -388,10 +399,5 @@ class LazyTensor(Deferred, metaclass=_Advising):
         return call.run(Custom(fn, Result.in_c_order(shape, dtype)))
 
     # There are no values yet.
-
-    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise _NoValues(
-            "a LazyTensor has no values yet; call its eval() first, or map() to stay lazy"
-        )
 
     __array__ = __bool__ = __int__ = __float__ = __complex__ = __contains__ = _refuse

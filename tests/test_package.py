@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import syclten
+from benchmarks.pipelines import MODULES
 from tests.targets import ROOT, assert_matches, run_python, succeeds
 
 
@@ -88,6 +89,7 @@ def test_the_worked_operation_quotes_the_source():
         "shortest_paths",
         "patch_denoising",
         "gabor_bank",
+        *(pytest.param(name, marks=pytest.mark.wide) for name in MODULES),
         "isotropic_volume",
     ],
 )

@@ -20,6 +20,13 @@ from syclten._runtimes.protocol import Device, forced_family
 from syclten._runtimes.sycl import discovery as sycl
 
 _HOST_TYPES = (np.ndarray, np.generic, list, tuple, range, bool, int, float, complex)
+_CURES = {
+    "xarray": "pass x.data, and put the labels back with x.copy(data=result)",
+    "pandas": "pass x.to_numpy()",
+    "h5py": "read it with x[...], or in chunks with dask.array.from_array(x)",
+    "zarr": "read it with x[...], or in chunks with dask.array.from_zarr(x)",
+    "PIL": "pass numpy.asarray(x)",
+}
 
 
 def place(operands: Mapping[str, Any]) -> Placement:
@@ -82,8 +89,10 @@ def _check_host_operand(operand: Any, name: str, nested: bool = False) -> None:
             raise TypeError(f"{name} cannot be a Dask array here; use map_blocks, or compute()")
         if nested:
             raise TypeError(f"{name} is a list, and may hold numbers or NumPy arrays, not {kind}")
+        cure = _CURES.get(kind.partition(".")[0])
         raise TypeError(
-            f"{name} must be a dpnp, CuPy or NumPy array, a list or a scalar, not {kind}"
+            f"{name} must be a dpnp, CuPy or NumPy array, another that offers DLPack, a list or a "
+            f"scalar, not {kind}" + (f"; {cure}" if cure else "")
         )
     elif isinstance(operand, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
         raise TypeError(

@@ -36,6 +36,8 @@ class StagedTrace(NamedTuple):
 class _Notes(threading.local):
     traces: list[Trace | StagedTrace | None] | None = None
     """Of the public function at work. None among them stands for what no replay could do."""
+    is_strict = False
+    """Whether a warning is raised, so that SciPy can take the call over and give its own."""
 
 
 notes = _Notes()
@@ -53,6 +55,8 @@ def unrepeatable() -> None:
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the user's own line, however deep in this package the cause was found."""
+    if notes.is_strict:
+        raise category(message)
     unrepeatable()
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "syclten":

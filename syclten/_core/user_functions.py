@@ -17,11 +17,15 @@ from syclten._core.numbers import Kept, Number
 _BY_VALUE = (bool, int, float, complex, np.bool_, np.number)
 _FLOATS = (float, complex, np.float16, np.float32, np.float64, np.complex64, np.complex128)
 MOST_FLOATS = 24  # each takes two of a kernel's few arguments; any further ones are compiled in
-_BUILTINS = {"abs", "bool", "float", "int", "len", "max", "min", "pow", "range", "round", "sum"}
+_BUILTINS = {
+    *("abs", "bool", "float", "int", "len", "max", "min", "pow", "round", "sum"),
+    *("range", "enumerate", "zip"),
+}
 _CONSTANTS = ("LOAD_CONST", "RETURN_CONST", "LOAD_COMMON_CONSTANT")  # by version of Python
 # numba accepts these, but what it makes of them fails on a device, or silently ends a work-item.
 _FORBIDDEN = {
     **dict.fromkeys(("BUILD_LIST", "BUILD_MAP", "BUILD_SET"), "make a list, a dict or a set"),
+    **dict.fromkeys(("RETURN_GENERATOR", "GEN_START"), "use a generator; write a for loop"),
     "RAISE_VARARGS": "raise or assert",
     **dict.fromkeys(("SETUP_FINALLY", "PUSH_EXC_INFO"), "handle exceptions"),
     "STORE_GLOBAL": "change a global",

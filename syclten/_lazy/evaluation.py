@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
+from syclten._arrays.foreign import Loan, is_foreign
 from syclten._call.call import Casting, Outs, named_outs
 from syclten._call.eager import EagerCall
 from syclten._call.repeats import repeated
@@ -107,7 +108,27 @@ def evaluate(
     casting: Casting = "same_kind",
     wanted: Sequence[Result] = (),
 ) -> Array:
-    *earlier, last = planned = sections(root)
+    planned, outs = sections(root), list(out) if isinstance(out, Outs) else [out]
+    leaves = (x.action for section in planned for x in section.inputs)
+    lenders = [leaf.lender for leaf in leaves if isinstance(leaf, Input)]
+    if not (foreign := [x for x in lenders + outs if x is not None and is_foreign(x)]):
+        return _evaluate(root, planned, out, casting, wanted)
+
+    def on_views(*views: Array | None) -> Array:
+        own = Outs(views) if isinstance(out, Outs) else views[0]
+        return _evaluate(root, planned, own, casting, wanted)
+
+    return Loan(foreign).run(on_views, ["out"] * len(outs), outs, {})
+
+
+def _evaluate(
+    root: Node,
+    planned: list[Section],
+    out: Array | Outs | None,
+    casting: Casting,
+    wanted: Sequence[Result],
+) -> Array:
+    *earlier, last = planned
     anchor = next(iter(named_outs(out).values()), None) if root.anchor is None else root.anchor
     results: dict[Node, Array] = {}
     if earlier:

@@ -20,6 +20,8 @@ from syclten._core.views import Axis, Shape, View, dense_strides
 @dataclass(eq=False, slots=True)
 class Input:
     array: Array
+    lender: Array = None
+    """The other library's array, of which this is a view."""
 
 
 class Number(NamedTuple):

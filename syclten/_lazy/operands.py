@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from syclten._arrays.foreign import borrowed, is_foreign
 from syclten._arrays.placement import on_devices
 from syclten._call.operands import host_array, is_weak
 from syclten._core.dtypes import DType, check_supported
@@ -21,6 +22,10 @@ def leaf(operand: Any, name: str) -> Node:
     """A node stays as it is. An array is not read until the expression is evaluated."""
     if isinstance(operand, Node):
         return operand
+    if is_foreign(operand):
+        node = leaf(view := borrowed(operand, name), name)
+        node.action = Input(view, lender=operand)
+        return node
     on_host = not any(on_devices({name: operand}))  # which refuses every other type
     array = host_array(operand, name) if on_host else operand
     dtype, shape = array.dtype.newbyteorder("=") if on_host else array.dtype, array.shape

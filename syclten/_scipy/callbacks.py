@@ -3,7 +3,7 @@
 import functools
 import types
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from syclten._scipy import filter_arguments as read
 from syclten._scipy import neighbourhoods
 
 MOST_VALUES = 1024  # each has its own instructions
+_VALUES = object()  # their place among a function's arguments
 
 
 def filter_values(
@@ -61,34 +62,43 @@ def filter_values(
 
 
 def of_values(function: Any, extra_arguments: Any, extra_keywords: Any) -> UserFunction:
-    """The function with all its further arguments, of which arrays become tuples."""
+    """The function with all its further arguments."""
     if not callable(function):
         raise RuntimeError(f"function must be callable, not {function!r}")
     if not isinstance(extra_arguments, tuple):
         raise RuntimeError(f"extra_arguments must be a tuple, not {extra_arguments!r}")
     partial = functools.partial(function, **extra_keywords or {})
-    extras = tuple(map(_as_numbers, extra_arguments))
-    keywords = {name: _as_numbers(value) for name, value in partial.keywords.items()}
-    function, leading = partial.func, tuple(map(_as_numbers, partial.args))
+    function, given = partial.func, (*partial.args, _VALUES, *extra_arguments)
     if isinstance(function, types.FunctionType):
-        function, given = by_position(function, (*leading, 0, *extras), keywords, "function")
-        extras = given[len(leading) + 1 :]
-    elif set(keywords) - {"q"} or not isinstance(
+        function, given = by_position(function, given, partial.keywords, "function")
+    elif set(partial.keywords) <= {"q"} and isinstance(
         function, types.BuiltinFunctionType | type(np.sum)
     ):
+        given += tuple(partial.keywords.values())
+        if function.__name__.endswith(("quantile", "percentile")):
+            cast(Any, function)([0], *given[1:])  # which checks q
+    else:
         raise TypeError(
             "function must be a plain Python function, or one of NumPy's without keywords, as it "
-            f"is compiled; {partial.func!r} is not. vectorized_filter takes any"
+            f"is compiled; {function!r} is not. vectorized_filter takes any"
         )
-    else:
-        extras += tuple(keywords.values())
-    return read_function(lambda values: function(*(leading + (values,) + extras)), 1, "function")  # noqa: RUF005
+    listed: Any = functools.reduce(_followed_by, given, lambda values: ())
+    return read_function(lambda values: function(*listed(values)), 1, "function")
 
 
-def _as_numbers(extra: Any) -> Any:
-    if isinstance(extra, list) or getattr(extra, "ndim", 0) > 0:
-        return tuple(read.small(extra, "each extra argument").ravel())
-    return extra
+def _followed_by(earlier: Callable[[Any], Any], argument: Any) -> Callable[[Any], Any]:
+    """What lists one more argument. A kernel has no lists, and captures an array as a tuple."""
+    if argument is _VALUES:
+        return lambda values: earlier(values) + (values,)  # noqa: RUF005
+    if not isinstance(argument, list) and getattr(argument, "ndim", 0) < 1:
+        return lambda values: earlier(values) + (argument,)  # noqa: RUF005
+    vector = read.small(argument, "each extra argument")
+    if vector.ndim > 1 or not 0 < vector.size <= MOST_VALUES:
+        raise ValueError(
+            f"an extra argument must be a number or a short vector, not {vector.shape}"
+        )
+    numbers = tuple(vector)
+    return lambda values: earlier(values) + (np.ravel(numbers),)  # noqa: RUF005
 
 
 def combine_derivatives(

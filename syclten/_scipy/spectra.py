@@ -1,8 +1,10 @@
 """Multiplies a spectrum by a filter's, which is made from a short table for each axis."""
 
 import functools
+import itertools
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,15 @@ import numpy as np
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
-from syclten._core.sources import converted, mapped
-from syclten._core.user_functions import UserFunction, capture
+from syclten._core.sources import converted, filled_like, mapped, with_number
 from syclten._core.views import Source
 from syclten._ops.copy.operation import Evaluation
 from syclten._scipy import filter_arguments as read
 
 Table = np.ndarray[Any, Any]
 
-FAR = 25.0  # from here on, Bessel's function is its asymptotic series to the last bit
-DEGREE = 32  # of the polynomial that it is before
+FAR, FAR_TERMS = 25.0, 14  # from there on, Bessel's function is that much of its asymptotic series
+DEGREE = 27  # of the polynomial that it is before
 
 
 def multiply(
@@ -73,45 +74,68 @@ def ellipsoid(dtype: DType, spectrum: Source, *squares: Source) -> Source:
     """The tables hold squared angles. A line, a disc and a ball each have their own transform."""
     square = _folded("add", squares)
     radius = mapped("sqrt", square.dtype, square)
-    shape = [capture(_line), _disc(), capture(_ball)][len(squares) - 1]
-    sine, cosine = (mapped(name, square.dtype, radius) for name in ("sin", "cos"))
-    return product(dtype, spectrum, mapped(shape, square.dtype, radius, sine, cosine))
+    shape = (_line, _disc, _ball)[len(squares) - 1]
+    return product(dtype, spectrum, shape(square, radius, _of("sin", radius), _of("cos", radius)))
 
 
-def _line(r: float, sine: float, cosine: float) -> float:
-    return sine / r if r else 1.0
+def _of(name: str, first: Source, *others: Source | float) -> Source:
+    rest = (filled_like(first, x) if isinstance(x, int | float) else x for x in others)
+    return mapped(name, first.dtype, first, *rest)
 
 
-def _ball(r: float, sine: float, cosine: float) -> float:
-    s = r * r
-    if r < 0.1:  # where the difference would cancel
-        return 1 - s / 10 * (1 - s / 28 * (1 - s / 54 * (1 - s / 88)))
-    return 3 * (sine - r * cosine) / (s * r)
+def _below(r: Source, limit: float, near: Source, far: Source) -> Source:
+    return mapped("where", r.dtype, with_number("less", r, limit, np.dtype(bool)), near, far)
+
+
+def _polynomial(x: Source, coefficients: Sequence[float]) -> Source:
+    """From the constant term up."""
+    total: Source = filled_like(x, coefficients[-1])
+    for coefficient in coefficients[-2::-1]:
+        total = _of("add", _of("multiply", total, x), coefficient)
+    return total
+
+
+def _line(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
+    return _below(r, 1e-20, filled_like(r, 1), _of("divide", sine, r))
+
+
+def _ball(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
+    """Near 0 the difference would cancel."""
+    near = _polynomial(
+        square, [(-1) ** k * 6 * (k + 1) / math.factorial(2 * k + 3) for k in range(7)]
+    )
+    difference = _of("subtract", _of("divide", sine, r), cosine)
+    return _below(r, 0.4, near, _of("divide", _of("multiply", difference, 3), square))
+
+
+def _disc(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
+    """2 J1(r) / r: near by Chebyshev's series, and far by Hankel's."""
+    twice, (first, *series) = _polynomial(square, [-2, 4 / FAR**2]), _chebyshev_series()
+    later: Source = filled_like(r, 0)
+    total = later
+    for coefficient in reversed(series):
+        step = _of("subtract", _of("multiply", twice, total), later)
+        later, total = total, _of("add", step, coefficient)
+    half = _of("multiply", _of("multiply", twice, total), 0.5)
+    near = _of("add", _of("subtract", half, later), first)
+
+    factors = ((4 - (2 * k - 1) ** 2) / (8 * k) * (1 if k % 2 else -1) for k in range(1, FAR_TERMS))
+    terms = list(itertools.accumulate(factors, operator.mul, initial=2 / math.sqrt(math.pi)))
+    even, odd = (_polynomial(_of("reciprocal", square), terms[k::2]) for k in (0, 1))
+    even = _of("multiply", even, _of("subtract", sine, cosine))
+    odd = _of("multiply", _of("divide", odd, r), _of("add", sine, cosine))
+    return _below(
+        r, FAR, near, _of("divide", _of("add", even, odd), _of("multiply", r, _of("sqrt", r)))
+    )
 
 
 @functools.cache
-def _disc() -> UserFunction:
-    """2 J1(r) / r, the mean of cos(r x) over a disc: by Chebyshev's series, or Hankel's."""
+def _chebyshev_series() -> list[float]:
+    """In the squared radius. The function is the mean of cos(r x) over a disc."""
     angles = np.arange(1, 64) * np.pi / 64
 
     def mean(x: Table) -> Any:
         radii = FAR * np.sqrt((x + 1) / 2)
         return np.cos(np.outer(radii, np.cos(angles))) @ np.sin(angles) ** 2 / 32
 
-    series = tuple(np.polynomial.chebyshev.chebinterpolate(mean, DEGREE)[::-1].tolist())
-
-    def disc(r: float, sine: float, cosine: float) -> float:
-        if r < FAR:
-            x, later, total = r * r * (2 / FAR**2) - 1, r * 0, r * 0
-            for coefficient in series:
-                later, total = total, 2 * x * total - later + coefficient
-            return total - x * later
-        even, odd, term = r * 0, r * 0, r * 0 + 1
-        for k in range(1, 21, 2):
-            even += term
-            term *= (4 - (2 * k - 1) ** 2) / (8 * k * r)
-            odd += term
-            term *= ((2 * k + 1) ** 2 - 4) / (8 * (k + 1) * r)
-        return 2 * (even * (sine - cosine) + odd * (sine + cosine)) / (r * math.sqrt(math.pi * r))
-
-    return capture(disc)
+    return np.polynomial.chebyshev.chebinterpolate(mean, DEGREE).tolist()

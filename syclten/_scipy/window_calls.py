@@ -58,6 +58,7 @@ class _WindowCalls(InWindows, Staged):
     function: Callable[[Array], Array]
     windows: _Windows
     dtype: DType
+    is_guessed: bool
     batch_bytes: float
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
@@ -81,6 +82,10 @@ class _WindowCalls(InWindows, Staged):
             values = self.function(stages.for_library(windows, windows.dtype))
             if values.shape != (len(rows), *row):
                 raise ValueError("function must reduce the axes that it is given, and no others")
+            if self.is_guessed and not np.can_cast(values.dtype, self.dtype):
+                raise TypeError(
+                    f"function gave {self.dtype} for ones, but now {values.dtype}; give output"
+                )
             output.array[rows.start : rows.stop] = values
         return [output]
 
@@ -118,7 +123,7 @@ def filter_windows(
     with np.errstate(all="ignore"):
         dtype = reduce(trial).dtype if output is None else read.native(output.dtype)
     check_supported(dtype, "function's result")
-    result = call.run(_WindowCalls(reduce, windows, dtype, float(batch_memory)))
+    result = call.run(_WindowCalls(reduce, windows, dtype, output is None, float(batch_memory)))
     return result if input.ndim else result[0, ...]
 
 

@@ -324,6 +324,7 @@ def test_repr_shows_the_tree(sycl):
         (lambda t: t & 1, TypeError, "bitwise_and is not defined for float32 and int"),
         (lambda t: t.astype("i4") ** -1, ValueError, "negative"),
         (lambda t: np.arcsin(t * 1j), TypeError, "complex"),
+        (lambda t: np.array_equal(t, t), TypeError, "array_equal"),
         (np.sort, TypeError, "numpy.sort has no lazy form"),
         (lambda t: np.where(t > 0), TypeError, "only with x and y"),
         (lambda t: np.modf(t), TypeError, "map"),

@@ -20,7 +20,9 @@ def looping(values, weights, power=1.0):
         total += weights[i] * values[-1 - i]
     for x in values[::3]:
         total += x if x > 0 else 0.0
-    return total * power
+    for i, x in enumerate(values):
+        total += i * x
+    return total * power + (weights + weights) @ values / weights.sum() + values.argmax()
 
 
 def arithmetic(v):
@@ -69,6 +71,8 @@ def test_generic_filter_computes_in_float64_and_truncates(native):
         (partial(np.std, ddof=1), 3, TypeError, "vectorized_filter"),
         (lambda v: len(np.unique(v)), 3, RuntimeError, "test_generic.py"),
         (lambda v: v[9], 3, RuntimeError, "out of bounds"),
+        (partial(np.quantile, q=30), 3, ValueError, "range"),
+        (lambda v: sum(x for x in v), 3, RuntimeError, "generator"),
         (5, 3, RuntimeError, "callable"),
     ],
 )

@@ -19,7 +19,7 @@ def in_any_words(check):
 
 def pytest_configure(config):
     pytest.raises, pytest.warns = in_any_words(pytest.raises), in_any_words(pytest.warns)
-    numpy.einsum = syclten.einsum
+    numpy.einsum = lambda subscripts="", *rest, **named: syclten.einsum(subscripts, *rest, **named)
     for theirs, ours in [(scipy.ndimage, syclten.ndimage), (scipy.signal, syclten.signal)]:
         for name in ours.__all__:
             xp_capabilities_table[getattr(ours, name)] = xp_capabilities_table[

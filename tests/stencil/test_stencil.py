@@ -239,3 +239,18 @@ def test_what_does_not_compile_is_reported_at_its_line(device, function, message
 def test_bad_arguments_are_named(native, operands, options, error, message):
     with pytest.raises(error, match=message):
         syclten.stencil(skewed, *operands, **options)
+
+
+def test_ints_beyond_a_narrow_dtype_do_not_wrap(native):
+    def extremes(u):
+        greatest, least = -1, 1000
+        for i in range(-1, 2):
+            greatest, least = u[i] if u[i] > greatest else greatest, min(least, u[i])
+        return greatest, least, u[0] if u[0] > 5 else -1, np.clip(u[0], -1, 1000)
+
+    x = np.array([240, 250, 245, 3], "u1")
+    results = stencil(extremes, x, radius=1, boundary="edge")
+    expected = [[250, 250, 250, 245], [240, 240, 3, 3], [240, 250, 245, -1], x.tolist()]
+    assert [result.tolist() for result in results] == expected
+    with pytest.raises(RuntimeError, match="300 is out of bounds for uint8"):
+        stencil(lambda u: u[0] * 300, x)

@@ -19,7 +19,7 @@ from syclten._core.operators import COMPARISONS, ELEMENTWISE, LIBRARY
 from syclten._device.dialect import imputils, templates, types
 from syclten._device.language.casts import cast
 from syclten._device.language.primitives import Weak, implements, unpack
-from syclten._device.language.types import PacketType
+from syclten._device.language.types import PacketType, holds
 from syclten._device.language.ufuncs import UFUNCS
 from syclten._device.language.vectors import BOOL, I1, I8, Vector
 
@@ -121,12 +121,23 @@ def choose(builder: ir.IRBuilder, *operands: Vector | ir.Value) -> Vector:
     condition, *choices = vectors = [as_vector(builder, operand) for operand in operands]
     kinds = (WEAK_TYPES[x.dtype.kind]() if isinstance(x, Weak) else x.dtype for x in choices)
     dtype, lanes = np.result_type(*kinds), max(x.lanes for x in vectors)
+    numbers = [x.parts[0] for x in choices if isinstance(x, Weak) and x.dtype == INT64]
+    if not all(holds(dtype, x.constant) for x in numbers if isinstance(x, ir.Constant)):
+        dtype = INT64
     yes, no = (cast(x, dtype).splat(lanes) for x in choices)
     return cast(condition, BOOL).splat(lanes).select(yes, no)
 
 
 def _clip(builder: ir.IRBuilder, x: Any, low: Any, high: Any) -> Vector:
-    return apply_ufunc("minimum", builder, apply_ufunc("maximum", builder, x, low), high)
+    x, *bounds = (as_vector(builder, operand) for operand in (x, low, high))
+    for name, bound in zip(("maximum", "minimum"), bounds, strict=True):
+        if isinstance(bound, Weak) and bound.dtype == INT64 and x.dtype.kind in "iu":
+            limits = np.iinfo(x.dtype)  # an int beyond these binds nothing
+            bound = UFUNCS["maximum"](bound, bound.lift(limits.min))
+            bound = cast(UFUNCS["minimum"](bound, bound.lift(min(limits.max, 2**63 - 1))), x.dtype)
+            bound = bound.like(*bound.parts)
+        x = apply_ufunc(name, builder, x, bound)
+    return x
 
 
 def _convert(dtype: DType, builder: ir.IRBuilder, x: Vector | ir.Value) -> Vector:

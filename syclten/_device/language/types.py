@@ -25,6 +25,12 @@ def _name(dtype: DType) -> str:
     return f"record_{'_'.join(map(_name, members_of(dtype)))}_end" if dtype.names else dtype.name
 
 
+def holds(dtype: DType, number: int) -> bool:
+    """False for a sentinel such as -1 among bytes, which must not wrap."""
+    is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
+    return not is_narrow or np.iinfo(dtype).min <= number <= np.iinfo(dtype).max
+
+
 class PacketType(types.Type):
     """A SIMD value. Kernels hold all data in packets, be they of one lane, as numba's own
     scalars would widen: int8 + int8 to int64, float32 + int32 to float64.
@@ -38,6 +44,8 @@ class PacketType(types.Type):
         """The type of a variable that holds now this and now the other, by NumPy's promotion."""
         if isinstance(other, PacketType) and other.lanes == self.lanes:
             return PacketType(on_device(np.result_type(self.element, other.element)), self.lanes)
+        if isinstance(other, types.IntegerLiteral) and not holds(self.element, other.literal_value):
+            return PacketType(np.int64, self.lanes)
         for kind, weak in WEAK_ZEROS.items():
             if isinstance(other, kind):
                 return PacketType(on_device(np.result_type(self.element, weak)), self.lanes)

@@ -72,6 +72,8 @@ def _pairs(terms: Sequence[_Term], output: Labels, optimize: Any) -> Iterator[Sh
     if optimize and count > 2:
         if optimize is True:
             optimize = "optimal" if count <= MOST_FOR_BEST_PATH else "greedy", 2**62
+        if optimize[0] == "einsum_path":
+            optimize = list(optimize)
         known = sorted({label for term in terms for label in term.labels})
         stand_ins: list[Any] = []
         for term in terms:

@@ -1,7 +1,10 @@
 """How many threads a launch may use. threadpoolctl can see and change the number."""
 
+import contextlib
+import contextvars
 import math
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import threadpoolctl
@@ -10,10 +13,21 @@ MOST_THREADS = 1024
 CONTROL_GROUP = Path("/sys/fs/cgroup")
 
 _count = 0  # until it is first asked for
+_cap = contextvars.ContextVar("syclten_threads", default=MOST_THREADS)
 
 
 def thread_count() -> int:
-    return _count or set_thread_count(_requested() or usable_cpus())
+    return min(_count or set_thread_count(_requested() or usable_cpus()), _cap.get())
+
+
+@contextlib.contextmanager
+def at_most(count: int) -> Iterator[None]:
+    """For the calls of this thread alone."""
+    token = _cap.set(count)
+    try:
+        yield
+    finally:
+        _cap.reset(token)
 
 
 def set_thread_count(count: int) -> int:

@@ -28,7 +28,7 @@ from syclten._device.language import (
 )
 from syclten._device.language.primitives import primitive
 from syclten._device.language.types import argument_type
-from syclten._device.user_functions import scalar_function
+from syclten._device.user_functions import STENCIL, scalar_function
 from syclten._ops.stencil.kernels import summaries  # noqa: F401 (it defines NumPy's functions)
 from syclten._ops.stencil.kernels.values import Footprint, values_in
 from syclten._ops.stencil.kernels.windows import Looks, Notes, windows_at
@@ -37,7 +37,7 @@ from syclten._ops.stencil.specs import Computation, Reach, Recipe
 
 def applier(recipe: Recipe, lanes: int, notes: Notes | None = None) -> Kernel:
     """(memories, centre, steps, reach, elements) -> what the function returns."""
-    function = scalar_function(recipe.function, len(recipe.order))
+    function = scalar_function(recipe.function, len(recipe.order), STENCIL)
     looks, footprint = Looks(recipe.windows, lanes, notes), Footprint(recipe.footprint)
     numbers = tuple(Recalled(cast(Kept, number)) for number in recipe.numbers)
     spare, gathers = len(recipe.windows) + len(recipe.elements), bool(recipe.footprint)

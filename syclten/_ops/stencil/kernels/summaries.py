@@ -2,13 +2,14 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
-from syclten._device.dialect import imputils, templates, types
+from syclten._device.dialect import cgutils, imputils, templates, types
 from syclten._device.language.arithmetic import apply_ufunc, as_vector, pick, stand_in
 from syclten._device.language.casts import cast
 from syclten._device.language.primitives import Typed, implements, method
@@ -100,7 +101,19 @@ def _quantile(values: Values, share: Any = 0.5, skips_nan: bool = False) -> Vect
     between = part.compare("<", 0.5).select(below + gap * part, above - gap * (upper - position))
     between = part.compare("==", 0.5).select((below + above) * 0.5, between)
     result = part.compare("==", 0).select(below, between)
+    result = (position.compare(">=", 0) & _ufunc("less_equal", position.lift(1) * share, 1)).select(
+        result, math.nan
+    )
     return result if skips_nan else _instead_of_nan(math.nan, [result], ordered[-1:])[0]
+
+
+def _position(beats: str, values: Values) -> Vector:
+    """Of the first extreme, or the first NaN."""
+    best, position = values[0], cast(values[0], "i8").lift(0)
+    for number, x in enumerate(values[1:], 1):
+        wins = (x.compare(beats, best) | x.compare("!=", x)) & best.compare("==", best)
+        best, position = wins.select(x, best), wins.select(position.lift(number), position)
+    return position
 
 
 def _nonzero(values: Values) -> Values:
@@ -112,6 +125,8 @@ SUMMARIES: dict[str, Callable[[Values], Vector]] = {
     "prod": lambda values: _fold("multiply", _counted(values)),
     "min": functools.partial(_fold, "minimum"),
     "max": functools.partial(_fold, "maximum"),
+    "argmin": functools.partial(_position, "<"),
+    "argmax": functools.partial(_position, ">"),
     "any": lambda values: _fold("logical_or", _nonzero(values)),
     "all": lambda values: _fold("logical_and", _nonzero(values)),
     "mean": _mean,
@@ -148,6 +163,7 @@ def _picked(name: str, builder: ir.IRBuilder, values: Typed) -> Vector:
     return pick(name, builder, *vectors_of(builder, values))
 
 
+SUMMARIES |= {"amin": SUMMARIES["min"], "amax": SUMMARIES["max"]}
 METHODS = {name: functools.partial(_summarise, name) for name in SUMMARIES}
 for _name, _emit in METHODS.items():
     implements(stand_in(getattr(np, _name)), ValuesType)(_emit)
@@ -156,6 +172,7 @@ for _name, _whole in (("quantile", 1), ("percentile", 100)):
         _emit = functools.partial(_at_share, _whole, bool(_prefix))
         implements(stand_in(getattr(np, _prefix + _name)), ValuesType, types.Type)(_emit)
 implements(stand_in(np.dot), types.Type, types.Type)(_dot)
+implements(operator.matmul, ValuesType, ValuesType)(_dot)
 implements(stand_in(np.sort), ValuesType)(
     lambda builder, values: as_values(builder, _sorted(vectors_of(builder, values)))
 )
@@ -174,9 +191,14 @@ class _Attributes(templates.AttributeTemplate):
     def generic_resolve(self, values: ValuesType, name: str) -> Any:
         if name in _TEMPLATES:
             return types.BoundFunction(_TEMPLATES[name], values)
-        return types.int64 if name == "size" else None
+        return {"size": types.int64, "shape": types.UniTuple(types.int64, 1)}.get(name)
 
 
 @imputils.lower_getattr(ValuesType, "size")
 def _size(context: Any, builder: ir.IRBuilder, values: ValuesType, value: ir.Value) -> ir.Value:
     return I64(values.count)
+
+
+@imputils.lower_getattr(ValuesType, "shape")
+def _shape(context: Any, builder: ir.IRBuilder, values: ValuesType, value: ir.Value) -> ir.Value:
+    return cgutils.pack_array(builder, [I64(values.count)])

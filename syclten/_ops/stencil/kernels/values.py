@@ -15,7 +15,14 @@ from syclten._core.operators import ELEMENTWISE
 from syclten._core.views import Shape
 from syclten._device.dialect import cgutils, imputils, models, register_model, templates, types
 from syclten._device.language import PacketType, clip
-from syclten._device.language.arithmetic import OPERATORS, STAND_INS, apply_ufunc, choose
+from syclten._device.language.arithmetic import (
+    OPERATORS,
+    STAND_INS,
+    apply_ufunc,
+    as_vector,
+    choose,
+    stand_in,
+)
 from syclten._device.language.primitives import Typed, implements, primitive
 from syclten._device.language.vectors import I32, I64, Vector, value_type
 from syclten._ops.stencil.kernels.windows import value_at
@@ -35,6 +42,8 @@ class Footprint(types.Type):
 
 class ValuesType(types.IterableType):
     """Those of the window itself are `stored`, so that a computed subscript is just a load."""
+
+    mutable = True  # so that `-=`, which would change an array's every alias, is refused
 
     def __init__(self, packet: PacketType, count: int, stored: bool) -> None:
         self.packet, self.count, self.stored = packet, count, stored
@@ -104,6 +113,11 @@ def _stored(builder: ir.IRBuilder, values: Typed) -> Typed:
 def values_in(builder: ir.IRBuilder, footprint: Footprint, window: Typed) -> Typed:
     vectors = [value_at(builder, window, offsets) for offsets in footprint.offsets]
     return _stored(builder, as_values(builder, vectors))
+
+
+@implements(stand_in(np.ravel), types.UniTuple)
+def _of_tuple(builder: ir.IRBuilder, numbers: tuple[Any, ...]) -> Typed:
+    return as_values(builder, [as_vector(builder, number) for number in numbers])
 
 
 @implements(len, ValuesType)
@@ -181,9 +195,7 @@ def value_by_value(emit: Callable[..., Vector], builder: ir.IRBuilder, *operands
 
 def _define_elementwise() -> None:
     names = {getattr(np, name): name for name in ELEMENTWISE} | {abs: "absolute"}
-    for method, name in OPERATORS.items():
-        spellings = {method, "i" + method.rstrip("_")} & set(dir(operator))
-        names |= {getattr(operator, spelling): name for spelling in spellings}
+    names |= {getattr(operator, method): name for method, name in OPERATORS.items()}
     pairs = (ValuesType, types.Type), (types.Type, ValuesType), (ValuesType, ValuesType)
     for function, name in names.items():
         emit = functools.partial(value_by_value, functools.partial(apply_ufunc, name))

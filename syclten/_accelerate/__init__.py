@@ -1,0 +1,1 @@
+"""Serves the calls that other code makes to `scipy.ndimage` and `scipy.signal`."""
