@@ -42,7 +42,7 @@ test-downstream: .venv/.test build/scikit-image/.made
 	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.downstream \
 	    --pyargs scipy.ndimage scipy.signal
 	cd build/scikit-image && PYTHONPATH=$(CURDIR) $(CURDIR)/.venv/bin/python $(PYTEST) \
-	    -p tests.downstream $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
+	    -p tests.downstream --maxfail=0 $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
 
 # Its tests come only with its source, which pip would build.
 build/scikit-image/.made: | .venv/.test
@@ -50,7 +50,7 @@ build/scikit-image/.made: | .venv/.test
 	.venv/bin/python $(PIP) unearth
 	.venv/bin/unearth --no-binary --download $(@D) \
 	    scikit-image==$$(.venv/bin/python -c "import skimage; print(skimage.__version__)")
-	cd $(@D) && tar xf *.tar.gz --strip-components 1 --wildcards '*/tests/skimage' '*/pyproject.toml' && mv tests suite
+	cd $(@D) && tar xf *.tar.gz --strip-components 1 --wildcards '*/tests' '*/pyproject.toml' && mv tests suite
 	@touch $@
 
 # Needs micromamba.

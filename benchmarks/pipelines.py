@@ -5,6 +5,7 @@ On a CPU each run is a new process, timed from the import of the library to the 
 
 import argparse
 import importlib
+import os
 import statistics
 import subprocess
 import sys
@@ -43,10 +44,11 @@ def check(ours, theirs):
 def on_cpu(name, arrays):
     with tempfile.TemporaryDirectory() as folder:
         np.savez(f"{folder}/data.npz", *arrays)
+        compiled = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # as an installed package is
 
         def seconds(library):
             command = [sys.executable, "-m", __spec__.name, "--once", name, library, folder]
-            return float(subprocess.check_output(command))
+            return float(subprocess.check_output(command, env=compiled))
 
         seconds("syclten")  # which warms the cache
         times = [[seconds(library) for library in ("syclten", "scipy")] for _ in range(RUNS)]

@@ -32,6 +32,7 @@ REPAIR_BYTES = 64  # that a work-item loads at once
 
 CPU_STRIP_BYTES = 16384  # of carries, which should stay in the L1 cache
 CPU_STREAM_BYTES = 32  # a bare sum reads memory a tenth slower with wider loads
+CPU_CACHED_BYTES = 12 << 20  # from the cache, prefetches would take a third of a bare sum's time
 # By the fewest packets in a line: those of a tile along it, and across lines. Summaries are dear.
 CPU_SUMMARY_COUNTS = [(16, (16, 8)), (0, (4, 8))]
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
@@ -90,6 +91,7 @@ def sweep_for(
     costly = isinstance(algebra.operator, UserFunction)
     if streams:
         lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
+        prefetch &= sources[0].size * sources[0].dtype.itemsize > CPU_CACHED_BYTES
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
 
 

@@ -48,6 +48,10 @@ def _slow_and_fast(panel: Panel, free: int, k: int) -> tuple[int, int]:
     return (free, k) if panel.k_is_fast else (k, free)
 
 
+def _unraveller(panel: Panel) -> Kernel:
+    return unravel_by if panel.short else device_func(lambda n, radix: unravel(n, radix.shape))
+
+
 @cache
 def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> Kernel:
     """Neighbouring work-items take neighbours along the fast group."""
@@ -60,7 +64,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
     has_packets = items == 1 and panel.packed and fast_pitch == 1
     runs_on = has_packets and panel.rows_adjoin
     unrolls = items > 1 and slow_size % down == 0 and fast_size % across == 0
-    unflattened = unravel_by if panel.short else device_func(lambda n, radix: unravel(n, radix[0]))
+    unflattened = _unraveller(panel)
     fetch, fetch_packet = (fetcher(panel.array, PacketType(dtype, n)) for n in (1, lanes))
 
     @device_func
@@ -119,7 +123,7 @@ def panel_stager(blocking: Blocking, panel: Panel, side: int, dtype: DType) -> K
 @cache
 def panel_prefetcher(blocking: Blocking, panel: Panel, side: int) -> Kernel:
     """Asks for one register block's share of a panel."""
-    k_is_fast, ask_for = panel.k_is_fast, prefetcher(panel.array)
+    k_is_fast, ask_for, unflattened = panel.k_is_fast, prefetcher(panel.array), _unraveller(panel)
     slow_size, fast_size = _slow_and_fast(panel, blocking.tile[side], blocking.depth)
     blocks, line = blocking.blocks[0] * blocking.blocks[1], CACHE_LINE // panel.array.dtype.itemsize
 
@@ -131,8 +135,8 @@ def panel_prefetcher(blocking: Blocking, panel: Panel, side: int) -> Kernel:
         fast_shape, fast_first, fast_left = k if k_is_fast else free
         stop = min(slow_left, divide((block + 1) * slow_size, blocks))
         for s in rolled(divide(block * slow_size, blocks), stop):
-            row = joined(batch, unravel(slow_first + s, slow_shape.shape))
+            row = joined(batch, unflattened(slow_first + s, slow_shape))
             for f in rolled(0, min(fast_left, fast_size), line):
-                ask_for(array, joined(row, unravel(fast_first + f, fast_shape.shape)))
+                ask_for(array, joined(row, unflattened(fast_first + f, fast_shape)))
 
     return prefetch_panel

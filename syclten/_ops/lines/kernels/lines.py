@@ -24,6 +24,7 @@ from syclten._ops.lines.specs import Algebra, Lines, Sweep, is_totals
 
 # The processor's own prefetcher stops at the end of each page.
 PREFETCH_BYTES = 32768
+CACHE_LINE = 64
 
 
 @cache
@@ -70,6 +71,7 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec, raw: bool = Fa
     count, lanes, depth, along = sweep.count, sweep.lanes, sweep.depth, sweep.along
     ask_for, prefetches, in_teams = prefetcher(spec), sweep.prefetch, along and sweep.items > 1
     ahead = PREFETCH_BYTES // algebra.widest.itemsize if along or lanes == 1 else count
+    per_line = max(1, CACHE_LINE // (depth * algebra.widest.itemsize)) if along else 1
 
     @device_func
     def load_tile(
@@ -88,7 +90,7 @@ def tile_loader(sweep: Sweep, algebra: Algebra, spec: SourceSpec, raw: bool = Fa
         elif is_whole:
             for k in unrolled(count):
                 values[k] = read(source, advance(first, k * parts * depth, 0))
-                if prefetches:
+                if prefetches and k % per_line == 0:
                     ask_for(source, advance(first, k * depth + ahead, 0))
         else:
             for k in unrolled(count):
