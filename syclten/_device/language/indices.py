@@ -153,8 +153,9 @@ def unravel(builder: ir.IRBuilder, flat: ir.Value, shape: Values) -> Values:
 @primitive
 def unravel_by(builder: ir.IRBuilder, flat: ir.Value, radix: tuple[Values, Values]) -> Values:
     """The same below 2**31, for a `Radix`. A few multiplications stand for each division."""
-    index, flat = [], in_32_bits(builder, flat)
+    index = []
     for extent, reciprocal in reversed(list(zip(*radix, strict=True))[1:]):
+        flat = in_32_bits(builder, flat)
         low, high = in_32_bits(builder, reciprocal), builder.lshr(reciprocal, I64(32))
         carried = builder.lshr(builder.mul(flat, low), I64(32))
         above = in_32_bits(
