@@ -17,8 +17,9 @@ PLANE = {"cpu": (1, 16, 512), "gpu": (1, 64, 128)}
 VOLUME = {"cpu": (8, 8, 256), "gpu": (8, 32, 32)}
 NARROW_PLANE = {"cpu": (1, 64, 64), "gpu": (1, 64, 32)}
 CPU_BOX = 32, 8192  # whose long rows the processor fetches ahead by itself
-GPU_TILE_BYTES = 54 << 10  # so that four groups share a compute unit
-GPU_ITEMS, GPU_RESIDENT, GPU_ROWS = 128, 4, 8
+GPU_TILE_BYTES = 54 << 10  # so that several groups share a compute unit
+GPU_ITEMS, GPU_ROWS = 256, 8
+GPU_UNIT_ITEMS = 512  # with more, their registers spill
 LONG_ROW = 256  # beyond this, a longer row gains nothing
 PACKETS_PER_GROUP = 1024  # without tiles
 
@@ -66,10 +67,11 @@ def fit(
     if not is_gpu:
         box = (z, max(y, min(CPU_BOX[0], height // 8)), CPU_BOX[1]) if are_plain else (z, y, x)
         return Fit(Tiles((1, 1, 1), x + spare, 1, are_plain, 1, hardware.is_cpu), box, (z, y, x))
-    items, rows = group_size(hardware, GPU_ITEMS), GPU_ROWS if y >= GPU_ROWS else 1
+    items = group_size(hardware, min(GPU_ITEMS, 4 * x))
+    rows = GPU_ROWS if y >= GPU_ROWS else 1
     if math.prod(outputs) < 2 * hardware.compute_units * z * y * x:
         y = min(y, 16)
     y, across = max(rows, y - y % rows), min(items, x)
-    resident = resident_groups(hardware, items, GPU_RESIDENT)
+    resident = resident_groups(hardware, items, GPU_UNIT_ITEMS // items)
     tiles = Tiles((1, items // across, across), x + spare, rows, False, resident, False)
     return Fit(tiles, (z, y, x), (z, y, x))
