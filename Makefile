@@ -41,16 +41,18 @@ test-scipy: .venv/.test
 test-downstream: .venv/.test build/scikit-image/.made
 	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.downstream \
 	    --pyargs scipy.ndimage scipy.signal
-	cd build/scikit-image && PYTHONPATH=$(CURDIR) $(CURDIR)/.venv/bin/python $(PYTEST) \
-	    -p tests.downstream --maxfail=0 $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
+	cd build/scikit-image && PYTHONHASHSEED=0 PYTHONPATH=$(CURDIR) $(CURDIR)/.venv/bin/python $(PYTEST) \
+	    -p tests.downstream --maxfail=0 -W ignore::pytest.PytestRemovedIn10Warning \
+	    $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
 
-# Its tests come only with its source, which pip would build.
+# Its tests come only with its source, which pip would build. The outer conftest only prints.
 build/scikit-image/.made: | .venv/.test
 	rm -rf $(@D) && mkdir -p $(@D)
 	.venv/bin/python $(PIP) unearth
 	.venv/bin/unearth --no-binary --download $(@D) \
 	    scikit-image==$$(.venv/bin/python -c "import skimage; print(skimage.__version__)")
-	cd $(@D) && tar xf *.tar.gz --strip-components 1 --wildcards '*/tests' '*/pyproject.toml' && mv tests suite
+	cd $(@D) && tar xf *.tar.gz --strip-components 1 --wildcards '*/tests' '*/pyproject.toml' \
+	    && mv tests suite && rm suite/conftest.py
 	@touch $@
 
 # Needs micromamba.

@@ -1,4 +1,4 @@
-"""python -m benchmarks.chart: draw the README's chart from the tables of docs/performance.md."""
+"""python -m benchmarks.chart: draw the README's chart from the tables in docs/."""
 
 from pathlib import Path
 
@@ -6,8 +6,18 @@ import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).parents[1] / "docs"
 
+PAGES = "performance.md", "everyday.md"
+
 # A bar's name, and its row in the CPU's table and in the GPU's.
 HEADLINES = [
+    ("Pipeline: measure nuclei", "measure_nuclei 64×500", "measure_nuclei 64×1000"),
+    ("Pipeline: prepare a scan", "prepare_scan 60×", "prepare_scan 240×"),
+    (
+        "Pipeline: decimate a recording",
+        "decimate_recording 64×600000, CPU",
+        "decimate_recording 64×600000, H100",
+    ),
+    ("123 everyday calls, geometric mean", "Two Zen 3 cores", "H100"),
     ("1-D filter, 63 taps", "correlate 16777216 with 63", "correlate 67108864 with 63"),
     ("2-D filter, 7×7", "correlate 4096×4096 with 7×7", "correlate 8192×8192 with 7×7"),
     ("3-D filter, 5×5×5", "correlate 256×256×256 with 5×5×5", "correlate 400×400×400 with 5×5×5"),
@@ -21,15 +31,15 @@ HEADLINES = [
 
 
 def speed_up(title):
-    rows = (DOCS / "performance.md").read_text().splitlines()
-    cells = next(row for row in rows if row.startswith(f"| {title}")).split(" | ")
-    return float(cells[3].removesuffix("×"))
+    rows = [row for page in PAGES for row in (DOCS / page).read_text().splitlines()]
+    cells = next(row for row in rows if row.startswith(f"| {title}")).split("|")
+    return float(next(cell for cell in cells if cell.endswith("× ")).removesuffix("× "))
 
 
 def main():
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "syclten", "font.size": 10})
     names, *columns = zip(*HEADLINES, strict=True)
-    figure, panels = plt.subplots(1, 2, figsize=(8.5, 3.2), sharey=True, layout="constrained")
+    figure, panels = plt.subplots(1, 2, figsize=(9.5, 4.2), sharey=True, layout="constrained")
     for panel, machine, titles in zip(panels, ("Two EPYC cores", "H100"), columns, strict=True):
         values = [speed_up(title) for title in titles]
         colours = ["#2a6f97" if value >= 1 else "#a8b5bd" for value in values]

@@ -71,13 +71,15 @@ def on_gpu(name, arrays):
 
 
 class CupyWithHostArguments:
-    """Its functions take no NumPy array, not even for coefficients."""
+    """Its functions take no NumPy array, and measure uint16 by a loop over the labels."""
 
     def __init__(self, cupy, module):
         self.cupy, self.module = cupy, module
 
     def __getattr__(self, name):
         def call(*given, **options):
+            if name == "mean" and given[0].dtype == np.uint16:
+                given = given[0].astype(np.float32), *given[1:]
             moved = (self.cupy.asarray(x) if isinstance(x, np.ndarray) else x for x in given)
             return getattr(self.module, name)(*moved, **options)
 
@@ -86,6 +88,7 @@ class CupyWithHostArguments:
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.pipelines", description=__doc__)
+    parser.add_argument("names", nargs="*", help="of the examples; by default, all three")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--once", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -94,8 +97,10 @@ def main():
     is_gpu = options.device == "cuda"
     peer = "CuPy" if is_gpu else "SciPy"
     print(f"| Pipeline | syclten, ms | {peer}, ms | Speed-up |\n|---|---|---|---|")
-    for name in MODULES:
-        arrays = importlib.import_module(f"examples.{name}").data(2 if is_gpu else 1)
+    for name in options.names or MODULES:
+        arrays = importlib.import_module(f"examples.{name}").data(
+            2 if is_gpu and MODULES[name] == "ndimage" else 1
+        )
         ours, theirs = (on_gpu if is_gpu else on_cpu)(name, arrays)
         title = f"{name} {'×'.join(map(str, arrays[0].shape))}"
         print(

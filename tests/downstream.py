@@ -12,7 +12,7 @@ rules.FEWEST, rules.FEWEST_OF = 0, {}
 for name, rule in list(rules.BEFORE.items()):
     if rule in rules.FOR_SPEED:
         del rules.BEFORE[name]
-session = syclten.accelerate()
+accelerated, each_process = syclten.accelerate(), []
 
 
 def pytest_configure(config):
@@ -23,5 +23,17 @@ def pytest_configure(config):
             table[own] = table[theirs]
 
 
+def pytest_sessionfinish(session):
+    rows = [line.split() for line in accelerated.report().splitlines()[1:]]
+    counts = [sum(int(row[column]) for row in rows) for column in (1, 3)]
+    getattr(session.config, "workeroutput", {})["calls"] = counts
+    each_process.append(counts)
+
+
+def pytest_testnodedown(node):
+    each_process.append(node.workeroutput["calls"])
+
+
 def pytest_terminal_summary(terminalreporter):
-    terminalreporter.write_line(session.report())
+    served, passed_on = map(sum, zip(*each_process, strict=True))
+    terminalreporter.write_line(f"syclten served {served:,} calls, and passed on {passed_on:,}")

@@ -21,7 +21,10 @@ LEFT_ALONE = {
 # The fewest elements that are served, of which SciPy takes about a millisecond.
 FEWEST = 2**16
 FEWEST_OF = {
-    "uniform_filter1d": 2**18,
+    "fourier_ellipsoid": 2**21,
+    **dict.fromkeys(
+        ("uniform_filter1d", "hilbert", "fftconvolve", "histogram", "find_objects"), 2**18
+    ),
     **dict.fromkeys(("median_filter", "rank_filter", "percentile_filter"), 2**13),
     **dict.fromkeys(("medfilt", "medfilt2d", "order_filter"), 2**13),
     **dict.fromkeys(("zoom", "shift", "rotate", "affine_transform", "map_coordinates"), 2**15),

@@ -56,16 +56,17 @@ def test_tensors_that_cannot_be_read_say_why(torch, tensor):
 
 @pytest.mark.skipif(not HAS_CUDA, reason="needs an NVIDIA GPU")
 def test_work_keeps_to_the_order_of_a_cuda_stream(torch):
-    ndimage.gaussian_filter(torch.zeros(IMAGE.shape, device="cuda"), 2)
-    source = torch.tensor(IMAGE, device="cuda")
-    torch.cuda.synchronize()
-    with torch.cuda.stream(torch.cuda.Stream()):
-        late = torch.zeros_like(source)
-        torch.cuda._sleep(200_000_000)
-        late += source
-        result = ndimage.gaussian_filter(late, 2) * 2
-        assert not torch.cuda.current_stream().query()
-        assert_matches(result.cpu().numpy(), 2 * SMOOTH)
+    source, stream = torch.tensor(IMAGE, device="cuda"), torch.cuda.Stream()
+    for _ in range(2):  # the first time, loading kernels and growing the pools may wait
+        torch.cuda.synchronize()
+        with torch.cuda.stream(stream):
+            late = torch.zeros_like(source)
+            torch.cuda._sleep(500_000_000)
+            late += source
+            result = ndimage.gaussian_filter(late, 2) * 2
+            is_busy = not stream.query()
+            assert_matches(result.cpu().numpy(), 2 * SMOOTH)
+    assert is_busy
 
 
 class Smoothed:
