@@ -54,7 +54,7 @@ def test_lines_beyond_local_memory(tuned):
 
 @pytest.mark.sanitize
 def test_indices_lead_to_a_nearest_zero(tuned):
-    x, sampling = mask((14, 30, 33), 0.99), np.array([3.1, 0.4, 0.75])
+    x, sampling = mask((13, 31, 33), 0.99), np.array([3.1, 0.4, 0.75])
     indices = tuned.put(np.full((3, *x.shape), POISON, "i4"))
     distances = ndimage.distance_transform_edt(tuned.put(x), sampling, True, True, indices=indices)
     assert_matches(distances, scipy.ndimage.distance_transform_edt(x, sampling))

@@ -11,7 +11,10 @@ from syclten._ops.copy.tuning import blocks_for, moves_for
 
 
 def plan_copy(hardware: Hardware, source: Source, target: Source, in_packets: bool = True) -> Plan:
-    """Unless it moves `in_packets`, one kernel serves nearly every layout."""
+    """Unless it moves `in_packets`, one kernel serves nearly every layout.
+
+    Packets overlap at the end of a row, so a formula of the target itself must do without them.
+    """
     axes = merged(memory_order(target), [target, source])
     axes = [Axis(1)] * max(1, 3 - len(axes)) + axes
     source, target, rank = source.remap(axes), target.remap(axes), len(axes)

@@ -130,9 +130,8 @@ class Distances(WholeLines):
                 row = outputs[-1].remap([Axis(n, i + 1) for i, n in enumerate(shape)], [axis])
                 planner.include(plan_copy(hardware, _unless(is_found, index, -1), row))
         if self.dtype is not None and not (axes and (finishes or (is_direct and not self.ends))):
-            planner.include(
-                plan_copy(hardware, self._distances(costs) if self.ends else costs, target)
-            )
+            last = self._distances(costs) if self.ends else costs
+            planner.include(plan_copy(hardware, last, target, in_packets=costs is not target))
         return planner.plan()
 
     @property
