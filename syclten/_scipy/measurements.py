@@ -1,40 +1,16 @@
 """Measurements by label. Kernels tally the elements, and the array library finishes the tables."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from syclten._arrays.placement import place
 from syclten._core.buffers import Array
-from syclten._dask.entry import as_operand, holds_dask
 from syclten._ops.tally.keys import INT64, key_range
 from syclten._ops.tally.operations import MOST, Extremes, Firsts, Histograms, Sums
 from syclten._scipy.regions import Regions, on_host
 
 FEW_SLOTS = 8192  # each of which can afford a count for every value of a byte
-
-
-def of_one_group(
-    reduction: Callable[..., Array], regions: Regions, index: Any, **options: Any
-) -> Array:
-    """A plain reduction, which keeps NumPy's dtypes."""
-    x, labels = regions.values, regions.labels
-    if regions.groups.kind == "all":
-        return reduction(as_operand(x), **options)
-    if x.shape != regions.whole:
-        library = np if holds_dask(x) else place({"input": x}).library
-        x = library.broadcast_to(x, regions.whole)
-    if holds_dask(labels):  # whose own comparison fails on dpnp chunks, with expressions on
-        mask = labels.map_blocks(_is_picked, index, meta=_is_picked(labels._meta, index))
-    else:
-        mask = _is_picked(labels, index)
-    return reduction(as_operand(x), where=as_operand(mask), **options)
-
-
-def _is_picked(labels: Array, index: Any) -> Array:
-    return labels > 0 if index is None else labels == index
 
 
 def sums(regions: Regions, moment: int | None = None) -> tuple[Array, ...]:

@@ -1,12 +1,14 @@
 """Measurements of labelled regions."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from syclten._arrays.placement import place
 from syclten._core.buffers import Array
-from syclten._dask.entry import holds_dask
+from syclten._dask.entry import as_operand, holds_dask
 from syclten._ops.reduce import api as reductions
 from syclten._ops.reduce import moments
 from syclten._ops.tally.keys import INT64
@@ -16,8 +18,10 @@ from syclten._scipy import filter_arguments as read
 from syclten._scipy import measurements as measure
 from syclten._scipy.measurements import Extremum
 from syclten._scipy.regions import Regions, on_host
+from syclten._tensor import lazy
 
 MOST_COUNTS = 2**34
+MOST_IN_A_STORED_MASK = 2**21  # a larger one repays the planning of a lazy call
 
 
 @exported
@@ -46,7 +50,7 @@ def sum_labels(input: Any, labels: Any = None, index: Any = None) -> Array:
     """
     regions = Regions(input, labels, index)
     if regions.is_single:
-        return measure.of_one_group(reductions.sum, regions, index)
+        return _of_one_group(reductions.sum, regions, index)
     return regions.conclude(measure.same, measure.sums(regions)[1], dtype=regions.real)
 
 
@@ -83,7 +87,7 @@ def mean(input: Any, labels: Any = None, index: Any = None) -> Array:
     """
     regions = Regions(input, labels, index)
     if regions.is_single:
-        return measure.of_one_group(moments.mean, regions, index, dtype=_precise(regions))
+        return _of_one_group(moments.mean, regions, index, dtype=_precise(regions))
     return regions.conclude(measure.ratio, *measure.sums(regions), dtype=regions.real)
 
 
@@ -103,7 +107,7 @@ def variance(input: Any, labels: Any = None, index: Any = None) -> Array:
     """
     regions = Regions(input, labels, index)
     if regions.is_single:
-        return measure.of_one_group(moments.var, regions, index, dtype=_precise(regions))
+        return _of_one_group(moments.var, regions, index, dtype=_precise(regions))
     return regions.conclude(measure.ratio, *measure.squared_deviations(regions), dtype=regions.real)
 
 
@@ -123,7 +127,7 @@ def standard_deviation(input: Any, labels: Any = None, index: Any = None) -> Arr
     """
     regions = Regions(input, labels, index)
     if regions.is_single:
-        return measure.of_one_group(moments.std, regions, index, dtype=_precise(regions))
+        return _of_one_group(moments.std, regions, index, dtype=_precise(regions))
     return regions.conclude(
         measure.root_of_ratio, *measure.squared_deviations(regions), dtype=regions.real
     )
@@ -298,6 +302,29 @@ def histogram(
     for at in map(tuple, np.argwhere(on_host(rows).any(axis=-1))):
         found[at] = rows[at][:-1]
     return found if regions.shape else found.item()
+
+
+def _of_one_group(
+    reduction: Callable[..., Array], regions: Regions, index: Any, **options: Any
+) -> Array:
+    """A plain reduction, which keeps NumPy's dtypes."""
+    x, labels = regions.values, regions.labels
+    if regions.groups.kind == "all":
+        return reduction(as_operand(x), **options)
+    if x.shape != regions.whole:
+        library = np if holds_dask(x) else place({"input": x}).library
+        x = library.broadcast_to(x, regions.whole)
+    if holds_dask(labels):  # whose own comparison fails on dpnp chunks, with expressions on
+        mask = labels.map_blocks(_is_picked, index, meta=_is_picked(labels._meta, index))
+    elif holds_dask(x) or labels.size <= MOST_IN_A_STORED_MASK:
+        mask = _is_picked(labels, index)
+    else:
+        return reduction(x, where=_is_picked(lazy(labels), index), **options).eval()
+    return reduction(as_operand(x), where=as_operand(mask), **options)
+
+
+def _is_picked(labels: Any, index: Any) -> Any:
+    return labels > 0 if index is None else labels == index
 
 
 def _precise(regions: Regions) -> np.dtype[Any]:

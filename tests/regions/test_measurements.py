@@ -138,3 +138,11 @@ def test_one_group_of_chunks(device, index):
     x, labels = random((21, 40), "f8"), regions((21, 40))
     result = ndimage.mean(chunked(x, 9, device), chunked(labels, 13, device), index)
     assert_matches(result.compute(), scipy.ndimage.mean(x, labels, index))
+
+
+@pytest.mark.parametrize("index", [None, 2])
+def test_one_large_group_stores_no_mask(device, index, monkeypatch):
+    monkeypatch.setattr("syclten.ndimage._measurements.MOST_IN_A_STORED_MASK", 0)
+    x, labels = random((21, 40), "f8"), random((21, 40), "u1") % 3
+    result = ndimage.mean(device.put(x), device.put(labels), index)
+    assert_matches(result, scipy.ndimage.mean(x, labels, index))
