@@ -27,9 +27,14 @@ def is_foreign(value: Any) -> bool:
 
 
 def foreign_among(values: Sequence[Any]) -> list[Array]:
-    """Also within a tuple."""
-    members = (x for value in values for x in (value if type(value) is tuple else [value]))
+    """Also within a tuple, or a list of them."""
+    members = (x for value in values for x in (value if _may_hold_some(value) else [value]))
     return list(filter(is_foreign, members))
+
+
+def _may_hold_some(value: Any) -> bool:
+    """A list of numbers may be long."""
+    return type(value) is tuple or (type(value) is list and any(map(is_foreign, value[:1])))
 
 
 def _is_tensor(array: Array) -> bool:
@@ -103,9 +108,13 @@ class Loan:
             return self._give_back(function(*map(self._borrow, args, names), **given))
 
     def _borrow(self, value: Any, name: str) -> Any:
-        if type(value) is tuple:
-            return tuple(self._borrow(member, name) for member in value)
+        if _may_hold_some(value):
+            return type(value)(self._borrow(member, name) for member in value)
+        if isinstance(value, getattr(sys.modules.get("torch"), "dtype", ())):
+            return _of_tensor(sys.modules["torch"].empty(0, dtype=value, device="cpu"), name).dtype
         if not is_foreign(value):
+            if name in OUTPUTS:
+                self._lenders[id(value)] = value, value
             return value
         view = borrowed(value, name)
         if name in OUTPUTS and _is_tensor(value):  # so that autograd notices the change

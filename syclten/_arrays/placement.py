@@ -21,7 +21,7 @@ from syclten._runtimes.sycl import discovery as sycl
 
 _HOST_TYPES = (np.ndarray, np.generic, list, tuple, range, bool, int, float, complex)
 _CURES = {
-    "xarray": "pass x.data, and put the labels back with x.copy(data=result)",
+    "xarray": "pass a DataArray's x.data, and put the labels back with x.copy(data=result)",
     "pandas": "pass x.to_numpy()",
     "h5py": "read it with x[...], or in chunks with dask.array.from_array(x)",
     "zarr": "read it with x[...], or in chunks with dask.array.from_zarr(x)",

@@ -46,6 +46,13 @@ def test_a_tensor_is_written_in_place(torch, tensor):
     assert_matches(tensor.cpu().numpy(), 2 * IMAGE)
 
 
+def test_a_dtype_of_pytorchs_and_numpys_array_as_output(torch):
+    tensor, out = torch.tensor(IMAGE), np.full_like(IMAGE, 77)
+    assert ndimage.gaussian_filter(tensor, 2, output=torch.float64).dtype == torch.float64
+    assert ndimage.gaussian_filter(tensor, [torch.tensor(2.0)] * 2, output=out) is out
+    assert_matches(out, SMOOTH)
+
+
 def test_tensors_that_cannot_be_read_say_why(torch, tensor):
     with pytest.raises(TypeError, match=r"input requires.*detach\(\)"):
         ndimage.gaussian_filter(tensor.clone().requires_grad_(), 2)
