@@ -9,9 +9,7 @@ import syclten
 from syclten._accelerate import rules
 
 rules.FEWEST, rules.FEWEST_OF = 0, {}
-for name, rule in list(rules.BEFORE.items()):
-    if rule in rules.FOR_SPEED:
-        del rules.BEFORE[name]
+rules.RULES.clear()
 accelerated, each_process = syclten.accelerate(), []
 
 

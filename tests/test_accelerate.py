@@ -1,5 +1,6 @@
 """`accelerate`, `python -m syclten run` and `%load_ext syclten`."""
 
+import os
 import pickle
 import sys
 import types
@@ -71,6 +72,10 @@ def test_threads_may_start_stop_and_call_at_once():
         (lambda: scipy.ndimage.generic_filter(IMAGE, max, 2), "a Python function"),
         (lambda: scipy.ndimage.distance_transform_edt(IMAGE), "no background"),
         (lambda: scipy.ndimage.distance_transform_edt(IMAGE > 0, return_indices=True)[1], "ties"),
+        (lambda: scipy.ndimage.maximum_filter(np.where(IMAGE > 0.9, np.nan, IMAGE), 3), "NaN"),
+        (lambda: scipy.ndimage.zoom(IMAGE, 1.5, ">f4"), "swapped"),
+        (lambda: scipy.ndimage.morphological_laplace(x := IMAGE.copy(), 3, output=x), "overlaps"),
+        (lambda: scipy.signal.decimate(random(IMAGE.shape, "u1"), 4), "may wrap"),
     ],
 )
 def test_what_we_do_not_serve_is_scipys_own(call, cause):
@@ -87,6 +92,8 @@ def test_errors_and_warnings_are_scipys():
         assert raised.value.__context__ is None
         with pytest.raises(RuntimeError, match="not supported"):
             scipy.ndimage.gaussian_filter(IMAGE.astype("f2"), 2)
+        with pytest.raises(RuntimeError, match="not supported"):
+            scipy.ndimage.gaussian_filter(IMAGE, 2, output="f2")
         with pytest.raises(TypeError, match="dtype"):
             scipy.signal.sosfilt(SECTIONS, IMAGE, dtype="f4")
         with pytest.warns(UserWarning, match="ignoring size") as seen:
@@ -99,6 +106,7 @@ def test_errors_and_warnings_are_scipys():
     [
         lambda: scipy.ndimage.gaussian_filter(IMAGE.T, 2),
         lambda: scipy.signal.sosfilt(SECTIONS, IMAGE, axis=0),
+        lambda: scipy.signal.resample_poly(IMAGE.T, 2, 3),
     ],
 )
 def test_results_are_in_scipys_memory_order(call):
@@ -123,6 +131,18 @@ def test_the_command_runs_a_script_as_python_would(tmp_path):
     assert (finished.returncode, finished.stdout) == (3, "__main__ ['--report', '-m']\n")
     assert finished.stderr.split()[7:9] == ["ndimage.gaussian_filter", "1"]
     assert "February 2001" in succeeds("-m", "syclten", "run", "-m", "calendar", "2001", "2")
+
+
+def test_the_script_is_the_main_module_to_the_end(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import atexit, os, pickle\n"
+        "class Own: pass\n"
+        "atexit.register(lambda: print(pickle.loads(pickle.dumps(Own)) is Own))\n"
+        "print(os.path.isabs(__file__)); 1 / 0"
+    )
+    finished = run_python("-m", "syclten", "run", os.path.relpath(tmp_path / "script.py"))
+    assert (finished.returncode, finished.stdout) == (1, "True\nTrue\n")
+    assert "script.py" in finished.stderr.splitlines()[1]
 
 
 def test_the_extension_for_notebooks():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from syclten._accelerate import rules
+from syclten._accelerate.orders import in_scipys_order
 from syclten._call.recording import notes
 
 Function = Callable[..., Any]
@@ -19,10 +20,13 @@ Record = Callable[[str, str | None, float], None]
 def stand_in(name: str, theirs: Function, ours: Function, records: list[Record]) -> Function:
     """While there are no `records`, it is just SciPy's."""
     module, short = name.split(".")
-    signature = inspect.signature(ours).parameters
-    parameters, default_axis = list(signature), getattr(signature.get("axis"), "default", -1)
+    parameters = list(inspect.signature(ours).parameters)
     bulk, fewest = rules.bulk_parameter(parameters), rules.FEWEST_OF.get(short, rules.FEWEST)
-    position, before, after = parameters.index(bulk), rules.BEFORE.get(name), rules.AFTER.get(name)
+    position, before, after = (
+        parameters.index(bulk),
+        rules.rules_of(module, short),
+        rules.AFTER.get(name),
+    )
     known = set(inspect.signature(theirs).parameters)
 
     def serve(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str | None, Any]:
@@ -32,9 +36,9 @@ def stand_in(name: str, theirs: Function, ours: Function, records: list[Record])
         try:
             if not known.issuperset(given):
                 return "SciPy lacks a keyword", None
-            if cause := rules.unsupported(list(given.values())) or (before and before(given)):
+            if cause := next(filter(None, (rule(given) for rule in before)), None):
                 return cause, None
-            result = rules.in_scipys_order(name, given, default_axis, ours(*args, **kwargs))
+            result = in_scipys_order(name, given, ours(*args, **kwargs))
         except Exception as error:
             return f"{type(error).__name__}: {str(error).partition(chr(10))[0][:80]}", None
         finally:

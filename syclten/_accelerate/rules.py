@@ -1,13 +1,12 @@
 """Which calls are served. It depends on their arguments alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from syclten._tensor import lazy
-
-Arguments = Mapping[str, Any]
+from syclten._accelerate import differences
+from syclten._accelerate.differences import Arguments, Rule
 
 LEFT_ALONE = {
     "generate_binary_structure",
@@ -41,27 +40,24 @@ def bulk_parameter(parameters: list[str]) -> str:
     return next(name for name in _BULK if name in parameters)
 
 
-def unsupported(value: Any) -> str | None:
+def _has_unsupported(given: Arguments) -> str | None:
+    output = given.get("output")
+    return _unsupported([*given.values(), np.dtype(output) if isinstance(output, str) else None])
+
+
+def _unsupported(value: Any) -> str | None:
     if type(value) is np.ndarray:
         return None if value.dtype.char in _KINDS else f"{value.dtype.name} data"
     if isinstance(value, type | np.dtype):
-        return None if np.dtype(value).char in _KINDS else f"{np.dtype(value).name} data"
+        dtype = np.dtype(value)
+        if not dtype.isnative:
+            return "a dtype with swapped bytes"
+        return None if dtype.char in _KINDS else f"{dtype.name} data"
     if type(value) in (tuple, list):
-        return next(filter(None, map(unsupported, value)), None)
+        return next(filter(None, map(_unsupported, value)), None)
     if isinstance(value, _PLAIN):
         return None
     return "a Python function" if callable(value) else f"a {type(value).__name__}"
-
-
-def _breaks_ties(given: Arguments) -> str | None:
-    return "SciPy breaks ties in its own way"
-
-
-def _has_other_distances(given: Arguments) -> str | None:
-    if given.get("return_indices"):
-        return _breaks_ties(given)
-    image = given["input"]
-    return "there is no background" if image[..., :1].all() and image.all() else None
 
 
 def _has_large_filter(given: Arguments) -> str | None:
@@ -87,24 +83,20 @@ def _is_serial(given: Arguments) -> str | None:
 
 
 _MEASUREMENTS = (
-    *("sum", "sum_labels", "mean", "variance", "standard_deviation", "minimum", "maximum"),
-    *("center_of_mass", "histogram", "median"),
+    "sum sum_labels mean variance standard_deviation minimum maximum center_of_mass median"
 )
-BEFORE: dict[str, Callable[[Arguments], str | None]] = {
-    **{
-        f"ndimage.{name}": _breaks_ties
-        for name in ("minimum_position", "maximum_position", "extrema")
-    },
-    **{f"ndimage.distance_transform_{name}": _has_other_distances for name in ("edt", "cdt", "bf")},
-    **{f"ndimage.{name}": _is_plain_reduction for name in _MEASUREMENTS},
-    **{
-        f"signal.{name}": _has_large_filter
-        for name in ("convolve", "correlate", "fftconvolve", "oaconvolve")
-    },
-    **{f"signal.{name}": _is_serial for name in ("lfilter", "filtfilt")},
-}
-"""Why SciPy should take a call that we could."""
-FOR_SPEED = _has_large_filter, _is_serial
+RULES: list[tuple[Rule, str, str]] = [
+    (_is_plain_reduction, "ndimage", f"{_MEASUREMENTS} histogram"),
+    (_has_large_filter, "signal", "convolve correlate fftconvolve oaconvolve"),
+    (_is_serial, "signal", "lfilter filtfilt"),
+]
+"""For calls that would gain nothing, however large."""
+
+
+def rules_of(module: str, name: str) -> list[Rule]:
+    every = RULES + differences.RULES
+    its_own = (rule for rule, own, names in every if own == module and name in names.split())
+    return [_has_unsupported, *its_own]
 
 
 def _is_undefined(result: Any) -> str | None:
@@ -113,29 +105,6 @@ def _is_undefined(result: Any) -> str | None:
 
 
 AFTER: dict[str, Callable[[Any], str | None]] = {
-    f"ndimage.{name}": _is_undefined for name in _MEASUREMENTS if name != "histogram"
+    f"ndimage.{name}": _is_undefined for name in _MEASUREMENTS.split()
 }
 """Why our result would not be SciPy's, or would lack its warning."""
-
-_ALONG_LINES = {
-    f"signal.{name}" for name in ("sosfilt", "sosfiltfilt", "upfirdn", "resample_poly", "decimate")
-}
-
-
-def in_scipys_order(name: str, given: Arguments, default_axis: int, result: Any) -> Any:
-    """C order. But some functions lay out each line along their axis by itself."""
-    if type(result) is tuple and name in ("signal.sosfilt", "signal.lfilter", "ndimage.label"):
-        return in_scipys_order(name, given, default_axis, result[0]), *result[1:]
-    if (
-        type(result) is not np.ndarray
-        or result.ndim < 2
-        or any(result is x for x in given.values())
-    ):
-        return result
-    axis = given.get("axis", default_axis) if name in _ALONG_LINES else -1
-    lines = np.moveaxis(result, axis, -1)
-    return result if lines.flags.c_contiguous else np.moveaxis(_in_c_order(lines), -1, axis)
-
-
-def _in_c_order(array: np.ndarray[Any, Any]) -> Any:
-    return lazy(array).eval(np.empty(array.shape, array.dtype))

@@ -4,7 +4,8 @@ import argparse
 import os
 import runpy
 import sys
-import traceback
+import types
+from pathlib import Path
 
 import syclten
 
@@ -17,18 +18,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(program: list[str], report: bool = False, is_module: bool = False) -> int:
     sys.argv, name = program, program[0]
+    main = sys.modules["__main__"] = types.ModuleType("__main__")  # for good, as pickle looks there
     if not is_module:
-        if not os.path.exists(name):
+        if not os.path.isfile(name):
             raise ValueError(f"there is no script {name}")
-        sys.path[0] = os.path.dirname(os.path.realpath(name))
+        main.__file__, sys.path[0] = os.path.abspath(name), os.path.dirname(os.path.realpath(name))
     session = syclten.accelerate()  # never stopped: the program's threads may outlive its end
     try:
         if is_module:
-            runpy.run_module(name, run_name="__main__", alter_sys=True)
+            runpy._run_module_as_main(name)  # type: ignore[attr-defined]  # as `python -m` does
         else:
-            runpy.run_path(name, run_name="__main__")
-    except Exception:  # as Python would show it, and not as one of our own
-        traceback.print_exc()
+            exec(compile(Path(name).read_bytes(), os.path.abspath(name), "exec"), vars(main))
+    except Exception as error:  # as Python would show it, without our own frame
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
         return 1
     finally:
         if report:
