@@ -51,8 +51,10 @@ def test_new_data_takes_the_short_way_to_a_new_result(device, long_ways, name):
 
 
 def test_a_call_in_stages_still_looks_at_its_data(device, long_ways):
-    a, v = random(20_000), random(6000)
+    a, v = random(30_000), random(16_000)
     weights = device.put(v)
+    syclten.sum(weights)  # a library's first call is not recorded
+    long_ways.clear()
     for spoilt in (False, False, True):
         a[9000] = np.nan if spoilt else a[9000] + 1
         result = syclten.convolve(device.put(a), weights, method="auto")

@@ -221,11 +221,14 @@ def test_transforms_do_not_hang_behind_queued_launches(sycl):
         def work(taps):
             for _ in range(10):
                 syclten.convolve(a[:90], v[:9])
-            return round(float(syclten.convolve(a, v[:taps], method="fft")[550]))
+            result = syclten.convolve(a, v[:taps], method="fft")[550]
+            float(result)  # which may read too early while another thread waits on the queue
+            return result
 
         work(200)
         faulthandler.dump_traceback_later(60, exit=True)
-        assert list(ThreadPoolExecutor(4).map(work, range(200, 500, 3))) == [*range(200, 500, 3)]
+        results = list(ThreadPoolExecutor(4).map(work, range(200, 500, 3)))
+        assert [round(float(x)) for x in results] == [*range(200, 500, 3)]
     """
     finished = run_python(script=script)
     assert (finished.returncode, finished.stderr) == (0, "")

@@ -190,7 +190,7 @@ def loops(spec):
                 break
             totals[2] += i
         for i in rolled(stop):
-            totals[3 + i % 2] += 1
+            totals[3 + i % 3 % 2] += 1
         for k in unrolled(5):
             store(target, k, totals[k])
 

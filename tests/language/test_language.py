@@ -91,8 +91,8 @@ def test_loops(device, bounds):
         sum(range(*bounds)),
         sum(j for i in range(*bounds) for j in range(i)),
         sum(i for i in range(start, min(stop, 21)) if i % 3),
-        len(range(0, stop, 2)),
-        len(range(1, stop, 2)),
+        len(range(0, stop, 3)) + len(range(2, stop, 3)),
+        len(range(1, stop, 3)),
     ]
 
 
