@@ -11,7 +11,7 @@ from syclten._ops.polyphase import tuning
 from syclten._ops.polyphase.specs import Bank, DirectSpec, Ends, Outputs, TiledSpec
 from syclten._ops.strands.planning import Bundling, during, in_pieces, time_last, transposed
 from syclten._ops.strands.tuning import staging
-from syclten._ops.tuning import group_size
+from syclten._ops.tuning import group_size, resident_groups
 
 
 def plan_polyphase(
@@ -111,6 +111,7 @@ def _direct(
     shape = Index(with_entry(target.shape, axis, target.shape[axis] - len(skipped)))
     outputs = Outputs(shape, skipped.start, len(skipped))
     items, turns = group_size(hardware), tuning.direct_turns(hardware)
-    spec = DirectSpec(source.spec(False), target.spec(False), dtype, items, turns, axis)
+    resident = resident_groups(hardware, items, tuning.DIRECT_RESIDENT)
+    spec = DirectSpec(source.spec(False), target.spec(False), dtype, items, turns, axis, resident)
     arguments = source.arguments(), target.arguments(), bank, ends, outputs
     return Launch(spec, ceil_div(math.prod(shape), items * turns), items, arguments)

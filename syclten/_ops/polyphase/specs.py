@@ -42,7 +42,6 @@ class Ends(NamedTuple):
 @dataclass(frozen=True)
 class DirectSpec:
     factory: ClassVar[str] = "polyphase.kernels.direct.one_by_one"
-    resident: ClassVar[int] = 6
 
     source: SourceSpec
     target: TargetSpec
@@ -50,6 +49,7 @@ class DirectSpec:
     items: int
     turns: int
     axis: int
+    resident: int
 
 
 class Outputs(NamedTuple):

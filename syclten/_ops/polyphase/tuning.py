@@ -9,6 +9,7 @@ FEWEST_STRANDS = 4
 FEWEST_TERMS = 2**14  # that repay a second kernel
 SHORTEST_PIECE, LONGEST_PIECE = 32, 4096
 TILE_OUTPUTS, TILE_SAMPLES, SPAN_TILES = 256, 1024, 8
+DIRECT_RESIDENT = 6
 
 
 def direct_turns(hardware: Hardware) -> int:
