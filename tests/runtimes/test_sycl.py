@@ -14,6 +14,7 @@ import pytest
 
 import syclten
 from syclten._core.launches import Local, flatten
+from syclten._core.numbers import keeping_numbers
 from syclten._ops.window.specs import IN_TEAMS
 from tests.correlate.reference import reference
 from tests.targets import assert_matches, random, run_python
@@ -132,7 +133,7 @@ def test_a_users_function_computes_in_float32_on_a_device_without_float64(
     mapped = syclten.lazy(sycl.put(a)).map(function, sycl.put(a[::-1]), dtype="f4")
     assert_matches(mapped.eval(), np.float32(list(map(function, a, a[::-1]))))
     (launch,) = launches
-    assert FLOAT64 not in capabilities(modest.compiler.binary(launch).code)
+    assert FLOAT64 not in capabilities(modest.compiler.binary(keeping_numbers(launch, False)).code)
 
 
 def test_a_float64_array_never_reaches_the_driver_of_a_device_without_it(sycl, launches):

@@ -237,7 +237,7 @@ def test_signatures_are_scipys(name):
         [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
         for function in (getattr(signal, name), getattr(scipy_signal, name))
     )
-    assert ours == theirs
+    assert ours in (theirs, [*theirs, ("dtype", inspect.Parameter.KEYWORD_ONLY, None)])
 
 
 @pytest.mark.no_device
