@@ -117,7 +117,7 @@ def _disc(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
         step = _of("subtract", _of("multiply", twice, total), later)
         later, total = total, _of("add", step, coefficient)
     half = _of("multiply", _of("multiply", twice, total), 0.5)
-    near = _of("add", _of("subtract", half, later), first)
+    near = _below(r, 1e-8, filled_like(r, 1), _of("add", _of("subtract", half, later), first))
 
     factors = ((4 - (2 * k - 1) ** 2) / (8 * k) * (1 if k % 2 else -1) for k in range(1, FAR_TERMS))
     terms = list(itertools.accumulate(factors, operator.mul, initial=2 / math.sqrt(math.pi)))
@@ -131,11 +131,13 @@ def _disc(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
 
 @functools.cache
 def _chebyshev_series() -> list[float]:
-    """In the squared radius. The function is the mean of cos(r x) over a disc."""
-    angles = np.arange(1, 64) * np.pi / 64
+    """In the squared radius. It comes from the power series in fractions, as those terms cancel."""
+    from fractions import Fraction  # here, as these two imports take some milliseconds
 
-    def mean(x: Table) -> Any:
-        radii = FAR * np.sqrt((x + 1) / 2)
-        return np.cos(np.outer(radii, np.cos(angles))) @ np.sin(angles) ** 2 / 32
+    from numpy.polynomial.chebyshev import chebadd, chebmulx
 
-    return np.polynomial.chebyshev.chebinterpolate(mean, DEGREE).tolist()
+    series, scale = np.array([Fraction(0)]), Fraction(FAR) ** 2 / 8
+    for k in range(2 * DEGREE, 0, -1):  # Horner's rule, in (r / 2)**2 = scale * (1 + x)
+        series = -chebadd(series, chebmulx(series)) * scale / (k * (k + 1))
+        series[0] += 1
+    return list(map(float, series[: DEGREE + 1]))

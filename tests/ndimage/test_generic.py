@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 import scipy.ndimage
+import scipy.special
 
 from syclten import lazy, ndimage
 from tests.dask_arrays import assert_computes, chunked
@@ -120,6 +121,13 @@ def test_fourier_filters(device, name, shape, dtype):
     tolerance = 1e-10 if cancels else None
     check(device, f"fourier_{name}", x, lengths, tolerance=tolerance)
     check(device, f"fourier_{name}", x, 0.3, n=2 * shape[0] - 1, axis=0, tolerance=tolerance)
+
+
+def test_a_discs_spectrum_is_right_to_the_last_places(native):
+    radii = np.pi * 40 * np.fft.rfftfreq(998)[1:]
+    spectrum = ndimage.fourier_ellipsoid(np.ones((500, 1)), 40, n=998, axis=0)[:, 0]
+    assert spectrum[0] == 1
+    assert abs(spectrum[1:] - 2 * scipy.special.j1(radii) / radii).max() < 5e-15
 
 
 def test_fourier_filters_on_chunks_and_lazily(native):
