@@ -63,6 +63,11 @@ def _keeps_byte_order(given: Arguments) -> str | None:
     return None if given["input"].dtype.isnative else "the bytes are swapped"
 
 
+def _transforms_mixed_dtypes(given: Arguments) -> str | None:
+    is_mixed = given.get("method") == "fft" and given["in1"].dtype != np.asarray(given["in2"]).dtype
+    return "SciPy transforms each operand in its own precision" if is_mixed else None
+
+
 def _is_boolean(given: Arguments) -> str | None:
     return "bool data" if _data(given).dtype == bool else None
 
@@ -83,6 +88,7 @@ RULES: list[tuple[Rule, str, str]] = [
     (_holds_nan, "ndimage", f"{_RANKS} {_RESIDUES}"),
     (_holds_nan, "signal", "medfilt medfilt2d order_filter savgol_filter"),
     (_may_wrap_its_padding, "signal", "filtfilt sosfiltfilt decimate"),
+    (_transforms_mixed_dtypes, "signal", "convolve correlate"),
     (_is_boolean, "signal", "convolve correlate convolve2d correlate2d"),
 ]
 """Each with a module, and its functions."""

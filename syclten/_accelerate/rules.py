@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy.signal
 
 from syclten._accelerate import differences
 from syclten._accelerate.differences import Arguments, Rule
@@ -55,7 +56,7 @@ def _unsupported(value: Any) -> str | None:
         return None if dtype.char in _KINDS else f"{dtype.name} data"
     if type(value) in (tuple, list):
         return next(filter(None, map(_unsupported, value)), None)
-    if isinstance(value, _PLAIN):
+    if isinstance(value, (*_PLAIN, scipy.signal.dlti)):
         return None
     return "a Python function" if callable(value) else f"a {type(value).__name__}"
 
