@@ -11,6 +11,8 @@ from functools import partial
 import hypothesis
 import numpy as np
 import pytest
+import scipy.ndimage
+import scipy.signal
 from hypothesis import strategies as st
 
 import syclten
@@ -229,8 +231,6 @@ class Case:
         assert_matches(tensor.eval(), expected)
 
     def signal(self):
-        from scipy import signal
-
         name = self.pick(
             sorted(name for name in syclten.signal.__all__ if "convolve" in name or "corr" in name)
         )
@@ -241,13 +241,11 @@ class Case:
             self.values([self.between(1, min(n, 9)) for n in a.shape], [a.dtype]),
             self.pick(MODES),
         )
-        expected = getattr(signal, name)(a, v, mode)
+        expected = getattr(scipy.signal, name)(a, v, mode)
         hypothesis.assume(abs(expected).max() > 0.5)  # or a transform's noise has no scale
         self.check(getattr(syclten.signal, name), expected, a, v, keyword=None, mode=mode)
 
     def ndimage(self):
-        from scipy import ndimage
-
         name = self.pick(FILTERS)
         x = self.values(self.shape((1, 2, 3)), ["u1", "i2", "i4", "f4", "f8"]) * 50
         rank, options = (
@@ -263,15 +261,92 @@ class Case:
             options["size"] = sizes[0] if name.endswith("1d") else sizes
         if name.endswith("1d") or name in ("sobel", "prewitt"):
             options["axis"] = self.between(0, x.ndim - 1)
-        expected = getattr(ndimage, name)(x, **options)
-        hypothesis.assume(x.dtype.kind != "f" or abs(expected).max() > 1)
+        self.like_ndimage(name, x, **options)
+
+    def like_ndimage(self, name, x, **options):
+        expected = getattr(scipy.ndimage, name)(x, **options)
+        hypothesis.assume(expected.dtype.kind != "f" or abs(expected).max() > 1)
         self.check(getattr(syclten.ndimage, name), expected, x, keyword="output", **options)
+
+    def footprint(self, x):
+        """No larger than the array, past which SciPy may read stray memory."""
+        sides = [self.between(1, min(n, 7 if x.ndim < 3 else 3)) for n in x.shape]
+        footprint = self.rng.random(sides) < (self.pick([0.6, 1]) if x.ndim > 1 else 1)
+        footprint[tuple(side // 2 for side in sides)] = True
+        return footprint
+
+    def rank(self):
+        x = self.values(self.shape((1, 2, 3)), ["u1", "i2", "u2", "f4", "f8"]) * 50
+        options = {"footprint": self.footprint(x), "mode": self.pick(NDIMAGE_MODES), "cval": 3}
+        name = self.pick(["median_filter", "percentile_filter", "grey_opening", "white_tophat"])
+        options |= {"percentile": 30} if name == "percentile_filter" else {}
+        self.like_ndimage(name, x, **options)
+
+    def binary(self):
+        x = self.rng.random(self.shape((1, 2, 3))) < self.pick([0.1, 0.6, 0.95])
+        name = self.pick(["erosion", "dilation", "opening", "closing", "fill_holes"])
+        options = {"structure": self.footprint(x), "border_value": self.between(0, 1)}
+        options |= {"iterations": self.between(1, 3), "brute_force": True}
+        self.like_ndimage(f"binary_{name}", x, **({} if name == "fill_holes" else options))
+
+    def resampling(self):
+        x = self.values(self.shape((1, 2, 3), most=3000), ["f4", "f8"])
+        steps, name = self.rng.uniform(0.6, 2, x.ndim), self.pick(["zoom", "shift", "affine"])
+        options = {name: steps}
+        if name == "affine":
+            matrix = np.diag(steps) + self.rng.uniform(-0.3, 0.3, (x.ndim, x.ndim))
+            name, options = "affine_transform", {"matrix": matrix, "offset": 0.123}
+        order = self.between(int(name == "zoom"), 5)  # a zoom meets ties, which rounding decides
+        mode = self.pick(["nearest", "mirror", "grid-wrap", "grid-constant"])
+        self.like_ndimage(name, x, order=order, mode=mode, **options)
+
+    def regions(self):
+        x = self.rng.random(self.shape((1, 2, 3))) < self.pick([0.3, 0.6, 0.99])
+        x.flat[0], x.flat[-1] = True, False
+        structure = scipy.ndimage.generate_binary_structure(x.ndim, self.between(1, x.ndim))
+        labels, count = scipy.ndimage.label(x, structure)
+        assert_matches(syclten.ndimage.label(self.put(x), structure)[0], labels)
+        name, index = self.pick(["mean", "variance", "maximum", "sum"]), np.arange(count + 1)
+        values, ours = self.values(x.shape, ["i2", "f8"]), getattr(syclten.ndimage, name)
+        expected = getattr(scipy.ndimage, name)(values, labels, index)
+        assert_matches(ours(self.put(values), self.put(labels), index), expected, 1e-11)
+        options = {
+            "sampling": self.rng.uniform(0.5, 2, x.ndim),
+            "return_indices": self.pick([0, 1]),
+        }
+        found = syclten.ndimage.distance_transform_edt(self.put(x), **options)
+        expected = scipy.ndimage.distance_transform_edt(x, options["sampling"])
+        assert_matches(found[0] if options["return_indices"] else found, expected)
+
+    def recording(self):
+        x = self.values(self.shape((1, 2, 3)), ["i2", "f4", "f8", "c16"])
+        axis, order = self.between(0, x.ndim - 1), self.between(1, 5)
+        sections, polynomials = (
+            scipy.signal.butter(order, 0.3, output="sos"),
+            scipy.signal.butter(order, 0.3),
+        )
+        rates = {"up": self.between(1, 7), "down": self.between(1, 7)}
+        padding = {"padlen": self.between(0, min(30, x.shape[axis] - 1))}
+        name, filter, options = self.pick(
+            [
+                ("sosfilt", [sections], {}),
+                ("sosfiltfilt", [sections], padding),
+                ("lfilter", polynomials, {}),
+                ("filtfilt", polynomials, padding),
+                ("upfirdn", [self.rng.random(self.between(1, 40))], rates),
+                ("resample_poly", [], rates),
+            ]
+        )
+        expected = getattr(scipy.signal, name)(*filter, x, axis=axis, **options)
+        ours = partial(getattr(syclten.signal, name), *filter)
+        self.check(ours, expected, x, keyword=None, axis=axis, **options)
 
 
 KINDS = [
     *(Case.convolution, Case.scan, Case.cumulative, Case.recurrence, Case.reduction, Case.product),
     *(Case.shortest_paths, Case.patches, Case.expression, Case.signal, Case.ndimage),
     *(Case.statistic, Case.layer, Case.stencil, Case.einsum),
+    *(Case.rank, Case.binary, Case.resampling, Case.regions, Case.recording),
 ]
 
 
