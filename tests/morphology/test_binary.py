@@ -89,6 +89,15 @@ def test_any_dtypes_and_layouts(native, order):
     assert_matches(output, expected.astype("i2"))
 
 
+@pytest.mark.parametrize("step", [-1, 3])
+def test_a_strided_line_that_one_word_holds(tuned, step):
+    x, line = np.array([0, 1, 1, 1, 0, 1, 0, 0] * 3, bool), slice(8, 8 + 5 * step, step)
+    whole, expected = tuned.put(np.full(24, 77, "u1")), np.full(24, 77, "u1")
+    expected[line] = scipy.ndimage.binary_erosion(x[line], [1, 1], border_value=1)
+    ndimage.binary_erosion(tuned.put(x)[line], [1, 1], output=whole[line], border_value=1)
+    assert_matches(whole, expected)
+
+
 def test_peers_faults(native):
     agree(native, "binary_dilation", mask((40, 70), 0.03), [[1, 0, 1], [0, 0, 1], [0, 1, 0]], 2)
     agree(native, "binary_fill_holes", mask((90, 140), 0.58), np.ones((3, 3)))

@@ -209,7 +209,8 @@ class StripPlanner(PlanBuilder):
         is_thin = words.size == length
         extents = Index(1 if is_thin and x.source != axis else x.extent for x in axes)
         cut = Cutting(extents, len(axes) - 1 - len(faster), shape[axis], height, before)
-        array, words = array.remap(axes), words.remap(axes)
+        array = array.remap([Axis(shape[axis], axis) if x.source == axis else x for x in axes])
+        words = words.remap(axes)
         lanes, items = item_lanes(self.hardware, word), group_size(self.hardware)
         turns = tuning.packing_turns(self.hardware)
         spec = BitsSpec(kernel, array.spec(lanes > 1), word, len(axes), lanes, items, turns)
