@@ -67,6 +67,10 @@ def test_dtypes(tuned, dtype):
     check(tuned, random((2, 5, 9, 37), dtype), random((9, 5, 3, 3), dtype, 1), padding=1)
 
 
+def test_strided_bools(native):
+    check(native, random((129, 2, 2), "?").T, random((2, 1, 4), "?", 1), groups=2)
+
+
 @st.composite
 def layers(draw):
     rank, sizes = draw(st.integers(1, 3)), partial(st.integers, 1)
