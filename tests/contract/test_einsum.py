@@ -70,6 +70,20 @@ def test_sublists_orders_and_dtypes(native):
     assert type(einsum("ij,ij", a, a)) is np.int8
 
 
+def test_fortran_order_of_three_axes(device):
+    (a,) = operands_for([(3, 4, 5)])
+    result = einsum("ijk->jik", device.put(a), order="F")
+    assert result.flags.f_contiguous
+    assert_matches(result, a.transpose(1, 0, 2))
+
+
+@pytest.mark.sanitize
+def test_a_long_sum_over_several_axes(tuned):
+    text, operands = "abcd,cebf->feda", operands_for([(15, 23, 25, 17), (25, 14, 23, 18)])
+    expected = np.einsum(text, *(x.astype("f8") for x in operands), optimize=True)
+    tuned.check(partial(einsum, text, *map(tuned.put, operands)), expected.astype("f4"))
+
+
 def test_a_good_order_keeps_the_temporaries_small(native):
     matrix, vector = np.ones((3000, 3000), "f4"), np.ones(3000, "f4")
     report = einsum("ij,jk,k", lazy(matrix), lazy(matrix), vector).explain()

@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from syclten._core.dtypes import DType
@@ -141,8 +140,8 @@ def _plan_tiles(
     hardware, sizes, (left, right, target) = planner.hardware, groups.sizes, views
     candidates = tuning.blockings(hardware, semiring)
     blocking = min(candidates, key=lambda blocking: tuning.cost(hardware, blocking, *sizes))
-    if max(map(len, groups[1:])) > 1:  # finding each cache line would cost more than waiting for it
-        blocking = replace(blocking, prefetch=False)
+    if max(map(len, groups[1:])) > 1:
+        blocking = tuning.for_several_axes(hardware, blocking, semiring, sizes[-1])
     batch, m, n, k = sizes
     piece = ceil_div(k, tuning.pieces(hardware, blocking, *sizes) * blocking.depth) * blocking.depth
     grid = Index(

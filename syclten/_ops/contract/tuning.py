@@ -45,6 +45,16 @@ def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
     return [_within_local_memory(blocking, hardware, semiring) for blocking in candidates]
 
 
+def for_several_axes(
+    hardware: Hardware, blocking: Blocking, semiring: Semiring, k: int
+) -> Blocking:
+    """Each place then costs divisions: too many to prefetch, and on a GPU worth deeper panels."""
+    is_largest = blocking.tile == GPU_BLOCKINGS[0].tile and blocking.group_size > 1
+    if is_largest and semiring.operands == "f4" and k >= 4 * LONG_SUM:
+        return _within_local_memory(replace(blocking, depth=32), hardware, semiring)
+    return replace(blocking, prefetch=False)
+
+
 def _adapted(blocking: Blocking, hardware: Hardware, size: int) -> Blocking:
     """The same registers for elements of another size."""
     resident = resident_groups(hardware, blocking.group_size, blocking.resident)

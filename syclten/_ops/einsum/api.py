@@ -85,7 +85,7 @@ def einsum(
         call = begin(out, **{f"operand {i}": values[i] for i in last.operands})
     call.yields_scalars = True
     result = call.run(last.operation, "unsafe")
-    return result.T if is_reversed else result
+    return result.transpose() if is_reversed else result
 
 
 def _is_fortran(call: Call, order: Any) -> bool:
