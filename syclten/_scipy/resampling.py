@@ -1,24 +1,28 @@
 """SciPy's modes, dtypes and prefilter, for all the functions that interpolate."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from syclten._call.call import Call, Deferred
-from syclten._call.eager import begin
+from syclten._call.eager import EagerCall, begin
 from syclten._core.boundaries import CONSTANT, EDGE, REFLECT, SYMMETRIC, WRAP
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
-from syclten._core.views import Shape
+from syclten._core.views import Shape, View
 from syclten._dask.entry import as_operand
 from syclten._ops.copy.operation import Copy
+from syclten._ops.resample import tuning
 from syclten._ops.resample.grids import Edges, Stretch, Warp
 from syclten._ops.resample.operation import Resampling
 from syclten._ops.resample.planning import Place, Spline
 from syclten._ops.resample.specs import CLAMPED, KEPT, LOST, MIRRORED, WRAPPED
-from syclten._ops.resample.splines import SplineFilter
+from syclten._ops.resample.splines import SplineFilter, response
 from syclten._scipy import filter_arguments as read
-from syclten._scipy.filter_arithmetic import DOUBLE, SINGLE
+from syclten._scipy.filter_arithmetic import DOUBLE, SINGLE, Data
+from syclten._scipy.filter_passes import settle
+from syclten._scipy.neighbourhoods import Filter, Neighbourhood, Side, Weights
 
 Grid = Warp | tuple[Stretch, ...] | None
 
@@ -108,12 +112,31 @@ def resample(
         if isinstance(input, Deferred):  # each has a pattern of its own
             input, filter = as_operand(begin(None, input=input).run(filter)), None
             call = begin(call.out, input=input, **others)
+        elif axes and _suits_windows(call, dtype):
+            filter, table = _by_windows(filter, call.inputs[0], dtype)
+            call = begin(call.out, input=input, **others, table=table)
     spline, place = (
         Spline(order, edges, lengths, pad, working),
         Place((0,) * input.ndim, (0,) * len(shape)),
     )
     fill = cval.item() if isinstance(cval, np.generic) else cval
     return call.run(Resampling(grid, spline, fill, shape, dtype, place, filter))
+
+
+def _suits_windows(call: Call, result: DType) -> bool:
+    """Only a float32 result makes them short enough."""
+    is_plain = isinstance(call, EagerCall) and call.hardware.has_float64 and result == SINGLE
+    return is_plain and tuning.prefilters_by_windows(call.hardware, call.inputs[0].size)
+
+
+def _by_windows(filter: SplineFilter, source: View, result: DType) -> tuple[SplineFilter, Any]:
+    """With the table that it takes."""
+    weights = response(filter.order, result)
+    sides = (Side(axis, len(weights), len(weights) // 2, filter.boundary) for axis in filter.axes)
+    lines = Filter("lines", (tuple(Neighbourhood((x,), Weights.of(weights)) for x in sides),))
+    data = Data(len(source.shape), source.dtype, filter.dtype, complex_weights=False)
+    windows, table = settle(lines, data, 0.0, packs=True)
+    return replace(filter, windows=windows), table
 
 
 def _working(source: DType, result: DType, order: int) -> DType:

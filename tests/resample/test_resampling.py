@@ -11,7 +11,7 @@ from syclten import ndimage
 from syclten._ops.resample.operation import Resampling
 from tests.dask_arrays import assert_computes, chunked
 from tests.ndimage.reference import agree
-from tests.targets import POISON, assert_matches, random
+from tests.targets import POISON, assert_matches, random, to_host
 
 MODES = ["constant", "grid-constant", "nearest", "mirror", "reflect", "wrap", "grid-wrap"]
 TURN = np.array([[0.83, 0.31], [-0.29, 0.91]])
@@ -74,6 +74,19 @@ def test_a_warp_with_inner_and_outer_tiles(tuned, dtype, spline):
 def test_a_zoom_along_every_axis(tuned):
     x = random((9, 30, 75))
     agree(tuned, "zoom", x, (2.5, 0.7, 1.3), order=1, mode="reflect", grid_mode=True)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    ("mode", "spline"), [("nearest", 3), ("grid-constant", 3), ("grid-wrap", 5), ("mirror", 2)]
+)
+def test_a_float32_spline_is_right_to_its_last_place(tuned, mode, spline):
+    x = random((5, 110, 131), "i2")
+    options = {"output": "f4", "order": spline, "mode": mode, "cval": 7}
+    expected = scipy.ndimage.zoom(x, (2.5, 0.7, 1.3), **options)
+    result = to_host(ndimage.zoom(tuned.put(x), (2.5, 0.7, 1.3), **options))
+    assert_matches(result, expected)
+    assert abs(result - expected).max() <= np.spacing(abs(expected).max())
 
 
 @pytest.mark.sanitize

@@ -24,7 +24,7 @@ from syclten._ops.resample.splines import SplineFilter
 
 @dataclass(frozen=True)
 class Resampling(Gathering):
-    """The inputs are the source and, without a `grid`, the coordinates."""
+    """The inputs are the source; without a `grid`, the coordinates; and any of the prefilter's."""
 
     grid: Warp | tuple[Stretch, ...] | None
     """Stretches run one axis at a time. There is at least one."""
@@ -70,7 +70,8 @@ class Resampling(Gathering):
         return replace(self, shape=tuple(map(len, outputs)), place=place)
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
-        planner, (source, *coordinates), (target,) = PlanBuilder(), inputs, outputs
+        planner, source, (target,) = PlanBuilder(), inputs[0], outputs
+        coordinates = inputs[1 : 1 + (self.grid is None)]
         if not source.size:
             fill = Constant(self.dtype, self._fill(self.fill, self.dtype), target.shape)
             return plan_copy(hardware, fill, target)

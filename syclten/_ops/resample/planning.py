@@ -57,7 +57,8 @@ def interpolation_launch(
     laid, shares_along_x = _arranged(target, batches, terms)
     target, batches = target.remap(laid), batches.remap(laid)
     depth, height, width = target.shape[-3:]
-    schedule = tuning.schedule(hardware, height, width, shares_along_x, len(axes) > 1)
+    itemsize = spline.working.itemsize
+    schedule = tuning.schedule(hardware, height, width, shares_along_x, len(axes) > 1, itemsize)
     shared = 1 if shares_along_x or laid[-3].source in terms else depth
     tile = Index((*[1] * (len(laid) - 3), *tuning.tile(hardware, schedule, height, shared)))
     tiles, real = (

@@ -4,14 +4,16 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from syclten._core.boundaries import WRAP
+from syclten._core.boundaries import CONSTANT, EDGE, WRAP
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Result
+from syclten._core.padding import Margin, padded
 from syclten._core.patterns import Halo, Windowed
 from syclten._core.planning import PlanBuilder
 from syclten._core.sources import converted
@@ -20,6 +22,7 @@ from syclten._ops.copy.planning import plan_copy
 from syclten._ops.fading.planning import Recursion, plan_recursion, state_dtype
 from syclten._ops.fading.specs import Extension
 from syclten._ops.resample.real_parts import as_array, real_targets
+from syclten._ops.window.cascades import Cascades, plan_cascades
 
 # By order: a B-spline at its centre, and one and two steps away, up to a factor.
 SAMPLES = {2: (6, 1, 0), 3: (4, 1, 0), 4: (230, 76, 1), 5: (66, 26, 1)}
@@ -39,6 +42,15 @@ def inverse_of_samples(order: int) -> Recursion:
     return Recursion(((half, -of_z * w - of_w * z - half * a1, -half * a2, a1, a2),), -z, True)
 
 
+def response(order: int, result: DType) -> np.ndarray[Any, Any]:
+    """The same filter as weights, without those that add under a sixteenth of a result's ulp."""
+    centre, near, far = SAMPLES[order]
+    reach, angles = inverse_of_samples(order).warm_up(result), np.linspace(0, np.pi, 129)
+    gains = centre + 2 * near * np.cos(angles) + 2 * far * np.cos(2 * angles)
+    side = np.fft.irfft(gains[0] / gains)[1 : reach + 1]
+    return np.concatenate([side[::-1], [1 - 2 * side.sum()], side])  # which keeps a plateau
+
+
 @dataclass(frozen=True)
 class SplineFilter(Windowed):
     order: int
@@ -50,6 +62,8 @@ class SplineFilter(Windowed):
     """Elements that are added at each end of the axes, before the boundary."""
     fill: complex | None = None
     """Of those. Without one, they repeat the nearest."""
+    windows: Cascades | None = None
+    """Of the `response`, in place of the recursions. Their table is the last input."""
 
     @property
     def name(self) -> str:
@@ -66,6 +80,10 @@ class SplineFilter(Windowed):
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         planner, fill = PlanBuilder(), complex(self.fill or 0)
         source, target = inputs[0], outputs[0]
+        if self.windows:  # which would find the pads anew for each halo that holds them
+            source = as_array(hardware, planner, self._padded(source, fill.real))
+            planner.include(plan_cascades(hardware, [source, inputs[-1]], target, self.windows))
+            return planner.plan()
         if source.dtype.kind != "c":
             self._plan_axes(hardware, planner, source, target, fill.real)
             return planner.plan()
@@ -74,6 +92,13 @@ class SplineFilter(Windowed):
             for part in zip(parts, targets, (fill.real, fill.imag), strict=True):
                 self._plan_axes(hardware, planner, *part)
         return planner.plan()
+
+    def _padded(self, source: Source, fill: float) -> Source:
+        margin = Margin(self.pad, self.pad, (Scalar.of(fill, self.dtype),) * 2)
+        margins = [margin if i in self.axes else Margin(0, 0) for i in range(len(source.shape))]
+        if self.fill is None:
+            return padded(source, margins, EDGE)
+        return padded(converted(source, self.dtype), margins, CONSTANT)
 
     def _plan_axes(
         self, hardware: Hardware, planner: PlanBuilder, source: Source, target: Source, fill: float

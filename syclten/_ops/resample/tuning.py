@@ -12,13 +12,21 @@ DEPTH = {"cpu": 32, "gpu": 16}  # of outputs that share their taps along z
 
 
 def schedule(
-    hardware: Hardware, height: int, width: int, shares_along_x: bool, is_warp: bool
+    hardware: Hardware, height: int, width: int, shares_along_x: bool, is_warp: bool, itemsize: int
 ) -> Schedule:
     if hardware.family == "cpu":
         return Schedule(CPU_LANES * (1 + shares_along_x), (1, 1), shares_along_x, block=1)
     items = group_size(hardware, GPU_WARP_ITEMS) if is_warp else group_size(hardware)
-    down = 1 if height < 4 or (shares_along_x and width >= 4 * items) else min(8, items)
+    down = 1 if height < 4 else min(8, items)
+    lanes = min(4, 16 // itemsize)  # which share the arithmetic of their addresses
+    if shares_along_x and not is_warp and width >= lanes * items // down:
+        return Schedule(lanes, (down, items // down), shares_along_x, block=2)
     return Schedule(1, (down, items // down), shares_along_x, block=4)
+
+
+def prefilters_by_windows(hardware: Hardware, size: int) -> bool:
+    """A GPU's recursions cross memory six times for each axis, where a window needs two or less."""
+    return hardware.family == "gpu" and (hardware.forced or size > SMALL_OUTPUTS)
 
 
 def tile(hardware: Hardware, schedule: Schedule, height: int, depth: int) -> tuple[int, int, int]:
