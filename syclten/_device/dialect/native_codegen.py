@@ -41,7 +41,7 @@ def defer_code_generation() -> None:
 
 
 def machine_code(entry: ir.Module, library: _Library) -> bytes:
-    module, machine = _parsed(entry), _machine()
+    module, machine = _parsed(entry), _machine(PROCESSOR, FEATURES)
     for needed in _with_callees(library, {}):
         for part in needed.modules:
             module.link_in(part, preserve=True)
@@ -54,10 +54,12 @@ def machine_code(entry: ir.Module, library: _Library) -> bytes:
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
     # Packets have vectorised the loops. Users' functions, applied lane by lane, are still to do.
     tuning.loop_vectorization, tuning.slp_vectorization = False, True
-    passes = binding.create_pass_builder(machine, tuning)
+    # Knowing of AVX-512, LLVM turns a packet's scalar loads into gathers, which take thrice as long.
+    model = _machine("x86-64-v3", "") if "+avx512f" in FEATURES.split(",") else machine
+    passes = binding.create_pass_builder(model, tuning)
     passes.getModulePassManager().run(module, passes)
     if recalled := with_words_recalled(module):
-        module, passes = recalled, binding.create_pass_builder(machine, tuning)
+        module, passes = recalled, binding.create_pass_builder(model, tuning)
         passes.getModulePassManager().run(module, passes)
 
     for value in (*module.functions, *module.global_variables):
@@ -81,9 +83,9 @@ def _with_callees(library: Any, found: dict[_Library, None]) -> dict[_Library, N
 
 
 @functools.cache
-def _machine() -> binding.TargetMachine:
+def _machine(processor: str, features: str) -> binding.TargetMachine:
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     return binding.Target.from_triple(TRIPLE).create_target_machine(
-        PROCESSOR, FEATURES, opt=3, reloc="static" if IS_X86 else "default", jit=True
+        processor, features, opt=3, reloc="static" if IS_X86 else "default", jit=True
     )
