@@ -25,7 +25,7 @@ CPU_POSITIONS, CPU_WIDTH, CPU_CHANNELS = 512, 256, 64  # of a tile, at most
 MOST_TERMS = 1024  # of a chunk, unless one channel has more
 
 STAGED_CELL = {"cpu": 3.0, "gpu": 12.0}  # in the time of a multiply-add
-SCATTERED_RESULT = {"cpu": 3.0, "gpu": 0.0}
+SCATTERED_RESULT = {"cpu": 10.0, "gpu": 0.0}
 ROW_END = 400  # of a GPU's tile, where stores fill only part of a cache line
 MOST_WASTE = 4  # a tile's work over that of full register blocks, beyond which a product is faster
 
@@ -76,7 +76,7 @@ def best_fit(
     fits = [
         _fit(hardware, dtype, sizes, geometry, blocking, shape, packed)
         for blocking in _blockings(hardware, dtype, sizes)
-        for shape in _shapes(hardware, sizes, geometry, blocking)
+        for shape in _shapes(hardware, sizes, geometry, blocking, packed[0])
     ]
     return min(filter(None, fits), key=lambda fit: fit.cost, default=None)
 
@@ -98,7 +98,7 @@ def _blockings(hardware: Hardware, dtype: DType, sizes: Sizes) -> list[Blocking]
     return [
         Blocking(3, quarter, lanes, along_x=True),
         Blocking(2 * quarter, 1, lanes, along_x=True),
-        Blocking(6, quarter // 2, lanes, along_x=False),
+        Blocking(3 * quarter // 2, 2, lanes, along_x=False),
         Blocking(8, 1, lanes, along_x=False),
     ]
 
@@ -114,15 +114,16 @@ def _even(length: int, most: int, grain: int = 1) -> int:
 
 
 def _shapes(
-    hardware: Hardware, sizes: Sizes, geometry: Geometry, blocking: Blocking
+    hardware: Hardware, sizes: Sizes, geometry: Geometry, blocking: Blocking, has_rows: bool
 ) -> Iterator[Shape]:
     """A tile's height and width, and its blocks of output channels."""
     (_, height, width), blocks = geometry.outputs, ceil_div(sizes.outputs, blocking.channels)
     if hardware.family == "cpu":
         blocks = _even(blocks, CPU_CHANNELS // blocking.channels)
+        widest = CPU_WIDTH if has_rows else CPU_WIDTH // 8  # a squarer tile stages less halo
         for positions in (CPU_POSITIONS * 4, CPU_POSITIONS, CPU_POSITIONS // 8):
             across = _even(
-                width, max(min(CPU_WIDTH, positions), positions // height), blocking.position_lanes
+                width, max(min(widest, positions), positions // height), blocking.position_lanes
             )
             yield _even(height, positions // across), across, blocks
         return
