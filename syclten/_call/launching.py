@@ -18,6 +18,7 @@ from syclten._runtimes.protocol import Engine, Runnable
 BYTE = np.dtype(np.uint8)
 MAX_BYTES = 2**60  # allocators wrap around beyond 64 bits
 MAX_GROUPS = 2**60
+SLACK = 63  # bytes, within which scratch moves up to the start of a cache line
 
 
 class Loaded(NamedTuple):
@@ -28,10 +29,11 @@ class Loaded(NamedTuple):
 
     def run(self, placement: Placement, buffers: Sequence[Buffer], words: Sequence[int]) -> None:
         """`buffers` are the inputs, and then the outputs."""
-        if self.scratch_bytes:
-            scratch = (allocate(placement, Result((n,), BYTE, (0,))) for n in self.scratch_bytes)
-            buffers = [*buffers, *scratch]
         arrays, addresses = [x.array for x in buffers], [x.address for x in buffers]
+        for nbytes in self.scratch_bytes:
+            scratch = allocate(placement, Result((nbytes + SLACK,), BYTE, (0,)))
+            arrays.append(scratch.array)
+            addresses.append(scratch.address + SLACK & ~SLACK)
         for runnable in self.runnables:
             runnable(placement, arrays, addresses, words)
 

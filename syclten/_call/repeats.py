@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from syclten._arrays.protocol import LAYOUTS, Placement, describe_host
-from syclten._call.launching import BYTE
+from syclten._call.launching import BYTE, SLACK
 from syclten._call.recording import StagedTrace, Trace, notes
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
@@ -46,7 +46,8 @@ class _Replay:
     """Of the arrays that never change, in their slots."""
     given: list[tuple[int, int]]
     """A slot, and the position of its array."""
-    fresh: list[tuple[int, Callable[[], Array]]]
+    fresh: list[tuple[int, Callable[[], Array], int]]
+    """A slot, what allocates its array, and the slack of that."""
     same_bytes: list[tuple[int, bytes]]
     same_array: list[tuple[int, int]]
     clashes: list[tuple[int, int, int, int, bool]]
@@ -71,9 +72,9 @@ class _Replay:
             distance = addresses[other] - addresses[slot]
             if low < distance < high and (distance or not may_coincide):
                 return None
-        for slot, allocate in self.fresh:
+        for slot, allocate, slack in self.fresh:
             arrays[slot] = array = allocate()
-            addresses[slot] = placement.address(array)
+            addresses[slot] = placement.address(array) + slack & ~slack
         for runnable in self.runnables:
             runnable(placement, arrays, addresses, words)
         placement.finish()
@@ -198,12 +199,12 @@ def _replay(
     kept = {slot: _kept(x) for slot, x in enumerate(trace.inputs) if slot not in given}
     allocator = trace.placement.allocator
     fresh = [
-        (slot, allocator(x.shape, x.dtype, x.strides))
+        (slot, allocator(x.shape, x.dtype, x.strides), 0)
         for slot, x in enumerate(trace.outputs, count)
         if slot not in given
     ]
     scratch = enumerate(trace.loaded.scratch_bytes, len(buffers))
-    fresh += [(slot, allocator((nbytes,), BYTE, (1,))) for slot, nbytes in scratch]
+    fresh += [(slot, allocator((n + SLACK,), BYTE, (1,)), SLACK) for slot, n in scratch]
     slots = range(len(kept) + len(given) + len(fresh))
 
     same_bytes, same_array = [], []
