@@ -90,8 +90,10 @@ def sweep_for(
     # A scan within a packet applies the operator several times to each element.
     costly = isinstance(algebra.operator, UserFunction)
     if streams:
-        lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
-        prefetch &= sources[0].size * sources[0].dtype.itemsize > CPU_CACHED_BYTES
+        is_cached = sources[0].size * sources[0].dtype.itemsize <= CPU_CACHED_BYTES
+        prefetch &= not is_cached
+        if algebra.operator == "add" and not is_cached:
+            lanes = max(2, min(lanes, CPU_STREAM_BYTES // size))
     return Sweep(1, count) if costly else Sweep(1, count, lanes, along=True, prefetch=prefetch)
 
 
