@@ -54,7 +54,7 @@ def machine_code(entry: ir.Module, library: _Library) -> bytes:
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
     # Packets have vectorised the loops. Users' functions, applied lane by lane, are still to do.
     tuning.loop_vectorization, tuning.slp_vectorization = False, True
-    # Knowing of AVX-512, LLVM turns a packet's scalar loads into gathers, which take thrice as long.
+    # Knowing of AVX-512, LLVM turns a packet's scalar loads into gathers, which are much slower.
     model = _machine("x86-64-v3", "") if "+avx512f" in FEATURES.split(",") else machine
     passes = binding.create_pass_builder(model, tuning)
     passes.getModulePassManager().run(module, passes)
