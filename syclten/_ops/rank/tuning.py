@@ -71,7 +71,9 @@ def network_tilings(hardware: Hardware, dtype: DType, taps: int, rows: int) -> l
         unit = max(16, lanes)
         plane = Tiling((1, 16, 64 * lanes), (1, 1, 1), lanes, rows, run=1, halo=3 * unit)
         plane = replace(plane, prefetch=hardware.is_cpu)
-        volume = replace(plane, tile=(8, 16, 16 * lanes), halo=unit)
+        volume = replace(
+            plane, tile=(8, 16, lanes * 512 // max(32, hardware.vector_bytes)), halo=unit
+        )
         line = replace(plane, tile=(1, 256, lanes), one_line=True)
     return [plane, volume, *[line] * (rows == 1)]
 
