@@ -18,7 +18,6 @@ from syclten._scipy import filter_arguments as read
 from syclten._scipy import measurements as measure
 from syclten._scipy.measurements import Extremum
 from syclten._scipy.regions import Regions, on_host
-from syclten._tensor import lazy
 
 MOST_COUNTS = 2**34
 MOST_IN_A_STORED_MASK = 2**21  # a larger one repays the planning of a lazy call
@@ -319,6 +318,8 @@ def _of_one_group(
     elif holds_dask(x) or labels.size <= MOST_IN_A_STORED_MASK:
         mask = _is_picked(labels, index)
     else:
+        from syclten._tensor import lazy  # which would add a third to this module's import
+
         return reduction(x, where=_is_picked(lazy(labels), index), **options).eval()
     return reduction(as_operand(x), where=as_operand(mask), **options)
 
