@@ -21,9 +21,9 @@ LEFT_ALONE = {
 # The fewest elements that are served, of which SciPy takes about a millisecond.
 FEWEST = 2**16
 FEWEST_OF = {
-    "fourier_ellipsoid": 2**21,
+    **dict.fromkeys(("fourier_ellipsoid", "fftconvolve", "histogram"), 2**21),
     **dict.fromkeys(
-        ("uniform_filter1d", "hilbert", "fftconvolve", "histogram", "find_objects"), 2**18
+        ("uniform_filter1d", "hilbert", "find_objects"), 2**18
     ),
     **dict.fromkeys(("median_filter", "rank_filter", "percentile_filter"), 2**13),
     **dict.fromkeys(("medfilt", "medfilt2d", "order_filter"), 2**13),
