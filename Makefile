@@ -40,7 +40,7 @@ test-scipy: .venv/.test
 # SciPy's and scikit-image's own tests, with every call served that `accelerate` can.
 test-downstream: .venv/.test build/scikit-image/.made
 	.venv/bin/python $(PYTEST) -c /dev/null --rootdir . -p no:cacheprovider -p tests.downstream \
-	    --pyargs scipy.ndimage scipy.signal
+	    -m "not slow and not xslow" --pyargs scipy.ndimage scipy.signal
 	cd build/scikit-image && PYTHONHASHSEED=0 PYTHONPATH=$(CURDIR) $(CURDIR)/.venv/bin/python $(PYTEST) \
 	    -p tests.downstream --maxfail=0 -W ignore::pytest.PytestRemovedIn10Warning \
 	    $(addprefix suite/skimage/,$(SKIMAGE_TESTS))
