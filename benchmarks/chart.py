@@ -40,7 +40,9 @@ def main():
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "syclten", "font.size": 10})
     names, *columns = zip(*HEADLINES, strict=True)
     figure, panels = plt.subplots(1, 2, figsize=(9.5, 4.2), sharey=True, layout="constrained")
-    for panel, machine, titles in zip(panels, ("Two EPYC cores", "H100 (pipelines: H200)"), columns, strict=True):
+    for panel, machine, titles in zip(
+        panels, ("Two EPYC cores", "H100 (pipelines: H200)"), columns, strict=True
+    ):
         values = [speed_up(title) for title in titles]
         colours = ["#2a6f97" if value >= 1 else "#a8b5bd" for value in values]
         bars = panel.barh(names, values, color=colours)

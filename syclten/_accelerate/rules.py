@@ -22,9 +22,7 @@ LEFT_ALONE = {
 FEWEST = 2**16
 FEWEST_OF = {
     **dict.fromkeys(("fourier_ellipsoid", "fftconvolve", "histogram"), 2**21),
-    **dict.fromkeys(
-        ("uniform_filter1d", "hilbert", "find_objects"), 2**18
-    ),
+    **dict.fromkeys(("uniform_filter1d", "hilbert", "find_objects"), 2**18),
     **dict.fromkeys(("median_filter", "rank_filter", "percentile_filter"), 2**13),
     **dict.fromkeys(("medfilt", "medfilt2d", "order_filter"), 2**13),
     **dict.fromkeys(("zoom", "shift", "rotate", "affine_transform", "map_coordinates"), 2**15),
