@@ -8,6 +8,7 @@ import pytest
 import syclten
 from syclten import lazy
 from syclten._arrays.placement import place
+from syclten._call.launching import SLACK
 from tests.correlate.reference import reference
 from tests.patches.test_patches import windows
 from tests.targets import assert_matches, random
@@ -34,7 +35,7 @@ def evaluate(launches, monkeypatch):
         assert_matches(out, expected, tolerance)
         counts = tensor.explain().splitlines()[0].split()
         assert (int(counts[0]), int(counts[2])) == (len(launches), len(allocated))
-        return len(launches), sum(allocated)
+        return len(launches), sum(nbytes - SLACK for nbytes in allocated)
 
     return run
 
