@@ -2,14 +2,16 @@
 
 import functools
 import math
+import operator
 from typing import Any
 
-import dask.array as da
 import numpy as np
 from dask.array.dispatch import concatenate_lookup
 
+from syclten._arrays.placement import place
 from syclten._core.buffers import Array
 from syclten._core.patterns import Halo, InWindows
+from syclten._core.views import Shape
 from syclten._dask.blocks import Job, along, as_blocks, begin_task, cut_alike
 from syclten._dask.halos import Part, Parts, with_halos
 from syclten._dask.layers import Blocks, Tasks, block_indices, from_tasks
@@ -25,13 +27,33 @@ def graph(job: Job, operation: InWindows) -> list[Blocks]:
         )
     x = x if x.ndim == len(job.shape) else x[None]  # numpy.convolve reads a scalar as a vector
     joint = np.broadcast_shapes(*(w.shape for w in (x, *companions)))
-    arrays = [w if w.shape == joint else da.broadcast_to(w, joint) for w in (x, *companions)]
+    arrays = [w if w.shape == joint else _broadcast(w, joint) for w in (x, *companions)]
     _, arrays = cut_alike(arrays, [tuple(range(len(joint)))] * len(arrays))
     (x, parts), *more = (with_halos(array, halos, job.shape) for array in arrays)
     others = [*(companion for companion, _ in more), *others]
     chunks = tuple(tuple(part.outputs for part in its_parts) for its_parts in parts)
     tasks = functools.partial(_tasks, operation, halos, parts, [w.ndim for w in others])
     return job.results(from_tasks("window", tasks, [x, *others], chunks, job.metas[0]))
+
+
+def _broadcast(x: Blocks, shape: Shape) -> Blocks:
+    """Array expressions lack `broadcast_to`. An axis that grows is one chunk, of views."""
+    own = zip((*[(1,)] * (len(shape) - x.ndim), *x.chunks), shape, strict=True)
+    chunks = tuple(cut if sum(cut) == n else (n,) for cut, n in own)
+    tasks = functools.partial(_spreading_tasks, chunks, x.ndim)
+    return from_tasks("broadcast", tasks, [x], chunks, x._meta)
+
+
+def _spreading_tasks(chunks: tuple[Shape, ...], rank: int, name: str, source: str) -> Tasks:
+    tasks = {}
+    for index in block_indices(list(map(len, chunks))):
+        spread = functools.partial(_spread, tuple(map(operator.getitem, chunks, index)))
+        tasks[(name, *index)] = (spread, (source, *index[len(index) - rank :]))
+    return tasks
+
+
+def _spread(shape: Shape, block: Array) -> Array:
+    return place({"block": block}).library.broadcast_to(block, shape)
 
 
 def _tasks(
