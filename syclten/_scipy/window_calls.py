@@ -110,7 +110,7 @@ def filter_windows(
         if present is None:
             return function(batch, axis=tuple(range(-len(windows.size), 0)))
         flat = batch.reshape(*batch.shape[: len(windows.margins)], -1)
-        return function(flat[..., np.flatnonzero(present).tolist()], axis=-1)
+        return function(flat[..., np.flatnonzero(present)], axis=-1)
 
     shape = windows.shape(call.inputs[0].shape)
     if min(shape) < 0 or (0 in shape and call.inputs[0].size):
