@@ -12,6 +12,7 @@ from typing import NamedTuple
 import platformdirs
 
 DEFAULT_MEGABYTES = 500
+CHECKS_PER_FILLING = 200  # listing a full cache takes a fifth of a compilation
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _OUR_FILE = re.compile(r"[0-9a-f]{64}(\.\w+\.draft)?")  # the folder may hold the user's too
@@ -84,14 +85,16 @@ def write(name: str, binary: Binary) -> None:
     if folder is None:
         return
     payload = binary.entry.encode() + b"\0" + binary.code
-    draft = folder / f"{name}.{os.urandom(8).hex()}.draft"
+    checksum, draft = _checksum(name, payload), folder / f"{name}.{os.urandom(8).hex()}.draft"
     try:
         draft.touch(mode=0o644)
-        draft.write_bytes(_checksum(name, payload) + payload)
+        draft.write_bytes(checksum + payload)
         os.replace(draft, folder / name)  # so that other processes see all of it or none
     except OSError:
         _remove(draft)
-    shrink(folder, limit)
+    # The checksum draws lots, so that processes need no count in common.
+    if int.from_bytes(checksum[:4], "big") / 2**32 * limit <= CHECKS_PER_FILLING * len(payload):
+        shrink(folder, limit)
 
 
 def entries(folder: Path) -> list[Entry]:

@@ -5,6 +5,7 @@ import importlib.metadata
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -51,6 +52,15 @@ def test_the_least_recently_used_entries_make_room(folder, monkeypatch):
     cache.read(NAME)
     cache.write(OTHERS[3], BINARY)
     assert names(folder) == {NAME, *OTHERS[1:4]}
+
+
+def test_a_large_cache_keeps_near_its_limit_without_a_listing_at_each_write(folder, monkeypatch):
+    monkeypatch.setenv("SYCLTEN_CACHE_MB", "1")
+    with mock.patch.object(cache, "entries", wraps=cache.entries) as listing:
+        for number in range(1200):
+            cache.write(cache.key(str(number)), BINARY)
+    assert listing.call_count < 300
+    assert 0.99e6 < sum(entry.nbytes for entry in cache.entries(folder)) < 1.02e6
 
 
 def test_stale_files_of_ours_are_dropped_but_not_the_users(folder, monkeypatch):
