@@ -53,6 +53,7 @@ CALLS = [
         (301, 12),
     ),
     (lambda a, b, out: syclten.matmul(a.T, b, out, method="tiled"), (301, 3), (301, 5)),
+    (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (9001, 3), (3, 7)),
     (lambda x, out: syclten.extract_patches(x, (5, 5), out=out), (9, 190)),
     (lambda x, out: syclten.extract_patches(x, (3, 4), padding=2, out=out), (5, 50)),
     (lambda x, out: syclten.fold_patches(x, (50,), out=out), (44, 7)),

@@ -1,4 +1,4 @@
-"""Plans a contraction: as tiles, or as a reduction of products when one side is short."""
+"""Plans a contraction: as tiles, directly if it is small, or as a reduction if a side is short."""
 
 import functools
 import math
@@ -9,14 +9,14 @@ from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Radix, Scalar
 from syclten._core.sources import converted, mapped
-from syclten._core.views import Axis, Shape, Source, ceil_div, memory_order, merged, own_axes
+from syclten._core.views import Axis, Source, ceil_div, own_axes
 from syclten._ops.contract import tuning
+from syclten._ops.contract.direct import plan_direct, suits_direct
+from syclten._ops.contract.groups import Group, Groups, as_read, grouped, with_plain_sides
 from syclten._ops.contract.specs import ContractionSpec, Extents, Panel, Semiring
 from syclten._ops.copy.planning import plan_copy
 from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
-
-Group = list[Axis]
 
 
 class Product(NamedTuple):
@@ -29,17 +29,6 @@ class Product(NamedTuple):
     result: DType
 
 
-class _Groups(NamedTuple):
-    batch: Group
-    m: Group
-    n: Group
-    k: Group
-
-    @property
-    def sizes(self) -> Shape:
-        return tuple(math.prod(axis.extent for axis in group) for group in self)
-
-
 def plan_product(
     hardware: Hardware, inputs: Sequence[Source], target: Source, product: Product
 ) -> Plan:
@@ -50,17 +39,18 @@ def plan_product(
     contracted = range(len(free), len(left.shape))
     planner = LinePlanner(hardware, Algebra(semiring.add, semiring.total), product.identity)
     target = target.remap([*free, *(Axis(left.shape[axis]) for axis in contracted)])
-    groups = _grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
+    groups = grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
     _, m, n, k = groups.sizes
 
-    reduces = k == 0 or _suits_reduction(hardware, left, right, groups)
+    swap = abs(target.remap(groups.m).strides[-1]) < abs(target.remap(groups.n).strides[-1])
+    swap = n == 1 or (swap and m > 1)  # packets run along n
+    swapped = right, left, groups._replace(m=groups.n, n=groups.m)
+    is_direct = suits_direct(hardware, *(swapped if swap else (left, right, groups)), semiring)
+    reduces = k == 0 or (not is_direct and _suits_reduction(hardware, left, right, groups))
     if reduces:
         swap = m > n  # the second operand decides the order of the reads, and should be the larger
-    else:
-        swap = abs(target.remap(groups.m).strides[-1]) < abs(target.remap(groups.n).strides[-1])
-        swap = n == 1 or (swap and m > 1)  # packets run along n
     if swap:
-        left, right, groups = right, left, groups._replace(m=groups.n, n=groups.m)
+        left, right, groups = swapped
         semiring = semiring._replace(swapped=not isinstance(semiring.multiply, str))
 
     if not contracted and min(m, n) == 1 and semiring.is_ordinary:
@@ -70,44 +60,18 @@ def plan_product(
         sources = [view.remap([*kept, line]) for view in (left, right)]
         target, term = target.remap([*kept, Axis(1)]), functools.partial(_term, semiring)
         planner.reduce(sources, target, len(kept), product.result, element_of=term)
+    elif is_direct:
+        plan_direct(planner, (left, right, target), groups, semiring, product.result)
     else:
         if k >= tuning.LONG_SUM:
-            groups = groups._replace(m=_as_read(groups.m, left), n=_as_read(groups.n, right))
+            groups = groups._replace(m=as_read(groups.m, left), n=as_read(groups.n, right))
         _plan_tiles(
-            planner, (left, right, target), _with_plain_sides(groups), semiring, product.result
+            planner, (left, right, target), with_plain_sides(groups), semiring, product.result
         )
     return planner.plan()
 
 
-def _grouped(
-    left: Source, right: Source, target: Source, contracted: range, in_any_order: bool
-) -> _Groups:
-    """A batch axis along which an operand is broadcast counts as a free axis of the other."""
-    views = [left, right, target]
-    free = [axis for axis in memory_order(target) if axis not in contracted]
-    m = [axis for axis in free if right.strides[axis] == 0]
-    n = [axis for axis in free if left.strides[axis] == 0 and axis not in m]
-    batch = [axis for axis in free if axis not in m + n]
-    larger = (
-        left
-        if math.prod(left.shape[i] for i in m) >= math.prod(left.shape[i] for i in n)
-        else right
-    )
-    k = (
-        [axis for axis in memory_order(larger) if axis in contracted]
-        if in_any_order
-        else contracted
-    )
-    return _Groups(*(merged(axes, views) or [Axis(1)] for axes in (batch, m, n, k)))
-
-
-def _as_read(group: Group, operand: Source) -> Group:
-    """In the order of the operand, which is read many times, and not in the target's."""
-    steps = operand.remap(group).strides
-    return [group[i] for i in sorted(range(len(group)), key=lambda i: -abs(steps[i]))]
-
-
-def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: _Groups) -> bool:
+def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: Groups) -> bool:
     _, m, n, k = groups.sizes
     if len(groups.k) > 1 or not tuning.suits_reduction(m, n):
         return False
@@ -120,20 +84,10 @@ def _term(semiring: Semiring, left: Source, right: Source) -> Source:
     return mapped(semiring.multiply, semiring.operands, *factors[:: -1 if semiring.swapped else 1])
 
 
-def _with_plain_sides(groups: _Groups) -> _Groups:
-    """Counting through several axes costs divisions, so a side that one axis fills is just that."""
-    batch, (m, n) = [axis for axis in groups.batch if axis.extent > 1], groups[1:3]
-    if m[-1].extent >= tuning.LONG_SIDE:
-        batch, m = batch + m[:-1], m[-1:]
-    if n[-1].extent >= tuning.LONG_SIDE:
-        batch, n = batch + n[:-1], n[-1:]
-    return _Groups(batch or [Axis(1)], m, n, groups.k)
-
-
 def _plan_tiles(
     planner: LinePlanner,
     views: tuple[Source, Source, Source],
-    groups: _Groups,
+    groups: Groups,
     semiring: Semiring,
     result: DType,
 ) -> None:

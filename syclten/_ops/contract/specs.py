@@ -1,4 +1,4 @@
-"""The spec of the tiled product.
+"""The specs of the tiled product and the direct one.
 
     target[batch, m, n] = add over k of multiply(left[batch, m, k], right[batch, k, n])
 
@@ -128,3 +128,32 @@ class ContractionSpec:
     @property
     def resident(self) -> int:
         return self.blocking.resident
+
+
+class RegisterBlock(NamedTuple):
+    rows: int
+    packets: int
+    lanes: int
+
+
+class Boxes(NamedTuple):
+    """Of the target, as (*batch, m, n). Each is a work-group's."""
+
+    shape: Index
+    box: Index
+    grid: Index
+    terms: int
+
+
+@dataclass(frozen=True)
+class DirectSpec:
+    factory: ClassVar[str] = "contract.kernels.direct.direct"
+    resident: ClassVar[int] = 1
+
+    block: RegisterBlock
+    semiring: Semiring
+    left: SourceSpec
+    right: SourceSpec
+    target: TargetSpec
+    result: DType
+    rank: int

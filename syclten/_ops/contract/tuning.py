@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from syclten._core.hardware import Hardware
-from syclten._core.views import ceil_div
-from syclten._ops.contract.specs import Blocking, Semiring
-from syclten._ops.tuning import cpu_lanes, resident_groups
+from syclten._core.views import Shape, ceil_div
+from syclten._ops.contract.specs import Blocking, RegisterBlock, Semiring
+from syclten._ops.tuning import cpu_lanes, power_below, resident_groups
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
@@ -27,6 +27,9 @@ LONG_SUM = 128  # terms, whose reads outweigh the one write
 MOST_GATHERS = 8
 LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups
 FEW_RESULTS = 16
+FEWEST_DIRECT_TERMS = 2**17  # that repay a kernel for each shape of block
+DIRECT_ROWS, DIRECT_WIDTH, DIRECT_GROUP_TERMS = 6, 1024, 2**17
+FEW_ROWS, CACHED_ELEMENTS, PACKING_ROWS = 16, 2**13, 512
 
 
 def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
@@ -122,6 +125,31 @@ def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k
     return max(1, min(wanted, k // 512, (m + n) * k // (25 * m * n)))
 
 
+def suits_direct(hardware: Hardware, m: int, n: int, k: int, terms: int, in_packets: bool) -> bool:
+    """Whether the right operand's rows stay in the L1 cache, or are few enough to stream."""
+    if hardware.family != "cpu" or terms < FEWEST_DIRECT_TERMS or min(m, n) < 2:
+        return False
+    if not in_packets:
+        return max(k, min(m, n)) <= FEW_ROWS
+    return k <= FEW_ROWS or (k <= LONG_SIDE and k * n <= CACHED_ELEMENTS)
+
+
+def direct_block(hardware: Hardware, semiring: Semiring, m: int, n: int) -> RegisterBlock:
+    """The fewest blocks that cover a matrix, and of those the smallest."""
+    widest = _cpu_blockings(hardware, semiring)[0]
+    lanes = min(widest.lanes, power_below(n))
+    packets = ceil_div(n, lanes)
+    rows = ceil_div(m, ceil_div(m, DIRECT_ROWS))
+    return RegisterBlock(rows, ceil_div(packets, ceil_div(packets, widest.packets)), lanes)
+
+
+def direct_box(block: RegisterBlock, shape: Shape, k: int) -> Shape:
+    *batch, m, n = shape
+    width = min(n, DIRECT_WIDTH + -DIRECT_WIDTH % (block.packets * block.lanes))
+    height = min(m, block.rows * ceil_div(DIRECT_GROUP_TERMS, block.rows * width * k))
+    return *(1 for _ in batch[1:]), ceil_div(DIRECT_GROUP_TERMS, height * width * k), height, width
+
+
 def suits_reduction(m: int, n: int) -> bool:
     """With a side this short a tile would be mostly empty, and saves few loads."""
     return min(m, n) <= 2 or m * n <= 16
@@ -138,7 +166,9 @@ def suits_library(hardware: Hardware, m: int, n: int, k: int, terms: int, itemsi
     # A short product of ours is over before a call through the library has begun.
     if hardware.is_cpu:
         is_long = k >= 2**14 and min(m, n) > 1  # which we match or beat, however few its results
-        return terms >= 2**19 and (hardware.has_tuned_blas or (few_results and not is_long))
+        if terms < 2**19 or (few_results and k <= LONG_SIDE):
+            return False
+        return hardware.has_tuned_blas or (few_results and not is_long)
     # cuBLAS loses on thin products.
     bytes_read = terms * itemsize
     return not few_results and k > 8 and bytes_read >= (2**26 if min(m, n) <= 2 else 2**32)

@@ -15,10 +15,8 @@ from syclten._device.language import (
     PacketType,
     await_copies,
     constant,
-    convert,
     device_func,
     divide,
-    fma,
     group_barrier,
     in_32_bits,
     joined,
@@ -32,21 +30,9 @@ from syclten._device.language import (
     unrolled,
     volume,
 )
-from syclten._device.operators import packet_operator
 from syclten._ops.contract.kernels.panels import panel_prefetcher, panel_stager, pitches
-from syclten._ops.contract.specs import ContractionSpec, Extents, Semiring
-
-
-def _accumulator(semiring: Semiring, lanes: int) -> Kernel:
-    """(total, a, b) -> add(total, multiply(a, b))."""
-    if semiring.is_ordinary:
-        return device_func(lambda total, a, b: fma(a, b, total))
-    packet = PacketType(semiring.total, lanes)
-    add = packet_operator(semiring.add, packet)
-    multiply = packet_operator(
-        semiring.multiply, PacketType(semiring.operands, lanes), semiring.swapped
-    )
-    return device_func(lambda total, a, b: add(total, convert(packet, multiply(a, b))))
+from syclten._ops.contract.kernels.terms import accumulator
+from syclten._ops.contract.specs import ContractionSpec, Extents
 
 
 def _block_multiplier(spec: ContractionSpec) -> Kernel:
@@ -59,7 +45,7 @@ def _block_multiplier(spec: ContractionSpec) -> Kernel:
     m_pitch, left_pitch = pitches(blocking, spec.left, 0)
     _, right_pitch = pitches(blocking, spec.right, 1)
     row_gap, packet_gap = blocking.items[0] * m_pitch, blocking.items[1] * blocking.lanes
-    accumulate = _accumulator(spec.semiring, blocking.lanes)
+    accumulate = accumulator(spec.semiring, blocking.lanes)
     unrolls = blocking.group_size > 1 and spec.semiring.is_ordinary and dtype.itemsize <= 4
 
     @device_func
