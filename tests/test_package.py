@@ -21,6 +21,17 @@ def test_importing_is_light():
     assert run_python(script=script).stdout == "set()\n"
 
 
+@pytest.mark.no_device
+def test_one_filter_does_not_import_every_family():
+    script = """
+        import sys
+        from syclten.ndimage import gaussian_filter
+        from syclten.signal import sosfilt
+        print({f"syclten._ops.{x}" for x in ("label", "rank", "stencil")} & set(sys.modules))
+    """
+    assert run_python(script=script).stdout == "set()\n"
+
+
 def test_numpy_arrays_need_no_dpnp(native):
     script = """
         import sys, syclten

@@ -6,90 +6,92 @@ Every argument means what it does in SciPy. Those that the filters share are des
 
 import typing as _typing
 
-from syclten._scipy.missing import missing as _missing
-from syclten.ndimage._binary import (
-    binary_closing,
-    binary_dilation,
-    binary_erosion,
-    binary_fill_holes,
-    binary_hit_or_miss,
-    binary_opening,
-    binary_propagation,
-)
-from syclten.ndimage._correlation import convolve, convolve1d, correlate, correlate1d
-from syclten.ndimage._derivatives import (
-    gaussian_gradient_magnitude,
-    gaussian_laplace,
-    laplace,
-    prewitt,
-    sobel,
-)
-from syclten.ndimage._distances import (
-    distance_transform_bf,
-    distance_transform_cdt,
-    distance_transform_edt,
-)
-from syclten.ndimage._extremes import (
-    maximum_filter,
-    maximum_filter1d,
-    minimum_filter,
-    minimum_filter1d,
-)
-from syclten.ndimage._fourier import (
-    fourier_ellipsoid,
-    fourier_gaussian,
-    fourier_shift,
-    fourier_uniform,
-)
-from syclten.ndimage._generic import (
-    generic_filter,
-    generic_gradient_magnitude,
-    generic_laplace,
-    vectorized_filter,
-)
-from syclten.ndimage._grey import (
-    black_tophat,
-    grey_closing,
-    grey_dilation,
-    grey_erosion,
-    grey_opening,
-    morphological_gradient,
-    morphological_laplace,
-    white_tophat,
-)
-from syclten.ndimage._interpolation import (
-    affine_transform,
-    map_coordinates,
-    rotate,
-    shift,
-    spline_filter,
-    spline_filter1d,
-    zoom,
-)
-from syclten.ndimage._labels import find_objects, label, value_indices
-from syclten.ndimage._measurements import (
-    center_of_mass,
-    extrema,
-    histogram,
-    maximum,
-    maximum_position,
-    mean,
-    median,
-    minimum,
-    minimum_position,
-    standard_deviation,
-    sum,
-    sum_labels,
-    variance,
-)
-from syclten.ndimage._ranks import median_filter, percentile_filter, rank_filter
-from syclten.ndimage._smoothing import (
-    gaussian_filter,
-    gaussian_filter1d,
-    uniform_filter,
-    uniform_filter1d,
-)
-from syclten.ndimage._structures import generate_binary_structure, iterate_structure
+from syclten._scipy.namespaces import finder as _finder
+
+if _typing.TYPE_CHECKING:
+    from syclten.ndimage._binary import (
+        binary_closing,
+        binary_dilation,
+        binary_erosion,
+        binary_fill_holes,
+        binary_hit_or_miss,
+        binary_opening,
+        binary_propagation,
+    )
+    from syclten.ndimage._correlation import convolve, convolve1d, correlate, correlate1d
+    from syclten.ndimage._derivatives import (
+        gaussian_gradient_magnitude,
+        gaussian_laplace,
+        laplace,
+        prewitt,
+        sobel,
+    )
+    from syclten.ndimage._distances import (
+        distance_transform_bf,
+        distance_transform_cdt,
+        distance_transform_edt,
+    )
+    from syclten.ndimage._extremes import (
+        maximum_filter,
+        maximum_filter1d,
+        minimum_filter,
+        minimum_filter1d,
+    )
+    from syclten.ndimage._fourier import (
+        fourier_ellipsoid,
+        fourier_gaussian,
+        fourier_shift,
+        fourier_uniform,
+    )
+    from syclten.ndimage._generic import (
+        generic_filter,
+        generic_gradient_magnitude,
+        generic_laplace,
+        vectorized_filter,
+    )
+    from syclten.ndimage._grey import (
+        black_tophat,
+        grey_closing,
+        grey_dilation,
+        grey_erosion,
+        grey_opening,
+        morphological_gradient,
+        morphological_laplace,
+        white_tophat,
+    )
+    from syclten.ndimage._interpolation import (
+        affine_transform,
+        map_coordinates,
+        rotate,
+        shift,
+        spline_filter,
+        spline_filter1d,
+        zoom,
+    )
+    from syclten.ndimage._labels import find_objects, label, value_indices
+    from syclten.ndimage._measurements import (
+        center_of_mass,
+        extrema,
+        histogram,
+        maximum,
+        maximum_position,
+        mean,
+        median,
+        minimum,
+        minimum_position,
+        standard_deviation,
+        sum,
+        sum_labels,
+        variance,
+    )
+    from syclten.ndimage._ranks import median_filter, percentile_filter, rank_filter
+    from syclten.ndimage._smoothing import (
+        gaussian_filter,
+        gaussian_filter1d,
+        uniform_filter,
+        uniform_filter1d,
+    )
+    from syclten.ndimage._structures import generate_binary_structure, iterate_structure
 
 __all__ = [
     "affine_transform",
@@ -171,6 +173,9 @@ def __dir__() -> list[str]:
 
 
 if not _typing.TYPE_CHECKING:  # type checkers should still reject the names that are missing
-
-    def __getattr__(name):
-        _missing(__name__, name, __all__)
+    __getattr__ = _finder(
+        __name__,
+        __all__,
+        "smoothing correlation derivatives extremes structures ranks grey fourier interpolation "
+        "distances binary labels measurements generic",
+    )
