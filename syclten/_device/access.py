@@ -19,6 +19,7 @@ from syclten._core.access import (
     TargetSpec,
 )
 from syclten._core.dtypes import DType, members_of
+from syclten._device.dialect import MASKED_LOADS
 from syclten._device.expressions import (
     mapped_reader,
     members_writer,
@@ -40,9 +41,11 @@ from syclten._device.language import (
     device_func,
     dot,
     gather,
+    has_masks,
     is_aligned,
     lane_numbers,
     load,
+    load_first,
     moved,
     prefetch,
     replace,
@@ -51,6 +54,7 @@ from syclten._device.language import (
     scatter,
     splat,
     store,
+    store_first,
     where,
     with_lane,
 )
@@ -129,12 +133,17 @@ def aligned_reader(spec: SourceSpec, packet: PacketType) -> tuple[Kernel, Kernel
 @cache
 def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     """Reads the first `count` lanes, be they none or all, and takes the rest from `padding`."""
+    if isinstance(spec, ArraySpec) and spec.step == 1 and not packet.element.fields:
+        stored = PacketType(spec.dtype, packet.lanes)
+        if has_masks(stored, stores=False):
+            return _masking_reader(spec, stored, packet)
     read = reader(spec, packet)
     read_one = reader(spec, PacketType(packet.element))
     lanes = packet.lanes
     has_lanes, numbers = lanes > 1, PacketType("u1", lanes)
-    # A CPU inserts a narrow lane by way of memory, and stalls on each. A blend takes one cycle.
-    blends = lanes > 8 and packet.element.itemsize < 4
+    # x86 inserts a lane by way of memory, and stalls on each. A blend takes one cycle.
+    is_x86 = bool(MASKED_LOADS) and not packet.element.fields
+    blends = is_x86 or (lanes > 8 and packet.element.itemsize < 4)
 
     @device_func
     def read_some(source: ArrayArguments, index: Index, count: int, padding: Packet) -> Packet:
@@ -149,6 +158,20 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
                 else:
                     padding = with_lane(padding, lane, value)
         return padding
+
+    return read_some
+
+
+def _masking_reader(spec: ArraySpec, stored: PacketType, packet: PacketType) -> Kernel:
+    read, locate, lanes = reader(spec, packet), locator(spec.step), packet.lanes
+    numbers = PacketType("u1", lanes)
+
+    @device_func
+    def read_some(source: ArrayArguments, index: Index, count: int, padding: Packet) -> Packet:
+        if count >= lanes:
+            return read(source, index)
+        some = convert(packet, load_first(stored, source.data, locate(source, index), count))
+        return where(lane_numbers(numbers) < splat(numbers, max(0, count)), some, padding)
 
     return read_some
 
@@ -220,6 +243,7 @@ def writer(spec: TargetSpec, result: DType, lanes: int) -> Kernel:
     rounded, stored = PacketType(result), PacketType(spec.dtype)
     locate, whole = locator(spec.step), spec.contiguous or lanes == 1
     backwards, scatters = spec.step == -1, spec.step is None and not whole
+    masks = spec.step == 1 and has_masks(PacketType(spec.dtype, lanes), stores=True)
 
     @device_func
     def write(array: ArrayArguments, index: Index, packet: Packet, count: int) -> None:
@@ -232,6 +256,8 @@ def writer(spec: TargetSpec, result: DType, lanes: int) -> Kernel:
             store(array.data, at - (lanes - 1), reversed_lanes(value))
         elif scatters and count >= lanes:
             scatter(array.data, at, array.strides[-1], value)
+        elif masks:
+            store_first(array.data, at, value, count)
         else:
             for lane in rolled(min(count, lanes)):
                 store(array.data, at + lane * array.strides[-1], value[lane])

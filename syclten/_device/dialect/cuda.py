@@ -28,6 +28,8 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "MASKED_LOADS",
+    "MASKED_STORES",
     "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -60,6 +62,7 @@ HAS_ASYNC_COPY = CAPABILITY >= (8, 0)
 RELAXED = "relaxed.gpu" if CAPABILITY >= (7, 0) else "volatile"
 GLOBAL_SPACE, SHARED_SPACE = 1, 3
 HAS_FLOAT64 = True
+MASKED_LOADS = MASKED_STORES = tuple[int, ...]()
 VECTORISES_LOOPS = False
 VECTOR_INTRINSICS = False
 WIDEST_ACCESS = 16  # in bytes

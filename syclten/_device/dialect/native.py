@@ -17,7 +17,7 @@ from numba.core.typing import templates
 from numba.core.typing.typeof import typeof_impl
 
 from syclten._device.dialect.kept_words import emit_keep, emit_recall
-from syclten._device.dialect.native_codegen import defer_code_generation, machine_code
+from syclten._device.dialect.native_codegen import FEATURES, defer_code_generation, machine_code
 from syclten._device.dialect.native_entry import (
     GLOBAL_MEMORY,
     ITEM,
@@ -40,6 +40,8 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "MASKED_LOADS",
+    "MASKED_STORES",
     "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -68,6 +70,9 @@ __all__ = [
 ]
 
 HAS_FLOAT64 = True
+# The sizes of element that one instruction moves under a mask. AMD's stores are slow in AVX2.
+MASKED_STORES = (1, 2, 4, 8) if "+avx512bw" in FEATURES.split(",") else ()
+MASKED_LOADS = MASKED_STORES or ((4, 8) if "+avx2" in FEATURES.split(",") else ())
 VECTORISES_LOOPS = True
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; a CPU gains nothing by being told of a better alignment

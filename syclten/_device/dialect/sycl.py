@@ -33,6 +33,8 @@ __all__ = [
     "GLOBAL_MEMORY",
     "HAS_FLOAT64",
     "LOCAL_MEMORY",
+    "MASKED_LOADS",
+    "MASKED_STORES",
     "VECTORISES_LOOPS",
     "VECTOR_INTRINSICS",
     "WIDEST_ACCESS",
@@ -62,6 +64,7 @@ __all__ = [
 
 GLOBAL_SPACE = 1
 HAS_FLOAT64 = os.environ["_SYCLTEN_TARGET"] != "spir64-single"
+MASKED_LOADS = MASKED_STORES = tuple[int, ...]()
 VECTORISES_LOOPS = False  # its driver does, with what SPIR-V could not express
 VECTOR_INTRINSICS = True
 WIDEST_ACCESS = 8  # in bytes; local accessors promise no better alignment

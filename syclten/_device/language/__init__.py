@@ -28,12 +28,15 @@ from syclten._device.language.memory import (
     await_copies,
     copy_async,
     gather,
+    has_masks,
     is_aligned,
     load,
+    load_first,
     prefetch,
     registers,
     scatter,
     store,
+    store_first,
 )
 from syclten._device.language.messages import collect, post
 from syclten._device.language.packets import (

@@ -6,7 +6,10 @@ from llvmlite import ir
 
 from syclten._core.dtypes import DType
 from syclten._device.dialect import (
+    MASKED_LOADS,
+    MASKED_STORES,
     WIDEST_ACCESS,
+    cgutils,
     emit_await_copies,
     emit_copy,
     emit_prefetch,
@@ -17,8 +20,10 @@ from syclten._device.language.types import PacketType, RegistersType
 from syclten._device.language.vectors import (
     BOOL,
     I1,
+    I32,
     I64,
     Vector,
+    assemble,
     element_type,
     lanes_of,
     part_dtype,
@@ -121,6 +126,45 @@ def store(
         parts, _pointers(builder, memory, at, value.dtype, lanes), strict=True
     ):
         builder.store(part, pointer, align=_alignment(value.dtype, lanes, aligned.constant))
+
+
+def has_masks(packet: PacketType, stores: bool) -> bool:
+    """Whether this device has `store_first`, or else `load_first`, for such packets."""
+    dtype, sizes = packet.element, MASKED_STORES if stores else MASKED_LOADS
+    return packet.lanes > 1 and dtype.kind in "biuf" and dtype.itemsize in sizes
+
+
+@primitive
+def load_first(
+    builder: ir.IRBuilder, packet: PacketType, memory: ir.Value, at: ir.Value, count: ir.Value
+) -> Vector:
+    """Fewer lanes than a packet has, or none. The others are zero, and touch no memory."""
+    zeros = Vector.full(builder, packet.element, packet.lanes, 0)
+    loaded = zeros.like(_masked("load", zeros, memory, at, count))
+    return loaded.compare("!=", 0) if packet.element == BOOL else loaded
+
+
+@primitive
+def store_first(
+    builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector, count: ir.Value
+) -> None:
+    _masked("store", value, memory, at, count)
+
+
+def _masked(move: str, value: Vector, memory: ir.Value, at: ir.Value, count: ir.Value) -> ir.Value:
+    builder, lanes, (vector,) = value.builder, value.lanes, value.parts
+    (pointer,) = _pointers(builder, memory, at, value.dtype, lanes)
+    count = builder.trunc(
+        builder.select(builder.icmp_signed(">", count, I64(0)), count, I64(0)), I32
+    )
+    numbers = ir.VectorType(I32, lanes)(list(range(lanes)))
+    mask = builder.icmp_signed("<", numbers, assemble(builder, [count] * lanes))
+    place = pointer, I32(value.dtype.itemsize), mask
+    operands = (*place, vector) if move == "load" else (vector, *place)
+    result = vector.type if move == "load" else ir.VoidType()
+    signature = ir.FunctionType(result, [operand.type for operand in operands])
+    name = f"llvm.masked.{move}.v{lanes}{vector.type.element.intrinsic_name}.p0"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), operands)
 
 
 @primitive
