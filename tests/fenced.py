@@ -43,6 +43,7 @@ CALLS = [
     (lambda x, out: syclten.cumsum(x, 0, out=out), (35, 43)),
     (lambda x, out: syclten.cumsum(x, 1, out=out), (35, 3)),
     (lambda x, out: syclten.scan(x, reverse=True, out=out), (5, 77)),
+    (lambda x, out: syclten.cumsum(x, 1, out=out), (201, 51, 7)),
     (lambda x, out: syclten.sum(x, 0, out=out), (35, 43)),
     (lambda x, out: syclten.sum(x, 1, out=out), (3, 1003)),
     (lambda a, b, out: syclten.matmul(a, b, out, method="tiled"), (67, 35), (35, 83)),

@@ -36,6 +36,7 @@ CPU_CACHED_BYTES = 12 << 20  # from the cache, prefetches would take a third of 
 # By the fewest packets in a line: those of a tile along it, and across lines. Summaries are dear.
 CPU_SUMMARY_COUNTS = [(16, (16, 8)), (0, (4, 8))]
 CPU_GROUP_ELEMENTS = 2**15  # less is not worth waking a core for
+CPU_TAILORED_ELEMENTS = 2**16  # that repay a kernel for their own width
 CPU_LONE_BYTES = 1 << 20  # one core streams these sooner than two could, with a second launch
 CPU_LONGEST_GROUP = 2**24  # elements of a reduction: Ctrl-C is seen only between groups
 
@@ -71,9 +72,12 @@ def sweep_for(
         return _adapted(sweep, hardware, size, arrays)
 
     lanes, prefetch = cpu_lanes(hardware, algebra.widest), hardware.is_cpu
-    # A ragged packet is put together lane by lane.
+    # A ragged packet is dear.
     fitting = power_below(width if 2 * width >= NARROW_LANES else max(1, length // 2))
     lanes = min(lanes, max(NARROW_LANES, fitting))
+    is_large = sources[0].size >= CPU_TAILORED_ELEMENTS
+    if is_large and 1 < width < lanes and (2 * width >= lanes or (width >= 4 and not summarises)):
+        lanes = power_below(width)
     count = (4 if scans or not algebra.commutes else 8) // (2 if size > 8 else 1)
     down = min(count, 4)
     keeps_lanes = isinstance(algebra.operator, Summary) and algebra.operator.keeps_lanes
@@ -89,6 +93,8 @@ def sweep_for(
         return Sweep(1, down if keeps_lanes else 1, lanes)
     # A scan within a packet applies the operator several times to each element.
     costly = isinstance(algebra.operator, UserFunction)
+    if is_large and not (scans or summarises) and length < count * lanes:
+        count = 2
     if streams:
         is_cached = sources[0].size * sources[0].dtype.itemsize <= CPU_CACHED_BYTES
         prefetch &= not is_cached
