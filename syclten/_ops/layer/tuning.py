@@ -22,6 +22,7 @@ GPU_BLOCKINGS = [
 MANY_OUTPUTS = 64  # channels; with fewer, groups of half the size overlap their stages better
 TILE_BYTES = {"cpu": 128 << 10, "gpu": 32 << 10}
 CPU_POSITIONS, CPU_WIDTH, CPU_CHANNELS = 512, 256, 64  # of a tile, at most
+FEW_INPUTS = 16
 MOST_TERMS = 1024  # of a chunk, unless one channel has more
 
 STAGED_CELL = {"cpu": 3.0, "gpu": 12.0}  # in the time of a multiply-add
@@ -59,7 +60,7 @@ def depthwise_block(hardware: Hardware, dtype: DType, source: Source) -> tuple[i
         lanes = cpu_lanes(hardware, dtype)
         if lanes * dtype.itemsize == 32 and 2 * lanes <= min(source.shape[-1], SPIRV_LANES):
             lanes *= 2  # a whole cache line
-        return lanes, hardware.vector_registers // 8, 2048
+        return lanes, hardware.vector_registers // 4, 2048
     widest = 16 // dtype.itemsize // (1 + hardware.is_intel_gpu) or 1
     lanes = math.gcd(widest, source.shape[-1], *source.strides[:-1])  # so that all are aligned
     return (
@@ -120,7 +121,8 @@ def _shapes(
     (_, height, width), blocks = geometry.outputs, ceil_div(sizes.outputs, blocking.channels)
     if hardware.family == "cpu":
         blocks = _even(blocks, CPU_CHANNELS // blocking.channels)
-        widest = CPU_WIDTH if has_rows else CPU_WIDTH // 8  # a squarer tile stages less halo
+        # A squarer tile stages less halo, which is dear if many channels must be gathered.
+        widest = CPU_WIDTH if has_rows or sizes.inputs <= FEW_INPUTS else CPU_WIDTH // 4
         for positions in (CPU_POSITIONS * 4, CPU_POSITIONS, CPU_POSITIONS // 8):
             across = _even(
                 width, max(min(widest, positions), positions // height), blocking.position_lanes

@@ -34,16 +34,21 @@ def _row_adder(spec: DepthwiseSpec, read: Kernel) -> Kernel:
     """Includes one row of taps. Each cell is loaded once, for all the outputs that it is in."""
     packet, positions = PacketType(working(spec.result), spec.lanes), spec.positions
     (taps, stride, dilation), span, is_aligned = spec.along_x, spec.span, spec.items > 1
+    is_alone = spec.items == 1
 
     @device_func
     def add_row(
         sums: Memory, source: ArrayArguments, index: Index, width: int, weights: Any
     ) -> None:
         cells, (memory, at, channels) = registers(packet, span), weights
-        for i in unrolled(span):
-            cells[i] = splat(packet, 0)
-            if inside(uniform(1, index[-2] + i), uniform(1, width)):
+        if is_alone and 0 <= index[-2] <= width - span:
+            for i in unrolled(span):
                 cells[i] = read(source, moved(index, i, 0))
+        else:
+            for i in unrolled(span):
+                cells[i] = splat(packet, 0)
+                if inside(uniform(1, index[-2] + i), uniform(1, width)):
+                    cells[i] = read(source, moved(index, i, 0))
         for tap in unrolled(taps):
             weight = load(packet, memory, at + tap * channels, is_aligned)
             for r in unrolled(positions):
