@@ -29,7 +29,7 @@ LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups
 FEW_RESULTS = 16
 FEWEST_DIRECT_TERMS = 2**17  # that repay a kernel for each shape of block
 DIRECT_ROWS, DIRECT_WIDTH, DIRECT_GROUP_TERMS = 6, 1024, 2**17
-FEW_ROWS, CACHED_ELEMENTS, PACKING_ROWS = 16, 2**13, 512
+FEW_ROWS, CACHED_ELEMENTS, PACKING_ROWS = 16, 2**14, 512
 
 
 def blockings(hardware: Hardware, semiring: Semiring) -> list[Blocking]:
@@ -126,7 +126,7 @@ def pieces(hardware: Hardware, blocking: Blocking, batch: int, m: int, n: int, k
 
 
 def suits_direct(hardware: Hardware, m: int, n: int, k: int, terms: int, in_packets: bool) -> bool:
-    """Whether the right operand's rows stay in the L1 cache, or are few enough to stream."""
+    """Whether the right operand's rows stay in a near cache, or are few enough to stream."""
     if hardware.family != "cpu" or terms < FEWEST_DIRECT_TERMS or min(m, n) < 2:
         return False
     if not in_packets:
