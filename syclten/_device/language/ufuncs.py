@@ -5,13 +5,17 @@ import math
 import operator
 from collections.abc import Callable
 
+import numpy as np
+
 from syclten._core.operators import LIBRARY
 from syclten._device.dialect import cgutils
 from syclten._device.language.casts import cast
 from syclten._device.language.complex_math import COMPLEX_FUNCTIONS
-from syclten._device.language.vectors import BOOL, Vector, by_lane
+from syclten._device.language.vectors import BOOL, Vector, by_lane, on_device
 
 Ufunc = Callable[..., Vector]
+
+MOST_GPU_LANES = 4
 
 
 def is_nan(x: Vector) -> Vector:
@@ -61,6 +65,14 @@ def divide(a: Vector, b: Vector) -> Vector:
     )
 
 
+def _truncated_quotient(a: Vector, b: Vector) -> Vector:
+    """A CPU divides integers one at a time. Floats with a few more digits truncate alike."""
+    real = np.dtype("f4") if a.dtype.itemsize < 4 else on_device("f8")
+    if a.lanes <= MOST_GPU_LANES or real.itemsize <= a.dtype.itemsize:
+        return a.instruction(b, i="sdiv", u="udiv")
+    return cast(divide(cast(a, real), cast(b, real)), a.dtype)
+
+
 def floor_divmod(a: Vector, b: Vector) -> tuple[Vector, Vector]:
     by_zero = b.compare("==", 0)
     if a.dtype.kind == "f":
@@ -70,7 +82,7 @@ def floor_divmod(a: Vector, b: Vector) -> tuple[Vector, Vector]:
         # The processor traps on a zero divisor, and on the most negative number over -1.
         by_minus_one = b.compare("==", -1) if a.dtype.kind == "i" else by_zero
         divisor = (by_zero | by_minus_one).select(b.lift(1), b)
-        quotient = a.instruction(divisor, i="sdiv", u="udiv")
+        quotient = _truncated_quotient(a, divisor)
         remainder = a - quotient * divisor
         quotient = by_minus_one.select(-a, quotient)
     too_high = remainder.compare("!=", 0) & (remainder.compare("<", 0) ^ b.compare("<", 0))
