@@ -7,16 +7,20 @@ import numpy as np
 import pytest
 import scipy.special
 
+from syclten import lazy
 from tests.language.probes import Probe, run
+from tests.targets import assert_matches, random
 
 LENGTH, LANES = 2**16, 4
 
 # Natively. A driver's own functions are held to OpenCL's loosest bound, which CUDA's also meet.
 ULPS = {
     **dict.fromkeys(["sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "rint"], 0.5),
-    **dict.fromkeys(["exp", "exp2", "log", "log1p", "log2", "log10", "cosh", "power", "hypot"], 2),
+    **dict.fromkeys(["exp", "exp2", "log", "log1p", "log2", "log10", "cosh", "hypot"], 2),
+    **dict.fromkeys(["power", "cbrt"], 1),
     **dict.fromkeys(["expm1", "sinh", "tanh", "sin", "cos", "arctan", "arctan2"], 3),
-    **dict.fromkeys(["tan", "cbrt", "arcsin", "erf"], 4),
+    **dict.fromkeys(["arcsin", "arccos", "arcsinh", "arccosh", "arctanh"], 3),
+    **dict.fromkeys(["tan", "erf"], 4),
 }
 DRIVER_ULPS = 16
 
@@ -67,3 +71,39 @@ def test_functions(device, dtype):
         slack = np.finfo(true.dtype).eps >= np.finfo(dtype).eps
         most = ulps if device.device.backend == "native" else DRIVER_ULPS
         assert errors.max() <= most + slack, (name, x[~is_special][errors.argmax()])
+
+
+@pytest.mark.parametrize(("dtype", "most"), [("f4", 10), ("f8", 22)])
+def test_whole_results_come_out_whole(native, dtype, most):
+    tens, bases = np.array([10**n for n in range(most + 1)], dtype), np.arange(1, 250, dtype=dtype)
+    exponents = np.arange(most + 1, dtype=dtype)
+    for result, expected in [
+        (np.log10(lazy(tens)), exponents),
+        (10 ** lazy(exponents), tens),
+        (lazy(bases) ** 3, bases * bases * bases),
+        (lazy(bases * bases) ** 1.5, bases * bases * bases),
+        (np.cbrt(lazy(bases * bases * bases)), bases),
+    ]:
+        assert_matches(result.eval(), expected, tolerance=0)
+
+
+def test_a_power_keeps_its_digits_near_the_ends_of_the_range(native):
+    rng = np.random.default_rng(0)
+    bases = np.concatenate([rng.uniform(0.7, 1.42, 50_000), 1 + rng.uniform(-1e-9, 1e-9, 999)])
+    exponents = rng.uniform(-700, 700, len(bases)) / np.log(bases)
+    true = bases.astype(np.longdouble) ** exponents
+    errors = abs((lazy(bases) ** exponents).eval() - true) / np.spacing(true.astype("f8"))
+    assert errors.max() <= 2
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i4", "i1", "i2", "u2", "u4"])
+@np.errstate(all="ignore")
+def test_integers_divide_exactly_beside_each_multiple(cpu, dtype):
+    limits = np.iinfo(dtype)
+    ends = np.array([0, 1, 2, 3, 7, -1, -3, limits.min, limits.max]).astype(dtype)
+    b = np.concatenate([ends, random(300, dtype) >> random(300, "u1", 1) % limits.bits])
+    multiples = np.concatenate([ends, random(99, dtype, 2)])[:, None] // b * b
+    a = np.concatenate([multiples - 1, multiples, multiples + 1]).astype(dtype)
+    b = b.astype(dtype)
+    assert_matches((lazy(cpu.put(a)) // b).eval(), a // b)
+    assert_matches((lazy(cpu.put(a)) % b).eval(), a % b)
