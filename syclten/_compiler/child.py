@@ -81,7 +81,8 @@ class Child:
         log = self._log.read().decode(errors="replace")
         if re.search(r"^Timeout \(", log, re.MULTILINE):  # faulthandler's report
             return CompileError(f"a kernel took over {TIME_LIMIT_SECONDS:g} s to compile")
-        return ChildDiedError("\n".join(log.splitlines()[-12:]))
+        causes = re.findall(r"^LLVM ERROR.*", log, re.MULTILINE)  # which a long dump may follow
+        return ChildDiedError("\n".join(causes or log.splitlines()[-12:]))
 
 
 def _working_directory() -> str:

@@ -89,6 +89,11 @@ def test_dtypes(tuned, dtype):
     tuned.check(partial(syclten.matmul, tuned.put(a), tuned.put(b)), exactly(np.matmul, a, b))
 
 
+def test_an_outer_product_of_bools(cpu):
+    a, b = random(23, "?"), random(100, "?", seed=1)
+    cpu.check(partial(syclten.tensordot, cpu.put(a), cpu.put(b), 0), np.outer(a, b))
+
+
 @pytest.mark.parametrize(("given", "dtype"), [("i1", "i4"), ("f8", "f4")])
 def test_dtype_is_that_of_the_products_too(device, given, dtype):
     a, b = random((37, 21), given), random((21, 70), given, seed=1)

@@ -135,6 +135,11 @@ class Vector:
         return Vector(self.builder, self.dtype, len(picks), parts)
 
     def splat(self, lanes: int) -> "Vector":
+        if self.dtype == BOOL and self.lanes == 1 and lanes > 16:
+            # LLVM 15 aborts on spreading one bit of a mask over so many bytes, but not over words.
+            word = self.builder.mul(self.builder.zext(self.parts[0], I32), I32(0x01010101))
+            words = assemble(self.builder, [word] * (lanes // 4))
+            return Vector(self.builder, BOOL, lanes, (words,)).view(BOOL)
         return self if lanes == self.lanes else self.shuffle(self, [0] * lanes)
 
     # Parts and bits

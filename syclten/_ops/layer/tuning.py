@@ -93,8 +93,6 @@ def _blockings(hardware: Hardware, dtype: DType, sizes: Sizes) -> list[Blocking]
             found.append(replace(one, lanes=lanes, items=items, resident=resident))
         return [one for one in found if one.items >= TEAM]
     lanes, registers = cpu_lanes(hardware, dtype), hardware.vector_registers
-    if dtype.kind == "b":  # LLVM 15 aborts on spreading one bit of a mask over more
-        lanes = min(lanes, 16)
     quarter = registers // (8 if dtype.kind == "c" else 4)
     return [
         Blocking(3, quarter, lanes, along_x=True),
