@@ -109,9 +109,9 @@ def test_other_operators(device):
     [
         ("ij", {}, ValueError, "for 1 operands"),
         ("ij,jkl", {}, ValueError, "operand 1 has 2 axes"),
-        ("ij,ik", {}, ValueError, "subscript i has length 2"),
-        ("ii,jk", {}, ValueError, "subscript i"),
-        ("ij,jk->iz", {}, ValueError, "z but no operand"),
+        ("ij,ik", {}, ValueError, "subscript 'i' has length 2"),
+        ("ii,jk", {}, ValueError, "subscript 'i'"),
+        ("ij,jk->iz", {}, ValueError, "'z' but no operand"),
         ("ij,jk->ii", {}, ValueError, "twice"),
         ("...j,jk->k", {}, ValueError, "ellipsis"),
         ("i$,jk", {}, ValueError, "letters"),

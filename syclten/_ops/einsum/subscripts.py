@@ -67,7 +67,7 @@ def parsed(text: str, shapes: tuple[Shape, ...]) -> Equation:
     for label in labels:
         if label not in counts or labels.count(label) > 1:
             fault = "twice" if label in counts else "but no operand does"
-            raise ValueError(f"the output of {text!r} has the subscript {LETTERS[label]} {fault}")
+            raise ValueError(f"the output of {text!r} has the subscript {LETTERS[label]!r} {fault}")
     return Equation(terms, labels)
 
 
@@ -104,7 +104,7 @@ def _check_lengths(terms: Sequence[Labels], shapes: Sequence[Shape]) -> None:
             if known == length != 1:
                 known = joint.setdefault(label, length)
             if known != length:
-                name = f"subscript {LETTERS[label]}" if label >= 0 else "the ellipsis"
+                name = f"subscript {LETTERS[label]!r}" if label >= 0 else "the ellipsis"
                 raise ValueError(
                     f"{name} has length {known}, but also {length} in operand {position}, of "
                     f"shape {shape}"
