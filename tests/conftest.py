@@ -45,7 +45,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """On a CPU, each test's first case runs on SYCL, and those with its data natively.
 
-    The rest are wide, as is SYCL under the schedule that the native runtime tests too.
+    The rest are wide, as is SYCL under the schedule that the native runtime tests too, and on
+    a family's chunks, whose many shapes compile the most.
     """
     firsts = {}
     for item in items:
@@ -56,6 +57,7 @@ def pytest_collection_modifyitems(items):
         first = firsts.setdefault((item.function, str(chosen)), given)
         if chosen.device.backend == "sycl":
             is_alike = given is first and chosen.schedule != "cpu"
+            is_alike &= "chunk" not in item.nodeid or item.nodeid.startswith("tests/dask")
         else:
             is_alike = all(given.get(name) == first.get(name) for name in KINDS_OF_DATA)
         if not is_alike or ("target" in given and not chosen.schedule):

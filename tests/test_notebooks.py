@@ -183,7 +183,11 @@ def execute(notebook):
     return notebook
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [NOTEBOOKS[0], *(pytest.param(path, marks=pytest.mark.wide) for path in NOTEBOOKS[1:])],
+    ids=lambda path: path.stem,
+)
 def test_a_notebook_runs_quietly_and_passes_its_checks(path):
     pytest.importorskip("scipy")
     pytest.importorskip("skimage")
