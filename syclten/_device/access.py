@@ -142,8 +142,8 @@ def ragged_reader(spec: SourceSpec, packet: PacketType) -> Kernel:
     lanes = packet.lanes
     has_lanes, numbers = lanes > 1, PacketType("u1", lanes)
     # x86 inserts a lane by way of memory, and stalls on each. A blend takes one cycle.
-    is_x86 = bool(MASKED_LOADS) and not packet.element.fields
-    blends = is_x86 or (lanes > 8 and packet.element.itemsize < 4)
+    has_avx2 = bool(MASKED_LOADS)
+    blends = (has_avx2 and not packet.element.fields) or (lanes > 8 and packet.element.itemsize < 4)
 
     @device_func
     def read_some(source: ArrayArguments, index: Index, count: int, padding: Packet) -> Packet:

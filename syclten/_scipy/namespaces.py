@@ -17,6 +17,7 @@ def finder(package: str, offered: Sequence[str], parts: str) -> Callable[[str], 
             with importing:
                 for part in parts.split():
                     found = getattr(importlib.import_module(f"{package}._{part}"), name, None)
+                    # A part may import something else by the same name.
                     if getattr(found, "__module__", "").startswith(package):
                         setattr(sys.modules[package], name, found)
                         return found

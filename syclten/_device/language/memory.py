@@ -148,6 +148,7 @@ def load_first(
 def store_first(
     builder: ir.IRBuilder, memory: ir.Value, at: ir.Value, value: Vector, count: ir.Value
 ) -> None:
+    """Likewise fewer lanes than it has, or none."""
     _masked("store", value, memory, at, count)
 
 

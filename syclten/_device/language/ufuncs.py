@@ -15,7 +15,7 @@ from syclten._device.language.vectors import BOOL, Vector, by_lane, on_device
 
 Ufunc = Callable[..., Vector]
 
-MOST_GPU_LANES = 4
+MOST_GPU_LANES = 4  # so a wider packet is a CPU's
 
 
 def is_nan(x: Vector) -> Vector:
@@ -66,7 +66,7 @@ def divide(a: Vector, b: Vector) -> Vector:
 
 
 def _truncated_quotient(a: Vector, b: Vector) -> Vector:
-    """A CPU divides integers one at a time. Floats with a few more digits truncate alike."""
+    """A CPU divides integers one at a time. A correctly rounded, longer float truncates alike."""
     real = np.dtype("f4") if a.dtype.itemsize < 4 else on_device("f8")
     if a.lanes <= MOST_GPU_LANES or real.itemsize <= a.dtype.itemsize:
         return a.instruction(b, i="sdiv", u="udiv")
