@@ -5,6 +5,7 @@ import os
 import signal
 import time
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -19,16 +20,13 @@ from tests.targets import assert_matches, random
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None}
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    """Its workers share a cache that starts empty. Nothing is preloaded."""
-    folder = tmp_path_factory.mktemp("cluster")
-    environment = {"SYCLTEN_CACHE_DIR": str(folder / "cache"), "SYCLTEN_SCHEDULE": ""}
+def started(folder, **environment):
+    """Nothing is preloaded."""
     with (
         LocalCluster(
             n_workers=2,
             threads_per_worker=2,
-            env=environment,
+            env={"SYCLTEN_SCHEDULE": "", **environment},
             local_directory=folder,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # a free port for its metrics
             **LOOPBACK,
@@ -36,6 +34,20 @@ def client(tmp_path_factory):
         Client(cluster) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """Its workers share a cache that starts empty."""
+    folder = tmp_path_factory.mktemp("cluster")
+    yield from started(folder, SYCLTEN_CACHE_DIR=str(folder / "cache"))
+
+
+@pytest.fixture
+def own_client(tmp_path):
+    """Dask gives up a worker that is down soon after any death of its, even a second time."""
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}):
+        yield from started(tmp_path)
 
 
 def to_device(block, index):
@@ -124,7 +136,7 @@ def test_the_example_on_a_device(client, tmp_path):
     smooths_from_zarr_to_zarr(client, tmp_path, on_device=True)
 
 
-def test_a_worker_is_killed_partway(client, device, tmp_path):
+def test_a_worker_is_killed_partway(own_client, device, tmp_path):
     def die_once(block, block_id=None):
         if block_id == (3,) and not record.exists():
             record.write_text(str(os.getpid()))
@@ -132,12 +144,13 @@ def test_a_worker_is_killed_partway(client, device, tmp_path):
         return block
 
     record, a, v = tmp_path / "victim", random(50), random(4, seed=1)
+    client = own_client
     before = set(client.run(os.getpid).values())
     once = syclten.convolve(on_device(a, 8, device), v)
     twice = syclten.convolve(once.map_blocks(die_once, meta=once._meta), v)
     assert_matches(twice.compute(), np.convolve(np.convolve(a, v), v))
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     assert before - set(client.run(os.getpid).values()) == {int(record.read_text())}
     # Its replacement can send chunks too.
     again = syclten.convolve(shared_out(client, on_device(a, 8, device)), v)
