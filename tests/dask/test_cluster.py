@@ -97,6 +97,7 @@ def test_both_workers_fill_a_cold_cache_at_once(client, device):
 
 def test_chunks_travel_between_workers(client, device):
     a, v, whole = random(50), random(4, seed=1), random(50, "i8")
+    syclten.sum(on_device(a, 25, device))  # which teaches Dask to send such chunks
     x, y = (shared_out(client, on_device(array, 8, device)) for array in (a, whole))
     results = [
         syclten.convolve(x, device.put(v), boundary="wrap"),
