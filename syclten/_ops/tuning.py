@@ -1,7 +1,8 @@
-"""How wide a packet is, and how large a group."""
+"""How wide a packet is, how large a group, and how long a part."""
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
+from syclten._core.views import ceil_div
 
 SPIRV_LANES = 16  # its widest vector
 NARROW_LANES = 16  # for rows that a packet of a register's width would seldom fit
@@ -29,6 +30,11 @@ def group_size(hardware: Hardware, wanted: int = 256) -> int:
 def resident_groups(hardware: Hardware, items: int, wanted: int) -> int:
     """How many groups of `items` to keep on a compute unit: no more than it can hold."""
     return min(wanted, hardware.unit_groups, hardware.unit_items // items)
+
+
+def even_part(length: int, most: int, grain: int = 1) -> int:
+    """The size of the fewest equal parts, rounded up to a whole `grain`."""
+    return ceil_div(length, ceil_div(length, max(most, 1)) * grain) * grain
 
 
 def power_below(n: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from syclten._core.hardware import Hardware
 from syclten._core.views import Shape, ceil_div
 from syclten._ops.contract.specs import Blocking, RegisterBlock, Semiring
-from syclten._ops.tuning import cpu_lanes, power_below, resident_groups
+from syclten._ops.tuning import cpu_lanes, even_part, power_below, resident_groups
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_BLOCKINGS = [
@@ -138,9 +138,8 @@ def direct_block(hardware: Hardware, semiring: Semiring, m: int, n: int) -> Regi
     """The fewest blocks that cover a matrix, and of those the smallest."""
     widest = _cpu_blockings(hardware, semiring)[0]
     lanes = min(widest.lanes, power_below(n))
-    packets = ceil_div(n, lanes)
-    rows = ceil_div(m, ceil_div(m, DIRECT_ROWS))
-    return RegisterBlock(rows, ceil_div(packets, ceil_div(packets, widest.packets)), lanes)
+    packets = even_part(ceil_div(n, lanes), widest.packets)
+    return RegisterBlock(even_part(m, DIRECT_ROWS), packets, lanes)
 
 
 def direct_box(block: RegisterBlock, shape: Shape, k: int) -> Shape:

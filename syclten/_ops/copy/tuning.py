@@ -8,7 +8,7 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
 from syclten._core.views import Shape, ceil_div
 from syclten._ops.copy.specs import Blocks, Moves, PatchRow
-from syclten._ops.tuning import cpu_lanes, group_size, power_below, resident_groups
+from syclten._ops.tuning import cpu_lanes, even_part, group_size, power_below, resident_groups
 
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
@@ -69,7 +69,7 @@ def patch_row_for(
     longest = min(GPU_TILE_BYTES // (lines * itemsize), step * GPU_PATCH_TURNS)
     if not step or longest < step:
         return None
-    length = ceil_div(shape[run], ceil_div(shape[run], longest))
+    length = even_part(shape[run], longest)
     pitch = length + -length % 32 + width + 1  # which puts the lines in different banks
     grid = Radix.of((*shape[:run], ceil_div(shape[run], length)))
     cells, tile = Radix.of((length, lines, width)), Local(lines * pitch * itemsize)

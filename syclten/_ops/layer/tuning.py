@@ -10,7 +10,14 @@ from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Local, Radix
 from syclten._core.views import Shape, Source, ceil_div
 from syclten._ops.layer.specs import TEAM, Blocking, Geometry, Tiles, Workspace
-from syclten._ops.tuning import SPIRV_LANES, cpu_lanes, group_size, power_above, resident_groups
+from syclten._ops.tuning import (
+    SPIRV_LANES,
+    cpu_lanes,
+    even_part,
+    group_size,
+    power_above,
+    resident_groups,
+)
 from syclten._ops.window.tuning import local_budget
 
 # For float32, on an H100.
@@ -107,25 +114,20 @@ def _halo(geometry: Geometry, axis: int) -> int:
     return (geometry.taps[axis] - 1) * geometry.dilation[axis] // geometry.stride[axis]
 
 
-def _even(length: int, most: int, grain: int = 1) -> int:
-    """The size of the fewest equal parts."""
-    return ceil_div(length, ceil_div(length, max(most, 1)) * grain) * grain
-
-
 def _shapes(
     hardware: Hardware, sizes: Sizes, geometry: Geometry, blocking: Blocking, has_rows: bool
 ) -> Iterator[Shape]:
     """A tile's height and width, and its blocks of output channels."""
     (_, height, width), blocks = geometry.outputs, ceil_div(sizes.outputs, blocking.channels)
     if hardware.family == "cpu":
-        blocks = _even(blocks, CPU_CHANNELS // blocking.channels)
+        blocks = even_part(blocks, CPU_CHANNELS // blocking.channels)
         # A squarer tile stages less halo, which is dear if many channels must be gathered.
         widest = CPU_WIDTH if has_rows or sizes.inputs <= FEW_INPUTS else CPU_WIDTH // 4
         for positions in (CPU_POSITIONS * 4, CPU_POSITIONS, CPU_POSITIONS // 8):
-            across = _even(
+            across = even_part(
                 width, max(min(widest, positions), positions // height), blocking.position_lanes
             )
-            yield _even(height, positions // across), across, blocks
+            yield even_part(height, positions // across), across, blocks
         return
     teams = blocking.items // TEAM
     for together in (n for n in (1, 2, 4, 8) if n <= min(teams, power_above(blocks))):
@@ -133,7 +135,7 @@ def _shapes(
         for rows in range(1, min(height, 48) + 1):
             most = (slots + _halo(geometry, -1)) // rows - _halo(geometry, -1)
             if most > 0:
-                yield rows, _even(width, most), together
+                yield rows, even_part(width, most), together
 
 
 def _fit(
@@ -164,7 +166,7 @@ def _fit(
 
     channel_bytes = geometry.taps[0] * plane * dtype.itemsize
     most = min(TILE_BYTES[family] // channel_bytes, MOST_TERMS // taps)
-    chunk, sums = _even(sizes.inputs, most), slots * blocks * blocking.filters
+    chunk, sums = even_part(sizes.inputs, most), slots * blocks * blocking.filters
     total_bytes = (
         sums * blocking.lanes * dtype.itemsize * (family == "cpu" and chunk < sizes.inputs)
     )

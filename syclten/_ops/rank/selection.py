@@ -10,11 +10,12 @@ import numpy as np
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local
-from syclten._core.views import Axis, Shape, Source, ceil_div
+from syclten._core.views import Axis, Shape, Source
 from syclten._ops.rank import tuning
 from syclten._ops.rank.networks import Tap, selection_network
 from syclten._ops.rank.ordinals import Lines, ordinal_candidates
 from syclten._ops.rank.specs import BINS, Histograms, HistogramSpec, NetworkSpec
+from syclten._ops.tuning import even_part
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Body, Method
 from syclten._ops.window.choice import Candidate
@@ -83,17 +84,13 @@ class Selection(Method):
             memory = Histograms(*map(Local, sizes))
             if columns <= across or local_bytes(memory) > local_budget(hardware):
                 continue
-            box = _evenly(height, max(128, 8 * down)), _evenly(width, columns - across + 1)
+            box = even_part(height, max(128, 8 * down)), even_part(width, columns - across + 1)
             tiles, shape = tile_counts(window, box), Index((*[1] * (operands.rank - 2), *box))
             arguments = (*arranged.arguments(self.rank), tiles, shape, memory)
             launch = Launch(HistogramSpec(operands), math.prod(tiles), 1, arguments)
             tallied = (box[0] + down / 2) * (box[1] + across) * tuning.TALLIED_CELL
             each = tallied + math.prod(box) * tuning.HISTOGRAM_OUTPUT
             yield Candidate(of_launch(hardware, launch, each), (launch,))
-
-
-def _evenly(length: int, most: int) -> int:
-    return ceil_div(length, ceil_div(length, most))
 
 
 @dataclass(frozen=True)

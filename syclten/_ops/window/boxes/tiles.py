@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Local
 from syclten._core.views import ceil_div
+from syclten._ops.tuning import even_part
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.boxes import specs, tuning
 from syclten._ops.window.boxes.specs import Lines, Schedule, segment_lanes
@@ -94,7 +95,7 @@ class Tiler:
     def _even_width(self, most: int, grain: int) -> int:
         """Of about equal tiles that cover a row, or 0 if not one `grain` fits."""
         grains, room = ceil_div(self.arranged.window.outputs[-1], grain), most // grain
-        return grain * ceil_div(grains, ceil_div(grains, room)) if room > 0 else 0
+        return grain * even_part(grains, room) if room > 0 else 0
 
     @property
     def _itemsize(self) -> int:

@@ -14,7 +14,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local
-from syclten._core.views import Shape, Source, ceil_div
+from syclten._core.views import Shape, Source
+from syclten._ops.tuning import even_part
 from syclten._ops.window.axes import Arrangement
 from syclten._ops.window.bodies import Box, Method
 from syclten._ops.window.boxes import costs, specs, tuning
@@ -69,7 +70,7 @@ class Union(Method):
 def covers_of(footprint: Footprint, table: list[Any]) -> tuple[tuple[Cover, ...], ...]:
     """A `Union`'s. It appends to the `table`."""
     sides = tuning.PART_SIDES[: 2 if sum(n > 1 for n in footprint.shape) < 3 else None]
-    cuts = (tuple(ceil_div(n, ceil_div(n, side)) for n in footprint.shape) for side in sides)
+    cuts = (tuple(even_part(n, side) for n in footprint.shape) for side in sides)
     shapes = dict.fromkeys(cuts)
     return tuple(
         tuple(_cover(footprint, shape, dimension, table) for shape in shapes if taps > 1)
