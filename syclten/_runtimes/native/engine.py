@@ -24,7 +24,7 @@ from syclten._runtimes.native.pool import CACHE_LINE, LOCAL_BYTES, POOL, SPARE_B
 from syclten._runtimes.native.threads import thread_count
 from syclten._runtimes.protocol import Runnable, Submitter
 
-SECONDS_PER_THREAD = 20e-6  # less work than this is not worth waking a worker for
+SECONDS_PER_WORKER = 20e-6  # less work than this is not worth waking a worker for
 JOB_SECONDS = 0.2  # Python sees Ctrl-C between jobs
 BYTES_PER_SECOND = 5e9  # for a guess at a launch that has never run
 SPARE_KERNELS = 64  # stay loaded, beyond those that a cached plan holds
@@ -107,7 +107,7 @@ class _LoadedLaunch:
             most = groups
         while done < groups:
             left = groups - done
-            threads = max(1, min(thread_count(), left, int(left * pace / SECONDS_PER_THREAD)))
+            threads = min(thread_count(), left, 1 + int(left * pace / SECONDS_PER_WORKER))
             POOL.provide(threads, self._kernel)
             each = max(1, min(most, int(JOB_SECONDS / (pace + 1e-9))))
             count = min(left, threads * each)
@@ -116,4 +116,4 @@ class _LoadedLaunch:
             pace = (perf_counter() - began) / max(1, taken)
             done, most = done + count, 8 * each  # the first groups may be the lightest
         self._group_seconds = pace
-        self._is_small = groups * pace < SECONDS_PER_THREAD
+        self._is_small = groups * pace < SECONDS_PER_WORKER
