@@ -44,6 +44,8 @@ def swept(
             shuffle = costs.moved * max(1, math.log2(segment_lanes(dtype, lanes)) - 1)
             moved = (2 * length + halo) * shuffle + length * (scatter - 1)
             cycles += ceil_div(tile.height, lanes) * (channels * line + moved)
+    if tile.kernel == specs.JOINED:  # each tile reads the rows past its own again, from afar
+        cycles *= 1 + max(0, down - tuning.CPU_JOINED_HEIGHTS[-1]) * costs.joined_row
     return cycles * ceil_div(lanes, cpu_lanes(hardware, dtype))
 
 

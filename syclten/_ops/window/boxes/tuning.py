@@ -18,9 +18,11 @@ class Costs(NamedTuple):
     read_along: float
     moved: float
     """Into local memory, or out of it."""
+    joined_row: float = 0
+    """The share by which each row of a box past the tallest tile slows a join."""
 
 
-COSTS = {"cpu": Costs(1.5, 0.7, 1.5), "gpu": Costs(12, 2, 6)}
+COSTS = {"cpu": Costs(1.5, 0.7, 1.5, joined_row=1 / 150), "gpu": Costs(12, 2, 6)}
 
 CPU_BLOCK = 256
 CPU_STRIP_BYTES = 4096  # of a tile's rows, in a pass along y
