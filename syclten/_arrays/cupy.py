@@ -92,10 +92,10 @@ class StreamPlacement:
 
         return wait
 
-    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+    def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:
         from syclten._arrays.cupy_fft import transform
 
-        return transform(name, blocks, sizes, norm)
+        return transform(name, blocks, sizes)
 
     def selected(self) -> AbstractContextManager[Any]:
         # Entering a device costs as much as a launch.

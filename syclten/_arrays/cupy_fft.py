@@ -4,7 +4,6 @@ Its public functions take longer to check their arguments than a million points 
 and copy a spectrum that is about to be thrown away.
 """
 
-import math
 from typing import Any
 
 import cupy
@@ -12,6 +11,7 @@ import numpy as np
 from cupy.cuda import cufft
 from cupyx.scipy.fftpack import get_fft_plan
 
+from syclten._arrays.protocol import unscaled
 from syclten._core.buffers import Array
 from syclten._core.views import Shape
 
@@ -19,11 +19,11 @@ MAX_PLANNED_AXES = 3  # cuFFT's limit
 KINDS = {"fftn": "C2C", "ifftn": "C2C", "rfftn": "R2C", "irfftn": "C2R"}
 
 
-def transform(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
-    """`cupy.fft`'s function of this name, along the last axes. It may overwrite `blocks`."""
+def transform(name: str, blocks: Array, sizes: Shape) -> Array:
+    """`cupy.fft`'s function of this name on the last axes, unscaled. It may overwrite `blocks`."""
     axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
     if len(sizes) > MAX_PLANNED_AXES or not blocks.flags.c_contiguous:
-        return getattr(cupy.fft, name)(blocks, sizes, axes, norm)
+        return getattr(cupy.fft, name)(blocks, sizes, axes, unscaled(name))
     kind, forward, rows = KINDS[name], not name.startswith("i"), blocks.shape[:-1]
     if kind == "R2C":
         result = cupy.empty((*rows, sizes[-1] // 2 + 1), np.promote_types(blocks.dtype, "c8"))
@@ -33,8 +33,6 @@ def transform(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
         result = blocks
     direction = cufft.CUFFT_FORWARD if forward else cufft.CUFFT_INVERSE
     _plan(kind, blocks, sizes, axes).fft(blocks, result, direction)
-    if forward == (norm == "forward"):
-        result *= 1 / math.prod(sizes)
     return result
 
 

@@ -92,10 +92,10 @@ class QueuePlacement:
         host = self.download(array)
         return lambda: host
 
-    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+    def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:
         from syclten._arrays.dpnp_fft import transform
 
-        return transform(name, blocks, sizes, norm)
+        return transform(name, blocks, sizes)
 
     def selected(self) -> AbstractContextManager[Any]:
         return nullcontext()  # dpnp follows its operands

@@ -1,13 +1,13 @@
 """dpnp's transforms, with plans that are kept, and safe beside other threads."""
 
 import functools
-import math
 from typing import Any
 
 import dpctl
 import dpnp
 from dpnp.fft.dpnp_utils_fft import _commit_descriptor, _compute_result
 
+from syclten._arrays.protocol import unscaled
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape, dense_strides
@@ -16,18 +16,18 @@ from syclten._runtimes.sycl.ordering import exclusively, finish_host_tasks
 MAX_PLANNED_AXES = 3  # oneMKL's limit
 
 
-def transform(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
-    """`dpnp.fft`'s function of this name, along the last axes. It may overwrite `blocks`."""
+def transform(name: str, blocks: Array, sizes: Shape) -> Array:
+    """`dpnp.fft`'s function of this name on the last axes, unscaled. It may overwrite `blocks`."""
     axes = tuple(range(blocks.ndim - len(sizes), blocks.ndim))
     can_plan = len(sizes) <= MAX_PLANNED_AXES and blocks.flags.c_contiguous
     with exclusively():
         if can_plan and (name in ("fftn", "ifftn") or len(sizes) == 1):
-            return _from_plan(name, blocks, sizes, norm)
+            return _from_plan(name, blocks, sizes)
         finish_host_tasks()
-        return getattr(dpnp.fft, name)(blocks, sizes, axes, norm)
+        return getattr(dpnp.fft, name)(blocks, sizes, axes, unscaled(name))
 
 
-def _from_plan(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+def _from_plan(name: str, blocks: Array, sizes: Shape) -> Array:
     """dpnp's public functions plan anew at each call, and divide even by 1: half of their time."""
     batch, forward, is_complex = blocks.shape[: -len(sizes)], name[0] != "i", "r" not in name
     stack = blocks.reshape(-1, *blocks.shape[-len(sizes) :])
@@ -36,8 +36,6 @@ def _from_plan(name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
         stack[:, : halves.shape[1]] = halves
     plan, strides = _plan(stack.sycl_queue, stack.shape, stack.dtype, is_complex)
     result = _compute_result(plan, stack, None, forward, is_complex, strides)
-    if forward == (norm == "forward"):
-        result *= 1 / math.prod(sizes)
     return result.reshape(*batch, *result.shape[1:])
 
 

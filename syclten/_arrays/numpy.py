@@ -13,6 +13,7 @@ from syclten._arrays.protocol import (
     describe_host,
     in_bytes,
     is_plain,
+    unscaled,
 )
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
@@ -56,11 +57,12 @@ class HostPlacement:
     def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
         return array.copy().view
 
-    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
+    def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:
         with importing:
             import scipy.fft
 
         axes, function = range(-len(sizes), 0), getattr(scipy.fft, name)
+        norm = unscaled(name)
         return function(blocks, sizes, axes, norm, overwrite_x=True, workers=thread_count())
 
     def selected(self) -> AbstractContextManager[Any]:

@@ -68,8 +68,13 @@ class Placement(Submitter, Protocol):
 class Transformer(Placement, Protocol):
     """A placement whose library has an FFT on the device."""
 
-    def transform(self, name: str, blocks: Array, sizes: Shape, norm: str) -> Array:
-        """The library's FFT of this name, along the last axes. It may overwrite `blocks`."""
+    def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:
+        """The library's FFT of this name on the last axes, unscaled. It may overwrite `blocks`."""
+
+
+def unscaled(transform: str) -> str:
+    """The `norm` with which the transform of this name scales nothing."""
+    return "forward" if transform.startswith("i") else "backward"
 
 
 def describe_host(array: np.ndarray[Any, Any]) -> Buffer:

@@ -146,6 +146,13 @@ def test_a_batch_keeps_its_rows_apart(device):
     assert_matches(result[1::2], reference("convolve", a[1::2], v))
 
 
+@pytest.mark.parametrize(("shape", "taps"), [((700,), (200,)), ((37, 61), (19, 23))])
+@pytest.mark.parametrize("scale", [1e-15, 1e15])
+def test_operands_of_far_different_sizes_share_no_rounding(device, shape, taps, scale):
+    a, v = random(shape) * np.float32(scale), random(taps, seed=1) / np.float32(scale)
+    check(device, "convolve", a, v, "full")
+
+
 def test_nothing_to_transform(device):
     check(device, "convolve", random(300), random(1), "full")
     check(device, "convolve", random((0, 300)), random(9), "full")

@@ -44,10 +44,10 @@ class AnalyticSignal(StagedLines):
         device, order = stages.placement.for_transforms(), tuple(time_last(x.view(0), self.axis))
         stages = stages._replace(temporaries=device)
         (lines,) = stages.compute(_Lines(self, order), x)
-        spectra = device.transform("rfftn", lines.array, sizes, "backward")
+        spectra = device.transform("rfftn", lines.array, sizes)
         del lines
         spectra = stages.compute(_QuarterTurn(self.length), device.describe(spectra))[0].array
-        spectra = device.transform("irfftn", spectra, sizes, "forward")
+        spectra = device.transform("irfftn", spectra, sizes)
         return stages.finish(_Joining(self, order), x, device.describe(spectra))
 
     def fitted(self, source: Source, order: Shape) -> Source:

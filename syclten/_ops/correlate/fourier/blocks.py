@@ -3,7 +3,7 @@
 The longer operand is cut into overlapping blocks, whose circular convolutions with the other are
 right from some point on (overlap-save). So blocks are independent, and nothing has to be added up.
 An array of blocks has the batch axes, then one that counts blocks for each transformed axis, and
-then the transformed axes.
+then the transformed axes. Those of both operands lie in one stack, which is transformed at once.
 """
 
 import functools
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.padding import Margin, padded
-from syclten._core.views import Axis, Shape, Source, flipped
+from syclten._core.views import Axis, Shape, Source, View, dense_strides, flipped
 from syclten._ops.correlate.fourier.tuning import AxisWork, Cut, cuts_for, pairs_blocks
 from syclten._ops.correlate.planning import Correlation
 
@@ -62,6 +62,24 @@ class Layout(NamedTuple):
     @property
     def sizes(self) -> Shape:
         return tuple(cut.size for cut in self.cuts)
+
+    @property
+    def counts(self) -> tuple[Shape, Shape]:
+        """The axes before the transformed ones, of the signal's blocks and of the filter's."""
+        signal, filter = (list(x.shape[: -len(self.cuts)]) for x in (self.signal, self.filter))
+        signal[len(self.batch)] //= 1 + self.paired
+        return tuple(signal), tuple(filter)
+
+    def unstacked(self, stack: Source) -> list[View]:
+        """The signal's blocks and the filter's, or their spectra."""
+        assert isinstance(stack, View)
+        views, offset = [], stack.offset
+        for count in self.counts:
+            shape = (*count, *stack.shape[1:])
+            strides = dense_strides(shape, tuple(range(len(shape))))
+            views.append(View(stack.slot, stack.dtype, shape, strides, offset))
+            offset += views[-1].size
+        return views
 
 
 @functools.lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,29 +28,34 @@ class Magnitudes(NamedTuple):
     quiet: float
     """The lower quartile of a sample without its zeros, or infinity if it has nothing else."""
 
-    @classmethod
-    def of(cls, row: np.ndarray[Any, Any]) -> "Magnitudes":
-        sample, peak = np.abs(row[STRETCHES:]), math.sqrt(row[row[:STRETCHES].argmax()])
-        sample.sort()
+
+def magnitudes(rows: np.ndarray[Any, Any]) -> Iterator[Magnitudes]:
+    """From the result of `Measuring`. A GPU's call waits on each step of this."""
+    squares, samples = np.maximum.reduce(rows[:, :STRETCHES], 1), np.abs(rows[:, STRETCHES:])
+    samples.sort()
+    for square, sample in zip(squares.tolist(), samples, strict=True):
         count = int(np.count_nonzero(sample))
-        return cls(peak, float(sample[count // 4 - count]) if count else math.inf)
+        yield Magnitudes(math.sqrt(square), sample.item(count // 4 - count) if count else math.inf)
 
 
 @dataclass(frozen=True)
 class Measuring(Planned):
-    """For each dense input, a row: the largest square in each stretch of it, and then a sample."""
+    """For each operand's blocks, a row: the largest square in each stretch, and then a sample."""
+
+    layout: Layout
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
         real = np.finfo(inputs[0].dtype).dtype
-        return (Result.in_c_order((len(inputs), STRETCHES + SAMPLES), real),)
+        return (Result.in_c_order((2, STRETCHES + SAMPLES), real),)
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         (target,), real = outputs, outputs[0].dtype
         planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
         samples, slots = [], []
-        for row, blocks in enumerate(inputs):
-            count = blocks.size * blocks.dtype.itemsize // real.itemsize
-            floats = View(blocks.views[0].slot, real, (count,), (1,))
+        for row, blocks in enumerate(self.layout.unstacked(inputs[0])):
+            parts = blocks.dtype.itemsize // real.itemsize
+            count = blocks.size * parts
+            floats = View(blocks.slot, real, (count,), (1,), blocks.offset * parts)
             step = count // STRETCHES  # they overlap, so that the last reaches the end
             cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
             peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
@@ -58,7 +63,7 @@ class Measuring(Planned):
             planner.reduce([cut, cut], peaks, 1, real, element_of=squared, may_cut=False)
             samples.append(floats.remap([Axis(SAMPLES, 0, _sampling_step(count))]))
             slots.append(target.remap([Axis(SAMPLES, 1)], (row, STRETCHES)))
-        both = record_dtype(*[real] * len(inputs))
+        both = record_dtype(real, real)
         planner.include(plan_copy(hardware, zipped(samples, both), unzipped(slots, both), False))
         return planner.plan()
 
@@ -73,15 +78,22 @@ def _sampling_step(count: int) -> int:
 
 def keeps_digits(signal: Magnitudes, filter: Magnitudes, layout: Layout, real: DType) -> bool:
     """Whether all stays finite, and small outputs keep half their digits beside the largest."""
+    least, most, ratio = _limits(layout, real)
+    for peak in (signal.peak, filter.peak, signal.peak * filter.peak):
+        if not least < peak < most:
+            return False
+    # A filter's own range does no harm to the outputs that meet all its taps.
+    return signal.peak <= ratio * signal.quiet and (
+        filter.peak <= ratio * filter.quiet or _interior_share(layout) >= 0.5
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def _limits(layout: Layout, real: DType) -> tuple[float, float, float]:
+    """The least and the greatest peak, and the greatest ratio of one to the quiet values."""
     limits, points = np.finfo(real), math.prod(layout.sizes)
     least, most = float(limits.tiny / limits.eps) * points, float(limits.max) / (4 * points)
-    if not all(
-        least < peak < most for peak in (signal.peak, filter.peak, signal.peak * filter.peak)
-    ):
-        return False
-    # A filter's own range does no harm to the outputs that meet all its taps.
-    exposed = [signal] if _interior_share(layout) >= 0.5 else [signal, filter]
-    return all(factor.peak * math.sqrt(limits.eps) <= factor.quiet for factor in exposed)
+    return least, most, 1 / math.sqrt(limits.eps)
 
 
 def _interior_share(layout: Layout) -> float:

@@ -1,46 +1,79 @@
-"""The operations that move an FFT convolution's blocks."""
+"""The operations that make an FFT convolution's blocks, weight them, and store them."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Planned, Result
-from syclten._core.sources import Constant
-from syclten._core.views import Axis, Shape, Source, ceil_div, real_parts
+from syclten._core.sources import Constant, mapped, with_number
+from syclten._core.views import (
+    Axis,
+    Shape,
+    Source,
+    View,
+    broadcast,
+    ceil_div,
+    joint_shape,
+    real_parts,
+)
 from syclten._ops.copy.planning import plan_copy
-from syclten._ops.correlate.fourier.blocks import Factor, Layout, ResultAxis
+from syclten._ops.correlate.fourier.blocks import Layout, ResultAxis
 from syclten._ops.correlate.fourier.tuning import Cut
 
 
 @dataclass(frozen=True)
 class Blocking(Planned):
-    """Both operands -> the blocks of one."""
+    """Both operands -> the stack of their blocks."""
 
-    factor: Factor
+    layout: Layout
     dtype: DType
-    pair_axis: int | None = None
-    """Along which neighbours become the real and the imaginary part of one block."""
+    conjugates: bool
+    """The second operand."""
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
-        shape = (n // 2 if i == self.pair_axis else n for i, n in enumerate(self.factor.shape))
-        return (Result.in_c_order(tuple(shape), self.dtype),)
+        count = sum(map(math.prod, self.layout.counts))
+        dtype = np.result_type(self.dtype, np.complex64) if self.layout.paired else self.dtype
+        return (Result.in_c_order((count, *self.layout.sizes), dtype),)
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
-        blocks, pair_axis, (target,) = (
-            self.factor.of(inputs[self.factor.slot]),
-            self.pair_axis,
-            outputs,
-        )
-        if pair_axis is None:
-            return plan_copy(hardware, blocks, target)
+        (a, v), layout = inputs, self.layout
+        operands = a, mapped("conjugate", v.dtype, v) if self.conjugates else v
+        signal, filter = (x.of(operands[x.slot]) for x in (layout.signal, layout.filter))
+        of_signal, of_filter = layout.unstacked(outputs[0])
+        copies = self._in_pairs(signal, of_signal) if layout.paired else [(signal, of_signal)]
+        return _plan_copies(hardware, [*copies, (filter, of_filter)])
+
+    def _in_pairs(self, blocks: Source, target: View) -> list[tuple[Source, View]]:
+        pair_axis = len(self.layout.batch)
         axes = [Axis(n, i, 2 if i == pair_axis else 1) for i, n in enumerate(target.shape)]
         starts = [[part * (i == pair_axis) for i in range(len(axes))] for part in (0, 1)]
         parts = zip(starts, real_parts(target), strict=True)
-        return _plan_copies(hardware, [(blocks.remap(axes, start), part) for start, part in parts])
+        return [(blocks.remap(axes, start), part) for start, part in parts]
+
+
+@dataclass(frozen=True)
+class Weighting(Planned):
+    """The stack of spectra -> their products, with the inverse transform's scale."""
+
+    layout: Layout
+
+    def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
+        return (Result.in_c_order(joint_shape(self.layout.unstacked(inputs[0])), inputs[0].dtype),)
+
+    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
+        (target,), scale = outputs, 1 / math.prod(self.layout.sizes)
+        spectra, response = (broadcast(x, target.shape) for x in self.layout.unstacked(inputs[0]))
+        product = mapped(
+            "multiply", target.dtype, spectra, with_number("multiply", response, scale)
+        )
+        return plan_copy(hardware, product, target)
 
 
 @dataclass(frozen=True)

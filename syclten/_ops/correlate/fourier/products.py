@@ -1,4 +1,4 @@
-"""Convolutions in which each output is at most one product, and the product of two spectra."""
+"""Convolutions in which each output is at most one product."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,17 +14,11 @@ from syclten._ops.correlate.fourier.blocks import ResultAxis, factor_of
 
 
 @dataclass(frozen=True)
-class Multiplication(Planned):
-    """Of two inputs that broadcast together."""
-
+class _Products(Planned):
     result: Result
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
         return (self.result,)
-
-    def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
-        (target,), factors = outputs, [broadcast(x, outputs[0].shape) for x in inputs]
-        return plan_product(hardware, factors, target, self._sum_of_products(own_axes(target)))
 
     def _sum_of_products(self, axes: Sequence[Axis]) -> Product:
         dtype = self.result.dtype
@@ -33,18 +27,19 @@ class Multiplication(Planned):
 
 
 @dataclass(frozen=True)
-class Untransformed(Multiplication):
+class Untransformed(_Products):
     """A convolution in which each output is one product."""
 
     axes: tuple[ResultAxis, ...]
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
-        factors = [factor_of(slot, True, self.axes, (), ()) for slot in (0, 1)]
-        return super().plan(hardware, [x.of(inputs[x.slot]) for x in factors], outputs)
+        (target,), factors = outputs, [factor_of(slot, True, self.axes, (), ()) for slot in (0, 1)]
+        sources = [broadcast(x.of(inputs[x.slot]), target.shape) for x in factors]
+        return plan_product(hardware, sources, target, self._sum_of_products(own_axes(target)))
 
 
 @dataclass(frozen=True)
-class Zeros(Multiplication):
+class Zeros(_Products):
     """A convolution in which each output is a sum of no products."""
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:

@@ -75,7 +75,7 @@ COSTS = {
         pairs=False,
         cycle=1.65,
         direct_call=5e4,
-        call=3.9e5,
+        call=3e5,
         point=1.564,
         further_axis=0.79,
         cached_points=2**13,
@@ -185,9 +185,4 @@ def pairs_blocks(hardware: Hardware) -> bool:
 
 def transforms_while_judging(hardware: Hardware) -> bool:
     """A GPU would idle while the host judges the data, so it starts on the transforms meanwhile."""
-    return hardware.family == "gpu"
-
-
-def library_multiplies(hardware: Hardware) -> bool:
-    """On a CPU, dpnp is several times slower than our kernel as soon as it has to broadcast."""
     return hardware.family == "gpu"
