@@ -22,7 +22,8 @@ def main() -> int:
     arguments = vars(parser.parse_args())
     try:
         status = int(COMMANDS[arguments.pop("command")].run(**arguments))
-        sys.stdout.flush()
+        if not sys.stdout.closed:  # by the program that was `run`
+            sys.stdout.flush()
     except (CompileError, DeviceError, ValueError) as error:  # the last is a bad SYCLTEN_ variable
         print(f"syclten: {error}", file=sys.stderr)
         return 1

@@ -133,6 +133,12 @@ def test_the_command_runs_a_script_as_python_would(tmp_path):
     assert "February 2001" in succeeds("-m", "syclten", "run", "-m", "calendar", "2001", "2")
 
 
+def test_the_script_may_close_its_output(tmp_path):
+    (tmp_path / "script.py").write_text("import sys\nwith sys.stdout: print('done')")
+    finished = run_python("-m", "syclten", "run", tmp_path / "script.py")
+    assert (finished.returncode, finished.stdout, finished.stderr) == (0, "done\n", "")
+
+
 def test_the_script_is_the_main_module_to_the_end(tmp_path):
     (tmp_path / "script.py").write_text(
         "import atexit, os, pickle\n"
