@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import syclten
+from syclten._arrays.numpy import HostPlacement
 from syclten._call.eager import begin
 from syclten._ops.correlate import operation as fourier
 from syclten._ops.correlate.fourier import stages
@@ -151,6 +152,14 @@ def test_a_batch_keeps_its_rows_apart(device):
 def test_operands_of_far_different_sizes_share_no_rounding(device, shape, taps, scale):
     a, v = random(shape) * np.float32(scale), random(taps, seed=1) / np.float32(scale)
     check(device, "convolve", a, v, "full")
+
+
+def test_a_library_may_return_spectra_in_any_order(native, monkeypatch):
+    transform = HostPlacement.transform
+    monkeypatch.setattr(
+        HostPlacement, "transform", lambda *given: np.asfortranarray(transform(*given))
+    )
+    check(native, "convolve", random((3, 40, 50)), random((9, 11), seed=1), "full")
 
 
 def test_nothing_to_transform(device):

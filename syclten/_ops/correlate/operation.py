@@ -21,7 +21,7 @@ from syclten._ops.correlate.fourier.blocks import Layout, lay_out, result_axes
 from syclten._ops.correlate.fourier.magnitudes import keeps_digits, rounds_exactly
 from syclten._ops.correlate.fourier.moves import Blocking
 from syclten._ops.correlate.fourier.products import Untransformed, Zeros
-from syclten._ops.correlate.fourier.stages import FourierSum, transformed_dtype
+from syclten._ops.correlate.fourier.stages import FourierSum, Test, transformed_dtype
 from syclten._ops.correlate.fourier.tuning import direct_cost, fourier_cost
 from syclten._ops.correlate.planning import direct_cycles
 
@@ -52,16 +52,16 @@ class Convolution(DirectSum):
         if 0 in v.shape or (0 in a.shape and correlation.leaves_out):
             return Zeros(result)
         direct = DirectSum(correlation, self.shape, self.order)
-        is_auto = self.method == "auto"
-        if self.method != "direct" and (
-            layout := (_faster_layout if is_auto else _layout)(hardware, a, v, self)
-        ):
-            conjugates = correlation.conjugate and v.dtype.kind == "c"
-            blocking = Blocking(layout, transformed_dtype(hardware, correlation.dtype), conjugates)
-            test = keeps_digits if is_auto else None
-            return FourierSum(
-                direct, blocking, test if result.dtype.kind in "fc" else rounds_exactly
-            )
+
+        def by_fft(layout: Layout, test: Test | None) -> FourierSum:
+            dtype = transformed_dtype(hardware, correlation.dtype)
+            conjugates_v = correlation.conjugate and v.dtype.kind == "c"
+            return FourierSum(direct, Blocking(layout, dtype, conjugates_v), test)
+
+        if self.method == "auto" and (layout := _faster_layout(hardware, a, v, self)):
+            return by_fft(layout, keeps_digits)
+        if self.method == "fft" and (layout := _layout(hardware, a, v, self)):
+            return by_fft(layout, None if result.dtype.kind in "fc" else rounds_exactly)
         if self.matched:
             axes = result_axes(a.shape, v.shape, correlation, self.shape, self.matched)
             return Untransformed(result, axes)

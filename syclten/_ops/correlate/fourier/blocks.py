@@ -14,7 +14,7 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.padding import Margin, padded
-from syclten._core.views import Axis, Shape, Source, View, dense_strides, flipped
+from syclten._core.views import Axis, Shape, Source, dense_strides, flipped, own_axes
 from syclten._ops.correlate.fourier.tuning import AxisWork, Cut, cuts_for, pairs_blocks
 from syclten._ops.correlate.planning import Correlation
 
@@ -64,21 +64,21 @@ class Layout(NamedTuple):
         return tuple(cut.size for cut in self.cuts)
 
     @property
-    def counts(self) -> tuple[Shape, Shape]:
-        """The axes before the transformed ones, of the signal's blocks and of the filter's."""
+    def grids(self) -> tuple[Shape, Shape]:
+        """The shapes before the transformed axes, of the signal's blocks and of the filter's."""
         signal, filter = (list(x.shape[: -len(self.cuts)]) for x in (self.signal, self.filter))
-        signal[len(self.batch)] //= 1 + self.paired
+        if self.paired:
+            signal[len(self.batch)] //= 2
         return tuple(signal), tuple(filter)
 
-    def unstacked(self, stack: Source) -> list[View]:
-        """The signal's blocks and the filter's, or their spectra."""
-        assert isinstance(stack, View)
-        views, offset = [], stack.offset
-        for count in self.counts:
-            shape = (*count, *stack.shape[1:])
-            strides = dense_strides(shape, tuple(range(len(shape))))
-            views.append(View(stack.slot, stack.dtype, shape, strides, offset))
-            offset += views[-1].size
+    def unstacked(self, stack: Source) -> list[Source]:
+        """The signal's blocks and the filter's; or their spectra, in a library's own order."""
+        views, first = [], 0
+        for grid in self.grids:
+            steps = dense_strides(grid, tuple(range(len(grid))))
+            counting = [Axis(n, 0, step) for n, step in zip(grid, steps, strict=True)]
+            views.append(stack.remap([*counting, *own_axes(stack)[1:]], (first,)))
+            first += math.prod(grid)
         return views
 
 

@@ -29,8 +29,8 @@ class Magnitudes(NamedTuple):
     """The lower quartile of a sample without its zeros, or infinity if it has nothing else."""
 
 
-def magnitudes(rows: np.ndarray[Any, Any]) -> Iterator[Magnitudes]:
-    """From the result of `Measuring`. A GPU's call waits on each step of this."""
+def of_operands(rows: np.ndarray[Any, Any]) -> Iterator[Magnitudes]:
+    """From the result of `Measuring`. Each call of NumPy's here delays a GPU's next launch."""
     squares, samples = np.maximum.reduce(rows[:, :STRETCHES], 1), np.abs(rows[:, STRETCHES:])
     samples.sort()
     for square, sample in zip(squares.tolist(), samples, strict=True):
@@ -53,9 +53,9 @@ class Measuring(Planned):
         planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
         samples, slots = [], []
         for row, blocks in enumerate(self.layout.unstacked(inputs[0])):
-            parts = blocks.dtype.itemsize // real.itemsize
-            count = blocks.size * parts
-            floats = View(blocks.slot, real, (count,), (1,), blocks.offset * parts)
+            (dense,), parts = blocks.views, blocks.dtype.itemsize // real.itemsize
+            count = dense.size * parts
+            floats = View(dense.slot, real, (count,), (1,), dense.offset * parts)
             step = count // STRETCHES  # they overlap, so that the last reaches the end
             cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
             peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))

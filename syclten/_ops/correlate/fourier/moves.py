@@ -17,7 +17,6 @@ from syclten._core.views import (
     Axis,
     Shape,
     Source,
-    View,
     broadcast,
     ceil_div,
     joint_shape,
@@ -34,23 +33,22 @@ class Blocking(Planned):
 
     layout: Layout
     dtype: DType
-    conjugates: bool
-    """The second operand."""
+    conjugates_v: bool
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
-        count = sum(map(math.prod, self.layout.counts))
+        count = sum(map(math.prod, self.layout.grids))
         dtype = np.result_type(self.dtype, np.complex64) if self.layout.paired else self.dtype
         return (Result.in_c_order((count, *self.layout.sizes), dtype),)
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         (a, v), layout = inputs, self.layout
-        operands = a, mapped("conjugate", v.dtype, v) if self.conjugates else v
+        operands = a, mapped("conjugate", v.dtype, v) if self.conjugates_v else v
         signal, filter = (x.of(operands[x.slot]) for x in (layout.signal, layout.filter))
         of_signal, of_filter = layout.unstacked(outputs[0])
         copies = self._in_pairs(signal, of_signal) if layout.paired else [(signal, of_signal)]
         return _plan_copies(hardware, [*copies, (filter, of_filter)])
 
-    def _in_pairs(self, blocks: Source, target: View) -> list[tuple[Source, View]]:
+    def _in_pairs(self, blocks: Source, target: Source) -> list[tuple[Source, Source]]:
         pair_axis = len(self.layout.batch)
         axes = [Axis(n, i, 2 if i == pair_axis else 1) for i, n in enumerate(target.shape)]
         starts = [[part * (i == pair_axis) for i in range(len(axes))] for part in (0, 1)]

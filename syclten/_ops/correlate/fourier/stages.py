@@ -15,7 +15,7 @@ from syclten._core.views import Source
 from syclten._ops.correlate.direct import DirectSum
 from syclten._ops.correlate.fourier import tuning
 from syclten._ops.correlate.fourier.blocks import Layout
-from syclten._ops.correlate.fourier.magnitudes import Magnitudes, Measuring, magnitudes
+from syclten._ops.correlate.fourier.magnitudes import Magnitudes, Measuring, of_operands
 from syclten._ops.correlate.fourier.moves import Blocking, Scattering, Spreading, Weighting
 
 Test = Callable[[Magnitudes, Magnitudes, Layout, DType], bool]
@@ -49,23 +49,23 @@ class FourierSum(Staged):
     def run(self, stages: Stages) -> Sequence[Buffer]:
         device = stages.placement.for_transforms()
         stages = stages._replace(temporaries=device)
-        stack = self._gather(stages)
-        passes = self._judge(stages, *stack)
+        held = [self._gather(stages)]
+        passes = self._judge(stages, held[0])
         is_hasty = tuning.transforms_while_judging(device.engine.hardware)
         if is_hasty or passes():
-            convolved = device.describe(self._convolve(stages, device, stack))
+            convolved = device.describe(self._convolve(stages, device, held))
             if not is_hasty or passes():
                 return stages.finish(Scattering(self.layout, stages.results[0]), convolved)
-        stack.clear()
+        held.clear()
         return stages.finish(self.direct, *stages.inputs)
 
     def suits(self, stages: Stages) -> bool:
         """Whether `run` would keep to the FFT."""
         stages = stages._replace(temporaries=stages.placement.for_transforms())
-        return self._judge(stages, *self._gather(stages))()
+        return self._judge(stages, self._gather(stages))()
 
-    def _gather(self, stages: Stages) -> list[Buffer]:
-        return stages.compute(self.blocking, self._extended(stages), self._spread(stages))
+    def _gather(self, stages: Stages) -> Buffer:
+        return stages.compute(self.blocking, self._extended(stages), self._spread(stages))[0]
 
     def _extended(self, stages: Stages) -> Buffer:
         """`a` with all of its boundary that is read: its correlation with one tap of 1."""
@@ -98,18 +98,19 @@ class FourierSum(Staged):
         rows = stages.read_back(measured)
 
         def passes() -> bool:
-            signal, filter = magnitudes(rows())
+            signal, filter = of_operands(rows())
             return test(signal, filter, self.layout, measured.dtype)
 
         return passes
 
-    def _convolve(self, stages: Stages, device: Transformer, stack: list[Buffer]) -> Array:
-        """Takes the `stack` out of its list, so that each array is freed once it is spent."""
-        is_complex, sizes = stack[0].dtype.kind == "c", self.layout.sizes
+    def _convolve(self, stages: Stages, device: Transformer, held: list[Buffer]) -> Array:
+        """Takes the stack out of `held`, so that each array is freed once it is spent."""
+        is_complex, sizes = held[0].dtype.kind == "c", self.layout.sizes
         forward, inverse = ("fftn", "ifftn") if is_complex else ("rfftn", "irfftn")
-        spectra = device.describe(device.transform(forward, stack.pop().array, sizes))
-        (spectra,) = stages.compute(Weighting(self.layout), spectra)
-        results = device.transform(inverse, spectra.array, sizes)
+        spectra = device.describe(device.transform(forward, held.pop().array, sizes))
+        (products,) = stages.compute(Weighting(self.layout), spectra)
+        del spectra
+        results = device.transform(inverse, products.array, sizes)
         if self.direct.correlation.dtype.kind in "fc":
             return results
         return device.library.rint(results, out=results).astype(np.int64)  # wraps when it is stored

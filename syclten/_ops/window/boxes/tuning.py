@@ -19,7 +19,7 @@ class Costs(NamedTuple):
     moved: float
     """Into local memory, or out of it."""
     joined_row: float = 0
-    """The share by which each row of a box past the tallest tile slows a join."""
+    """What a join's time grows by, as a share, for each row that the box has beyond a tile's."""
 
 
 COSTS = {"cpu": Costs(1.5, 0.7, 1.5, joined_row=1 / 150), "gpu": Costs(12, 2, 6)}
