@@ -82,12 +82,16 @@ def against_peers(machine):
         yield Row(title, partial(labelling, machine, shape, connectivity))
     for shape in [(n, n), (cube,) * 3]:
         yield Row(f"distance_transform_edt {label(shape)}", partial(distances, machine, shape))
-    for name, dtype in [("mean", "float32"), ("variance", "uint16"), ("maximum", "float32")]:
-        if machine.kind == "cpu" or name == "mean":  # CuPy takes minutes over the others
-            title = f"{name} of each label {label((n, n))}, {dtype}"
-            yield Row(title, partial(measurement, machine, name, (n, n), dtype))
-    title = f"mean of each label {label((n, n))}, float64, tiny objects"
-    yield Row(title, partial(measurement, machine, "mean", (n, n), "float64", True))
+    cases = [
+        ("mean", "float32", False),
+        ("variance", "uint16", False),
+        ("maximum", "float32", False),
+        ("mean", "float64", True),
+    ]
+    # CuPy takes minutes over all but the first.
+    for name, dtype, is_noise in cases if machine.kind == "cpu" else cases[:1]:
+        title = f"{name} of each label {label((n, n))}, {dtype}{', tiny objects' * is_noise}"
+        yield Row(title, partial(measurement, machine, name, (n, n), dtype, is_noise))
 
 
 def spiral(n):
