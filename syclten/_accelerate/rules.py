@@ -18,11 +18,12 @@ LEFT_ALONE = {
 }
 """They only design something."""
 
-# The fewest elements that are served, of which SciPy takes about a millisecond.
+# The fewest elements that are served, of which SciPy takes up to about a millisecond.
 FEWEST = 2**16
 FEWEST_OF = {
     **dict.fromkeys(("fourier_ellipsoid", "fftconvolve", "histogram"), 2**21),
     **dict.fromkeys(("uniform_filter1d", "hilbert", "find_objects"), 2**18),
+    **dict.fromkeys(("convolve1d", "correlate1d", "label"), 2**17),
     **dict.fromkeys(("median_filter", "rank_filter", "percentile_filter"), 2**13),
     **dict.fromkeys(("medfilt", "medfilt2d", "order_filter"), 2**13),
     **dict.fromkeys(("zoom", "shift", "rotate", "affine_transform", "map_coordinates"), 2**15),
