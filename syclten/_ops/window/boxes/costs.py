@@ -45,7 +45,8 @@ def swept(
             moved = (2 * length + halo) * shuffle + length * (scatter - 1)
             cycles += ceil_div(tile.height, lanes) * (channels * line + moved)
     if tile.kernel == specs.JOINED:  # each tile reads the rows past its own again, from afar
-        cycles *= 1 + max(0, down - tuning.CPU_JOINED_HEIGHTS[-1]) * costs.joined_row
+        reread = max(0, down - tuning.CPU_JOINED_HEIGHTS[-1])
+        cycles *= 1 + reread * window_tuning.costs(hardware).joined_row
     return cycles * ceil_div(lanes, cpu_lanes(hardware, dtype))
 
 

@@ -18,11 +18,9 @@ class Costs(NamedTuple):
     read_along: float
     moved: float
     """Into local memory, or out of it."""
-    joined_row: float = 0
-    """What a join's time grows by, as a share, for each row that the box has beyond a tile's."""
 
 
-COSTS = {"cpu": Costs(1.5, 0.7, 1.5, joined_row=1 / 150), "gpu": Costs(12, 2, 6)}
+COSTS = {"cpu": Costs(1.5, 0.7, 1.5), "gpu": Costs(12, 2, 6)}
 
 CPU_BLOCK = 256
 CPU_STRIP_BYTES = 4096  # of a tile's rows, in a pass along y
