@@ -10,7 +10,7 @@ import cupy
 import numpy as np
 from cupy.cuda import runtime
 
-from syclten._arrays.protocol import LAYOUTS, in_bytes, in_elements
+from syclten._arrays.protocol import LAYOUTS, describe_host, in_bytes, in_elements
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
 from syclten._core.views import Shape
@@ -76,19 +76,19 @@ class StreamPlacement:
     def for_transforms(self) -> "StreamPlacement":
         return self
 
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
+    def outbox(self, shape: Shape, dtype: DType) -> Buffer:
+        """Kernels reach pinned memory themselves, which saves a copy between two launches."""
+        pinned = cupy.cuda.alloc_pinned_memory(math.prod(shape) * dtype.itemsize)
+        return describe_host(np.ndarray(shape, dtype, pinned))
+
+    def collect_later(self, outbox: Array) -> Callable[[], np.ndarray[Any, Any]]:
         with self.selected():
-            pinned, stream = (
-                cupy.cuda.alloc_pinned_memory(array.nbytes),
-                cupy.cuda.get_current_stream(),
-            )
-            array.data.copy_to_host_async(pinned.ptr, array.nbytes, stream)
-            copied = cupy.cuda.Event(disable_timing=True)
-            copied.record(stream)
+            filled = cupy.cuda.Event(disable_timing=True)
+            filled.record()
 
         def wait() -> np.ndarray[Any, Any]:
-            copied.synchronize()
-            return np.ndarray(array.shape, array.dtype, pinned)
+            filled.synchronize()
+            return np.asarray(outbox)
 
         return wait
 

@@ -15,7 +15,7 @@ from dpnp.tensor import usm_ndarray
 from syclten._arrays.protocol import LAYOUTS, describe_host
 from syclten._core.buffers import Array, Buffer
 from syclten._core.dtypes import DType
-from syclten._core.views import Shape
+from syclten._core.views import Shape, dense_strides
 from syclten._runtimes.sycl.engine import engine_for
 from syclten._runtimes.sycl.ordering import in_order, release_finished
 from syclten._runtimes.sycl.startup import start_dpnp
@@ -88,8 +88,12 @@ class QueuePlacement:
     def for_transforms(self) -> "QueuePlacement":
         return self
 
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        host = self.download(array)
+    def outbox(self, shape: Shape, dtype: DType) -> Buffer:
+        strides = dense_strides(shape, tuple(range(len(shape))))
+        return self.describe(self.allocator(shape, dtype, strides)())
+
+    def collect_later(self, outbox: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        host = self.download(outbox)
         return lambda: host
 
     def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:

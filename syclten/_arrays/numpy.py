@@ -54,8 +54,11 @@ class HostPlacement:
     def for_transforms(self) -> Transformer:
         return self
 
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        return array.copy().view
+    def outbox(self, shape: Shape, dtype: DType) -> Buffer:
+        return describe_host(np.zeros(shape, dtype))
+
+    def collect_later(self, outbox: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        return functools.partial(self.download, outbox)
 
     def transform(self, name: str, blocks: Array, sizes: Shape) -> Array:
         with importing:

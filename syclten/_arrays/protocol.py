@@ -52,8 +52,11 @@ class Placement(Submitter, Protocol):
 
     def download(self, array: Array) -> np.ndarray[Any, Any]: ...
 
-    def download_later(self, array: Array) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for a C-ordered array's present values, but for no later work."""
+    def outbox(self, shape: Shape, dtype: DType) -> Buffer:
+        """A new C-ordered array, in which kernels leave a few values for the host."""
+
+    def collect_later(self, outbox: Array) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for what has been launched to fill it, but for no later work."""
 
     def for_transforms(self) -> "Transformer":
         """Where this call's FFT keeps its blocks."""

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from syclten._arrays.protocol import Placement
-from syclten._core.buffers import Buffer
+from syclten._core.buffers import Array, Buffer
+from syclten._core.dtypes import DType
 from syclten._core.numbers import keeping_numbers
 from syclten._core.operations import Planned, Result
 from syclten._core.planning import with_scratch_slots
-from syclten._core.views import View, dense_strides
+from syclten._core.views import Shape, View, dense_strides
 from syclten._runtimes.protocol import Engine, Runnable
 
 BYTE = np.dtype(np.uint8)
@@ -31,9 +32,8 @@ class Loaded(NamedTuple):
         """`buffers` are the inputs, and then the outputs."""
         arrays, addresses = [x.array for x in buffers], [x.address for x in buffers]
         for nbytes in self.scratch_bytes:
-            scratch = allocate(placement, Result((nbytes + SLACK,), BYTE, (0,)))
-            arrays.append(scratch.array)
-            addresses.append(scratch.address + SLACK & ~SLACK)
+            arrays.append(scratch := scratch_allocator(placement, nbytes)())
+            addresses.append(placement.address(scratch) + SLACK & ~SLACK)
         for runnable in self.runnables:
             runnable(placement, arrays, addresses, words)
 
@@ -42,10 +42,19 @@ def allocate(placement: Placement, result: Result) -> Buffer:
     return buffer_maker(placement, result)()
 
 
-def buffer_maker(placement: Placement, result: Result) -> Callable[[], Buffer]:
-    shape, dtype, order = result
+def scratch_allocator(placement: Placement, nbytes: int) -> Callable[[], Array]:
+    _check_room((nbytes,), BYTE)
+    return placement.allocator((nbytes + SLACK,), BYTE, (1,))
+
+
+def _check_room(shape: Shape, dtype: DType) -> None:
     if math.prod(shape) * dtype.itemsize > MAX_BYTES:
         raise MemoryError(f"there is no room for a {dtype} array of shape {shape}")
+
+
+def buffer_maker(placement: Placement, result: Result) -> Callable[[], Buffer]:
+    shape, dtype, order = result
+    _check_room(shape, dtype)
     strides = dense_strides(shape, order)
     new_array = placement.allocator(shape, dtype, strides)
 

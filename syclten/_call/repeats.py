@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from syclten._arrays.protocol import LAYOUTS, Placement, describe_host
-from syclten._call.launching import BYTE, SLACK
+from syclten._call.launching import SLACK, scratch_allocator
 from syclten._call.recording import StagedTrace, Trace, notes
 from syclten._call.stages import Staged, Stages
 from syclten._core.buffers import Array, Buffer
@@ -100,7 +100,9 @@ class _StagedReplay:
             raise _Unrepeatable
         return cls(operation, stages._replace(inputs=()))
 
-    def run(self, arguments: Sequence[Array], words: Sequence[int]) -> Array:
+    def run(self, arguments: Sequence[Array], words: Sequence[int]) -> Array | None:
+        if not self.operation.still_holds():
+            return None
         placement = self.stages.placement
         stages = self.stages._replace(inputs=list(map(placement.describe, arguments)))
         (result,) = stages.run(self.operation)
@@ -204,7 +206,7 @@ def _replay(
         if slot not in given
     ]
     scratch = enumerate(trace.loaded.scratch_bytes, len(buffers))
-    fresh += [(slot, allocator((n + SLACK,), BYTE, (1,)), SLACK) for slot, n in scratch]
+    fresh += [(slot, scratch_allocator(trace.placement, n), SLACK) for slot, n in scratch]
     slots = range(len(kept) + len(given) + len(fresh))
 
     same_bytes, same_array = [], []

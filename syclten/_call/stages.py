@@ -1,5 +1,6 @@
 """Operations that run in stages: they read values back, or call on the array library, between."""
 
+import functools
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
@@ -13,6 +14,12 @@ from syclten._core.dtypes import DType
 from syclten._core.operations import Operation, Planned, Result
 from syclten._core.views import Shape
 from syclten._ops.copy.operation import Copy
+
+BufferMaker = Callable[[Placement, Result], Callable[[], Buffer]]
+
+
+def _outbox_maker(placement: Placement, result: Result) -> Callable[[], Buffer]:
+    return functools.partial(placement.outbox, result.shape, result.dtype)
 
 
 class Stages(NamedTuple):
@@ -32,7 +39,12 @@ class Stages(NamedTuple):
         with self.placement.selected():
             return operation.run(self)
 
-    def compute(self, operation: Planned, *inputs: Buffer) -> list[Buffer]:
+    def keeping_in(self, temporaries: Placement) -> "Stages":
+        return self if temporaries is self.temporaries else self._replace(temporaries=temporaries)
+
+    def compute(
+        self, operation: Planned, *inputs: Buffer, maker: BufferMaker = buffer_maker
+    ) -> list[Buffer]:
         """An operation's results, as temporaries. It does not wait."""
         key = operation, *[(x.dtype, x.shape, x.strides) for x in inputs]
         if step := self.steps.get(key):
@@ -40,14 +52,18 @@ class Stages(NamedTuple):
             outputs = [make() for make in makers]
             loaded.run(self.placement, [*inputs, *outputs], ())
             return outputs
-        makers = [buffer_maker(self.temporaries, x) for x in operation.results(views_of(inputs))]
+        makers = [maker(self.temporaries, x) for x in operation.results(views_of(inputs))]
         outputs = [make() for make in makers]
         self.steps[key] = launch(self.placement, operation, inputs, outputs), makers
         return outputs
 
-    def read_back(self, temporary: Buffer) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for a C-ordered temporary's present values, but no later work."""
-        return self.temporaries.download_later(temporary.array)
+    def report(self, operation: Planned, *inputs: Buffer) -> Callable[[], np.ndarray[Any, Any]]:
+        """A function that waits for an operation's one tiny result, but for no later work.
+
+        It must be called, as a kernel may write to the result until then.
+        """
+        (outbox,) = self.compute(operation, *inputs, maker=_outbox_maker)
+        return self.temporaries.collect_later(outbox.array)
 
     def outputs(self) -> list[Buffer]:
         """A place for each result."""
@@ -65,7 +81,8 @@ class Stages(NamedTuple):
     def for_library(self, buffer: Buffer, dtype: DType) -> Array:
         """An array that the library may read at once. Libraries mishandle broadcast ones."""
         its_own = isinstance(buffer.array, self.placement.library.ndarray)
-        if not its_own or buffer.dtype != dtype or buffer.view(0).is_broadcast:
+        is_broadcast = 0 in buffer.strides and buffer.view(0).is_broadcast
+        if not its_own or buffer.dtype != dtype or is_broadcast:
             (buffer,) = self.compute(Copy(dtype), buffer)
             self.placement.finish()
         return buffer.array
@@ -75,6 +92,10 @@ class Staged(Operation):
     @abstractmethod
     def run(self, stages: Stages) -> Sequence[Buffer]:
         """The results: in the places that `stages` offers, or in any other new arrays."""
+
+    def still_holds(self) -> bool:
+        """Whether a repeated call may take it again, if its choice hung on more than arguments."""
+        return True
 
 
 class StagedLines(Staged):

@@ -73,7 +73,7 @@ class FlipIfNegative(Staged):
     def run(self, stages):
         (x,) = stages.inputs
         (copy,) = stages.compute(Copy(x.dtype), x)
-        is_negative = stages.read_back(copy)()[0, 0] < 0
+        is_negative = stages.report(Copy(x.dtype), x)()[0, 0] < 0
         outputs = stages.finish(SumAndDifference(), *((x, copy) if is_negative else (copy, x)))
         return outputs[::-1] if is_negative else outputs
 

@@ -212,6 +212,30 @@ def test_auto_keeps_an_outlier_local(device, eager, transforms, operand, value):
     assert len(transforms) == 1
 
 
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+@pytest.mark.parametrize("operand", [0, 1])
+@pytest.mark.parametrize(("faint", "takes_fft"), [(150, True), (450, False)])
+def test_auto_allows_a_quarter_to_be_faint(
+    device, eager, transforms, dtype, operand, faint, takes_fft
+):
+    operands = [random(n, dtype) + 2 for n in (1200, 1100)]
+    operands[operand][:faint] *= 1e-5
+    result = syclten.convolve(*map(device.put, operands), method="auto")
+    assert_matches(result, np.convolve(*operands))
+    assert bool(transforms) == takes_fft
+
+
+@pytest.mark.parametrize(("operand", "position"), [(0, 0), (0, -1), (1, 0), (1, -1)])
+@pytest.mark.parametrize("lengths", [(40, 30), (30_011, 50), (50, 30_011)])
+def test_auto_sees_both_ends_of_each_operand(device, eager, transforms, lengths, operand, position):
+    operands = [random(n) + 2 for n in lengths]
+    syclten.convolve(*map(device.put, operands), method="auto")
+    operands[operand][position] = np.nan
+    result = syclten.convolve(*map(device.put, operands), method="auto")
+    assert_matches(result, np.convolve(*operands))
+    assert len(transforms) == 1
+
+
 @pytest.mark.parametrize(("a_scale", "v_scale"), [(1e36, 1e-4), (1e17, 1e17), (1e-17, 1e-19)])
 def test_auto_neither_overflows_nor_underflows(device, eager, transforms, a_scale, v_scale):
     a, v = (random(1200) + 2) * np.float32(a_scale), (random(1100) + 2) * np.float32(v_scale)

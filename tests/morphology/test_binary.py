@@ -107,8 +107,8 @@ def test_peers_faults(native):
 
 
 def test_a_fixed_point_takes_few_waits(native, monkeypatch):
-    waits, read_back = [], Stages.read_back
-    monkeypatch.setattr(Stages, "read_back", lambda *given: waits.append(1) or read_back(*given))
+    waits, report = [], Stages.report
+    monkeypatch.setattr(Stages, "report", lambda *given: waits.append(1) or report(*given))
     assert not ndimage.binary_erosion(np.ones(4000), iterations=0).any()
     assert 0 < len(waits) < 12
 

@@ -53,7 +53,7 @@ class Labelling(Staged):
             return stages.outputs()
         *forest, found = stages.compute(_Numbering(self.structure), *stages.inputs)
         if most_labels(self.dtype) < math.prod(shape):
-            check_room(int(stages.read_back(found)()), self.dtype)
+            check_room(int(stages.temporaries.download(found.array)), self.dtype)
         return *first.finish(_Painting(self.structure, stages.results[0]), *forest), found
 
 

@@ -128,7 +128,7 @@ class _Iteration(Staged):
             return stages.compute(_Batch(erosions, strips, times), words, free, table)[0]
 
         def are_equal(a: Buffer, b: Buffer) -> bool:
-            return not stages.read_back(*stages.compute(_Difference(), a, b))().any()
+            return not stages.report(_Difference(), a, b)().any()
 
         batches, rest = divmod(erosions.times, BATCH)
         done, between_waits, mark, marked_at = 0, 2, words, 0

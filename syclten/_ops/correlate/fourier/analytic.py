@@ -42,7 +42,7 @@ class AnalyticSignal(StagedLines):
         if 0 in result.shape:
             return stages.outputs()
         device, order = stages.placement.for_transforms(), tuple(time_last(x.view(0), self.axis))
-        stages = stages._replace(temporaries=device)
+        stages = stages.keeping_in(device)
         (lines,) = stages.compute(_Lines(self, order), x)
         spectra = device.transform("rfftn", lines.array, sizes)
         del lines

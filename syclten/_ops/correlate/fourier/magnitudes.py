@@ -2,70 +2,109 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from syclten._core.dtypes import DType, record_dtype
+from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Plan, Scalar
 from syclten._core.operations import Planned, Result
-from syclten._core.sources import mapped, unzipped, zipped
-from syclten._core.views import Axis, Source, View
-from syclten._ops.copy.planning import plan_copy
+from syclten._core.padding import Margin, padded
+from syclten._core.sources import Positions, converted, filled_like, mapped, with_number
+from syclten._core.views import Axis, Source, View, broadcast, ceil_div
 from syclten._ops.correlate.fourier.blocks import Layout
+from syclten._ops.correlate.fourier.tuning import Cut
 from syclten._ops.lines.planning import LinePlanner
 from syclten._ops.lines.specs import Algebra
 
-# With this many stretches one launch fills a device, and the host finds the largest of their peaks.
-STRETCHES, SAMPLES = 768, 256
+STRETCHES = 768  # with this many, one launch fills a device
+SAMPLES = 256
+BOOL = np.dtype(bool)
 
 
 class Magnitudes(NamedTuple):
     peak: float
-    quiet: float
-    """The lower quartile of a sample without its zeros, or infinity if it has nothing else."""
+    is_even: bool
+    """Whether at most a quarter of a sample, without its zeros, is below `peak * sqrt(eps)`."""
 
 
-def of_operands(rows: np.ndarray[Any, Any]) -> Iterator[Magnitudes]:
-    """From the result of `Measuring`. Each call of NumPy's here delays a GPU's next launch."""
-    squares, samples = np.maximum.reduce(rows[:, :STRETCHES], 1), np.abs(rows[:, STRETCHES:])
-    samples.sort()
-    for square, sample in zip(squares.tolist(), samples, strict=True):
-        count = int(np.count_nonzero(sample))
-        yield Magnitudes(math.sqrt(square), sample.item(count // 4 - count) if count else math.inf)
+def of_operands(measured: np.ndarray[Any, Any]) -> list[Magnitudes]:
+    return [Magnitudes(math.sqrt(square), votes <= 0) for square, votes in measured.tolist()]
 
 
 @dataclass(frozen=True)
 class Measuring(Planned):
-    """For each operand's blocks, a row: the largest square in each stretch, and then a sample."""
+    """For each operand's blocks, a row: the largest square, and a sample's `_votes`.
+
+    Both operands share each launch, and the host is left no arithmetic: a GPU waits for either.
+    """
 
     layout: Layout
 
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
-        real = np.finfo(inputs[0].dtype).dtype
-        return (Result.in_c_order((2, STRETCHES + SAMPLES), real),)
+        return (Result.in_c_order((2, 2), np.finfo(inputs[0].dtype).dtype),)
 
     def plan(self, hardware: Hardware, inputs: Sequence[Source], outputs: Sequence[Source]) -> Plan:
         (target,), real = outputs, outputs[0].dtype
-        planner = LinePlanner(hardware, Algebra("maximum", real), Scalar(0, 0))
-        samples, slots = [], []
-        for row, blocks in enumerate(self.layout.unstacked(inputs[0])):
-            (dense,), parts = blocks.views, blocks.dtype.itemsize // real.itemsize
-            count = dense.size * parts
-            floats = View(dense.slot, real, (count,), (1,), dense.offset * parts)
-            step = count // STRETCHES  # they overlap, so that the last reaches the end
-            cut = floats.remap([Axis(STRETCHES, 0, step), Axis(count - (STRETCHES - 1) * step, 0)])
-            peaks = target.remap([Axis(STRETCHES, 1), Axis(1)], (row, 0))
-            squared = functools.partial(mapped, "multiply", real)
-            planner.reduce([cut, cut], peaks, 1, real, element_of=squared, may_cut=False)
-            samples.append(floats.remap([Axis(SAMPLES, 0, _sampling_step(count))]))
-            slots.append(target.remap([Axis(SAMPLES, 1)], (row, STRETCHES)))
-        both = record_dtype(real, real)
-        planner.include(plan_copy(hardware, zipped(samples, both), unzipped(slots, both), False))
-        return planner.plan()
+        squares, votes = (target.remap([Axis(2, 0), Axis(1)], (0, column)) for column in (0, 1))
+        stack, signal, filter = (
+            _numbers(x, real) for x in (inputs[0], *self.layout.unstacked(inputs[0]))
+        )
+        maxima, sums = (
+            LinePlanner(hardware, Algebra(name, real), Scalar(0, 0)) for name in ("maximum", "add")
+        )
+
+        length = ceil_div(stack.size, STRETCHES)
+        stretches, border = _in_rows(stack, signal.size, length), ceil_div(signal.size, length)
+        peaks = maxima.scratch(stretches.shape[:1], (0,), real)
+        column = peaks.remap([Axis(peaks.size, 0), Axis(1)])
+        maxima.reduce(
+            [mapped("multiply", real, stretches, stretches)], column, 1, real, may_cut=False
+        )
+        halves = _in_rows(peaks, border, max(border, peaks.size - border))
+        maxima.reduce([halves], squares, 1, real, may_cut=False)
+
+        sums.reduce([_votes(_samples(signal, filter), squares)], votes, 1, real, may_cut=False)
+        maxima.include(sums.plan())
+        return maxima.plan()
+
+
+def _numbers(blocks: Source, real: DType) -> View:
+    """Dense blocks as one line, with the parts of a complex value side by side."""
+    (dense,), parts = blocks.views, blocks.dtype.itemsize // real.itemsize
+    return View(dense.slot, real, (dense.size * parts,), (1,), dense.offset * parts)
+
+
+def _in_rows(line: Source, border: int, length: int) -> Source:
+    """With zeros at both ends, so that a row begins at `border`."""
+    whole = padded(line, [Margin(-border % length, (border - line.size) % length)])
+    return whole.remap([Axis(whole.size // length, 0, length), Axis(length, 0)])
+
+
+def _samples(signal: Source, filter: Source) -> Source:
+    """A row of each."""
+    of_signal, of_filter = (
+        x.remap([Axis(2), Axis(SAMPLES, 0, _sampling_step(x.size))]) for x in (signal, filter)
+    )
+    is_filter = converted(Positions.of((2, SAMPLES), (1, 0)), BOOL)
+    return mapped("where", signal.dtype, is_filter, of_filter, of_signal)
+
+
+def _votes(samples: Source, squares: Source) -> Source:
+    """3 for a faint value, and -1 for any other but zero."""
+    real = samples.dtype
+    size, peak = (
+        mapped("absolute", real, samples),
+        mapped("sqrt", real, broadcast(squares, samples.shape)),
+    )
+    is_faint = mapped(
+        "less", BOOL, size, with_number("multiply", peak, math.sqrt(np.finfo(real).eps))
+    )
+    vote = mapped("where", real, is_faint, filled_like(size, 3), filled_like(size, -1))
+    return mapped("multiply", real, vote, mapped("sign", real, size))
 
 
 def _sampling_step(count: int) -> int:
@@ -78,22 +117,19 @@ def _sampling_step(count: int) -> int:
 
 def keeps_digits(signal: Magnitudes, filter: Magnitudes, layout: Layout, real: DType) -> bool:
     """Whether all stays finite, and small outputs keep half their digits beside the largest."""
-    least, most, ratio = _limits(layout, real)
+    least, most = _limits(layout.cuts, real)
     for peak in (signal.peak, filter.peak, signal.peak * filter.peak):
         if not least < peak < most:
             return False
     # A filter's own range does no harm to the outputs that meet all its taps.
-    return signal.peak <= ratio * signal.quiet and (
-        filter.peak <= ratio * filter.quiet or _interior_share(layout) >= 0.5
-    )
+    return signal.is_even and (filter.is_even or _interior_share(layout) >= 0.5)
 
 
 @functools.lru_cache(maxsize=1024)
-def _limits(layout: Layout, real: DType) -> tuple[float, float, float]:
-    """The least and the greatest peak, and the greatest ratio of one to the quiet values."""
-    limits, points = np.finfo(real), math.prod(layout.sizes)
-    least, most = float(limits.tiny / limits.eps) * points, float(limits.max) / (4 * points)
-    return least, most, 1 / math.sqrt(limits.eps)
+def _limits(cuts: tuple[Cut, ...], real: DType) -> tuple[float, float]:
+    """The least and the greatest peak."""
+    limits, points = np.finfo(real), math.prod(cut.size for cut in cuts)
+    return float(limits.tiny / limits.eps) * points, float(limits.max) / (4 * points)
 
 
 def _interior_share(layout: Layout) -> float:

@@ -48,20 +48,22 @@ class FourierSum(Staged):
 
     def run(self, stages: Stages) -> Sequence[Buffer]:
         device = stages.placement.for_transforms()
-        stages = stages._replace(temporaries=device)
+        stages = stages.keeping_in(device)
         held = [self._gather(stages)]
         passes = self._judge(stages, held[0])
-        is_hasty = tuning.transforms_while_judging(device.engine.hardware)
-        if is_hasty or passes():
-            convolved = device.describe(self._convolve(stages, device, held))
-            if not is_hasty or passes():
+        if tuning.transforms_while_judging(device.engine.hardware) or passes():
+            try:
+                convolved = device.describe(self._convolve(stages, device, held))
+            finally:
+                has_passed = passes()
+            if has_passed:
                 return stages.finish(Scattering(self.layout, stages.results[0]), convolved)
         held.clear()
         return stages.finish(self.direct, *stages.inputs)
 
     def suits(self, stages: Stages) -> bool:
         """Whether `run` would keep to the FFT."""
-        stages = stages._replace(temporaries=stages.placement.for_transforms())
+        stages = stages.keeping_in(stages.placement.for_transforms())
         return self._judge(stages, self._gather(stages))()
 
     def _gather(self, stages: Stages) -> Buffer:
@@ -94,11 +96,11 @@ class FourierSum(Staged):
         test = self.test
         if test is None:
             return lambda: True
-        (measured,) = stages.compute(Measuring(self.layout), stack)
-        rows = stages.read_back(measured)
+        report = stages.report(Measuring(self.layout), stack)
 
         def passes() -> bool:
-            signal, filter = of_operands(rows())
+            measured = report()
+            signal, filter = of_operands(measured)
             return test(signal, filter, self.layout, measured.dtype)
 
         return passes
