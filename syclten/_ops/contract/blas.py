@@ -37,10 +37,16 @@ def obstacle(product: Product) -> str | None:
         return "it only adds and multiplies"
     if product.result.kind not in "fc" or product.result == np.float16:
         return f"it has no exact product for {product.result}"
-    unrepeatable()  # as the environment may change
+    if name := _inexact_setting():
+        unrepeatable()  # as the environment may change
+        return f"{name} allows it to reduce precision"
+    return None
+
+
+def _inexact_setting() -> str | None:
     for name, exact in EXACT_SETTINGS.items():
         if os.environ.get(name, "") not in exact:
-            return f"{name} allows it to reduce precision"
+            return name
     return None
 
 
@@ -98,6 +104,9 @@ class LibraryProduct(Staged):
     def results(self, inputs: Sequence[Source]) -> tuple[Result, ...]:
         return (self.result,)
 
+    def still_holds(self) -> bool:
+        return not _inexact_setting()
+
     def run(self, stages: Stages) -> Sequence[Buffer]:
         """Libraries mishandle odd layouts, so only a plain `out` is handed on."""
         (shape, dtype, order), (offered,) = self.result, stages.offered
@@ -107,7 +116,7 @@ class LibraryProduct(Staged):
             out = None if has_foreign_memory(offered.array) else offered.array
         with np.errstate(all="ignore"):  # as our own kernels do
             if self.axes is None:
-                product = library.matmul(a, b, out=out)
+                product = a @ b if out is None else library.matmul(a, b, out=out)
             else:
                 product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
         is_scalar = isinstance(product, np.generic)
@@ -116,6 +125,9 @@ class LibraryProduct(Staged):
 
 @dataclass(frozen=True)
 class TensorCoreProduct(LibraryProduct):
+    def still_holds(self) -> bool:
+        return True
+
     def run(self, stages: Stages) -> Sequence[Buffer]:
         from syclten._arrays import cupy_blas
 
