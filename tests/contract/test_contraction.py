@@ -89,6 +89,25 @@ def test_dtypes(tuned, dtype):
     tuned.check(partial(syclten.matmul, tuned.put(a), tuned.put(b)), exactly(np.matmul, a, b))
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    ("a_shape", "b_shape", "dtype"),
+    [
+        ((5003, 3), (3, 3), "f4"),
+        ((3, 3), (3, 5003), "f4"),
+        ((701, 4, 4), (701, 4, 4), "f4"),
+        ((61, 53, 3), (3,), "f2"),
+        ((301, 2, 2), (2, 5), "c8"),
+        ((1001, 3), (3, 3), "u1"),
+        ((1001, 3), (3, 3), "?"),
+    ],
+)
+def test_few_terms(tuned, order, a_shape, b_shape, dtype):
+    a, b = random(a_shape, dtype), random(b_shape, dtype, seed=1)[::-1]
+    call = partial(syclten.matmul, tuned.put(a, order), tuned.put(b), method="tiled")
+    tuned.check(call, exactly(np.matmul, a, b))
+
+
 def test_an_outer_product_of_bools(cpu):
     a, b = random(23, "?"), random(100, "?", seed=1)
     cpu.check(partial(syclten.tensordot, cpu.put(a), cpu.put(b), 0), np.outer(a, b))
@@ -159,6 +178,7 @@ def test_blas_refuses_what_it_cannot_do_exactly(device, monkeypatch):
         syclten.contract(x, x, [(1, 0)], add="minimum", method="blas")
     with pytest.raises(ValueError, match="int32"):
         syclten.matmul(x.astype("i4"), x.astype("i4"), method="blas")
+    syclten.matmul(x, x, method="blas")  # of which the next is a repeat
     monkeypatch.setenv("CUPY_TF32", "1")
     with pytest.raises(ValueError, match="CUPY_TF32"):
         syclten.matmul(x, x, method="blas")

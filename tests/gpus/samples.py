@@ -51,6 +51,7 @@ OTHERS = {
     "products of 64": Sample(squaring, (300, 64, 64)),
     "products of 32": Sample(squaring, (1000, 32, 32)),
     "products of 16": Sample(squaring, (4000, 16, 16)),
+    "products of 4": Sample(squaring, (4000, 4, 4)),
     "complex product": Sample(squaring, dtype="c8"),
     "integer product": Sample(squaring, dtype="i4"),
     "product of bytes": Sample(squaring, dtype="u1"),
@@ -113,6 +114,7 @@ OTHERS = {
     "laplace": Sample(ndimage.laplace),
     "fold": Sample(lambda x: syclten.fold_patches(x, (404, 404), stride=4), (10_000, 8, 8)),
     "fourier": Sample(correlating(41, 41, method="fft"), (500, 500)),
+    "fourier, measured": Sample(correlating(101, 101, method="auto"), (2000, 2000)),
 }
 
 FLOAT64 = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from syclten._core.dtypes import DType
 from syclten._core.hardware import Hardware
 from syclten._core.launches import Index, Launch, Local, Plan, Radix, Scalar
-from syclten._core.sources import converted, mapped
-from syclten._core.views import Axis, Source, ceil_div, own_axes
+from syclten._core.sources import Constant, converted, mapped
+from syclten._core.views import Axis, Source, View, ceil_div, own_axes
 from syclten._ops.contract import tuning
 from syclten._ops.contract.direct import plan_direct, suits_direct
 from syclten._ops.contract.groups import Group, Groups, as_read, grouped, with_plain_sides
@@ -42,6 +42,9 @@ def plan_product(
     groups = grouped(left, right, target, contracted, in_any_order=planner.algebra.commutes)
     _, m, n, k = groups.sizes
 
+    if _suits_formula(hardware, left, right, groups, semiring):
+        return _plan_formula(hardware, (left, right, target), groups, product)
+
     swap = abs(target.remap(groups.m).strides[-1]) < abs(target.remap(groups.n).strides[-1])
     swap = n == 1 or (swap and m > 1)  # packets run along n
     swapped = right, left, groups._replace(m=groups.n, n=groups.m)
@@ -69,6 +72,29 @@ def plan_product(
             planner, (left, right, target), with_plain_sides(groups), semiring, product.result
         )
     return planner.plan()
+
+
+def _suits_formula(
+    hardware: Hardware, left: Source, right: Source, groups: Groups, semiring: Semiring
+) -> bool:
+    """Each term is compiled anew, so its factors must be simple."""
+    _, m, n, k = groups.sizes
+    is_simple = semiring.is_ordinary and isinstance(left, View) and isinstance(right, View)
+    return is_simple and len(groups.k) == 1 and tuning.suits_formula(hardware, m, n, k)
+
+
+def _plan_formula(
+    hardware: Hardware, views: tuple[Source, Source, Source], groups: Groups, product: Product
+) -> Plan:
+    """One copy, from the sum written out."""
+    (*factors, target), semiring = views, product.semiring
+    kept = [*groups.batch, *groups.m, *groups.n]
+    target, lines = target.remap(kept), [x.remap([*groups.k, *kept]) for x in factors]
+    total: Source = Constant(semiring.total, product.identity, target.shape)
+    for i in range(groups.sizes[-1]):
+        term = _term(semiring, *(x.remap(own_axes(x)[1:], (i,)) for x in lines))
+        total = mapped("add", semiring.total, total, converted(term, semiring.total))
+    return plan_copy(hardware, converted(total, product.result), target)
 
 
 def _suits_reduction(hardware: Hardware, left: Source, right: Source, groups: Groups) -> bool:

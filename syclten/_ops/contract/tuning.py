@@ -27,6 +27,7 @@ LONG_SUM = 128  # terms, whose reads outweigh the one write
 MOST_GATHERS = 8
 LONGEST_PIECE = 2**15  # of k, natively: Ctrl-C is seen only between groups
 FEW_RESULTS = 16
+FORMULA_TERMS, FORMULA_AREA = 8, 32  # the most of k, and of k times the shorter side
 FEWEST_DIRECT_TERMS = 2**17  # that repay a kernel for each shape of block
 DIRECT_ROWS, DIRECT_WIDTH, DIRECT_GROUP_TERMS = 6, 1024, 2**17
 FEW_ROWS, CACHED_ELEMENTS, PACKING_ROWS = 16, 2**14, 512
@@ -147,6 +148,11 @@ def direct_box(block: RegisterBlock, shape: Shape, k: int) -> Shape:
     width = min(n, DIRECT_WIDTH + -DIRECT_WIDTH % (block.packets * block.lanes))
     height = min(m, block.rows * ceil_div(DIRECT_GROUP_TERMS, block.rows * width * k))
     return *(1 for _ in batch[1:]), ceil_div(DIRECT_GROUP_TERMS, height * width * k), height, width
+
+
+def suits_formula(hardware: Hardware, m: int, n: int, k: int) -> bool:
+    """With so few terms and so short a side, a GPU's tiles and teams would be mostly idle."""
+    return hardware.family == "gpu" and 1 < k <= FORMULA_TERMS and k * min(m, n) <= FORMULA_AREA
 
 
 def suits_reduction(m: int, n: int) -> bool:
