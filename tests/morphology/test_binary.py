@@ -113,6 +113,15 @@ def test_a_fixed_point_takes_few_waits(native, monkeypatch):
     assert 0 < len(waits) < 12
 
 
+def test_numpy_arrays_on_a_queue_are_read_only_once_written(sycl, monkeypatch):
+    monkeypatch.setenv("SYCLTEN_SCHEDULE", "gpu")
+    x = np.ones((600, 600), bool)
+    x[0, 0] = False
+    assert not ndimage.binary_erosion(x, iterations=0, border_value=1).any()
+    with pytest.raises(RuntimeError):
+        ndimage.label(np.indices((1000, 1000)).sum(0) % 2, output=np.uint8)
+
+
 def test_a_pattern_that_blinks(native):
     x, structure = np.arange(9) == 0, [1, 0, 1]
     expected = scipy.ndimage.binary_dilation(x, structure, 101)
