@@ -21,8 +21,9 @@ def main() -> int:
             module.add_arguments(command)
     arguments = vars(parser.parse_args())
     try:
-        status = int(COMMANDS[arguments.pop("command")].run(**arguments))
-        if not sys.stdout.closed:  # by the program that was `run`
+        module = COMMANDS[arguments.pop("command")]
+        status = int(module.run(**arguments))
+        if module is not run:  # whose program may have closed or replaced it
             sys.stdout.flush()
     except (CompileError, DeviceError, ValueError) as error:  # the last is a bad SYCLTEN_ variable
         print(f"syclten: {error}", file=sys.stderr)

@@ -133,8 +133,9 @@ def test_the_command_runs_a_script_as_python_would(tmp_path):
     assert "February 2001" in succeeds("-m", "syclten", "run", "-m", "calendar", "2001", "2")
 
 
-def test_the_script_may_close_its_output(tmp_path):
-    (tmp_path / "script.py").write_text("import sys\nwith sys.stdout: print('done')")
+@pytest.mark.parametrize("ending", ["sys.stdout.close()", "sys.stdout = None"])
+def test_the_script_may_close_or_replace_its_output(tmp_path, ending):
+    (tmp_path / "script.py").write_text(f"import sys\nprint('done', flush=True)\n{ending}")
     finished = run_python("-m", "syclten", "run", tmp_path / "script.py")
     assert (finished.returncode, finished.stdout, finished.stderr) == (0, "done\n", "")
 
