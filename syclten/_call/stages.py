@@ -46,7 +46,7 @@ class Stages(NamedTuple):
         self, operation: Planned, *inputs: Buffer, maker: BufferMaker = buffer_maker
     ) -> list[Buffer]:
         """An operation's results, as temporaries. It does not wait."""
-        key = operation, *[(x.dtype, x.shape, x.strides) for x in inputs]
+        key = operation, maker, *[(x.dtype, x.shape, x.strides) for x in inputs]
         if step := self.steps.get(key):
             loaded, makers = step
             outputs = [make() for make in makers]
@@ -58,7 +58,7 @@ class Stages(NamedTuple):
         return outputs
 
     def report(self, operation: Planned, *inputs: Buffer) -> Callable[[], np.ndarray[Any, Any]]:
-        """A function that waits for an operation's one tiny result, but for no later work.
+        """A function that waits for an operation's tiny C-ordered result, and no later work.
 
         It must be called, as a kernel may write to the result until then.
         """

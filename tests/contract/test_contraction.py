@@ -11,6 +11,7 @@ from scipy.sparse import csgraph
 import syclten
 from syclten._ops.contract import tuning as schedules
 from syclten._ops.contract.specs import ContractionSpec
+from syclten._ops.copy.specs import CopySpec
 from tests.scan.test_scans import last_nonzero, sparse
 from tests.targets import DTYPES, assert_matches, random, to_host
 
@@ -102,10 +103,11 @@ def test_dtypes(tuned, dtype):
         ((1001, 3), (3, 3), "?"),
     ],
 )
-def test_few_terms(tuned, order, a_shape, b_shape, dtype):
-    a, b = random(a_shape, dtype), random(b_shape, dtype, seed=1)[::-1]
-    call = partial(syclten.matmul, tuned.put(a, order), tuned.put(b), method="tiled")
-    tuned.check(call, exactly(np.matmul, a, b))
+def test_few_terms(tuned, launches, order, a_shape, b_shape, dtype):
+    a, b = random(a_shape, dtype), random(b_shape, dtype, seed=1)
+    call = partial(syclten.matmul, tuned.put(a, order)[..., ::-1], tuned.put(b), method="tiled")
+    tuned.check(call, exactly(np.matmul, a[..., ::-1], b))
+    assert all(isinstance(x.spec, CopySpec) for x in launches) == (tuned.schedule == "gpu")
 
 
 def test_an_outer_product_of_bools(cpu):

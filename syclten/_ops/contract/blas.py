@@ -126,7 +126,7 @@ class LibraryProduct(Staged):
 @dataclass(frozen=True)
 class TensorCoreProduct(LibraryProduct):
     def still_holds(self) -> bool:
-        return True
+        return True  # the settings bear only on float32
 
     def run(self, stages: Stages) -> Sequence[Buffer]:
         from syclten._arrays import cupy_blas
