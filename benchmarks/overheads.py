@@ -59,6 +59,10 @@ def host_time(function, shapes, machine):
     return 1e6 * statistics.median(samples), "µs"
 
 
+def _watched(name):
+    return mock.patch.object(launching, name, wraps=getattr(launching, name))
+
+
 def extra_memory(machine):
     """The most that any of these allocates beside `out`, as a share of its arrays."""
     shares = []
@@ -71,9 +75,10 @@ def extra_memory(machine):
     ]:
         operands = on_device(machine, *shapes)
         out = function(*operands)
-        with mock.patch.object(launching, "Buffer", wraps=launching.Buffer) as allocated:
+        with _watched("Buffer") as arrays, _watched("scratch_allocator") as scratch:
             function(*operands, out=out)
-        extra = sum(call.args[0].nbytes for call in allocated.mock_calls)
+        extra = sum(call.args[0].nbytes for call in arrays.call_args_list)
+        extra += sum(call.args[1] for call in scratch.call_args_list)
         shares.append(100 * extra / sum(array.nbytes for array in (*operands, out)))
     return max(shares), "%"
 
