@@ -31,6 +31,12 @@ def test_padding(tuned, mode):
     check(tuned, lazy(tuned.put(x)).pad(widths, mode), np.pad(x, widths, mode), tolerance=0)
 
 
+@pytest.mark.sanitize
+def test_padding_many_short_rows(tuned):
+    x = random((180, 190, 127), "i2")
+    check(tuned, lazy(tuned.put(x)).pad(3, "edge"), np.pad(x, 3, "edge"), tolerance=0)
+
+
 def test_padding_with_a_constant_for_each_side_and_twice_over(device):
     x, values = random((4, 21), "i2"), ((1, 2), (3, 4))
     inner = np.pad(x, 2, constant_values=values)[::-1, 1::2]

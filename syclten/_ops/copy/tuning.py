@@ -13,6 +13,7 @@ from syclten._ops.tuning import cpu_lanes, even_part, group_size, power_below, r
 # For float32, from `python -m benchmarks.tune` on an H100.
 GPU_MOVES = Moves(items=128, lanes=1, batch=8, resident=8)
 GPU_TURNS = 32
+GPU_SHORT_ROW, GPU_MANY_ROWS = 512, 2**15  # a group would spend longer starting one than moving it
 GPU_PATCH_MOVES = Moves(items=256, lanes=4, batch=1, resident=8)
 GPU_PATCH_TURNS = 4
 GPU_LINE_BYTES = 128
@@ -40,6 +41,9 @@ def blocks_for(moves: Moves, shape: Shape, itemsize: int) -> tuple[Blocks, int]:
     most, widest = (CPU_SLOTS, 4) if alone else (moves.items, moves.items)
     while run and math.prod(in_packets[run:]) <= most and in_packets[-1] <= widest:
         run -= 1
+    are_short = shape[-1] <= GPU_SHORT_ROW and math.prod(shape[:-1]) >= GPU_MANY_ROWS
+    if not alone and are_short and shape[-2] >= GPU_TURNS:
+        run = min(run, len(shape) - 2)
     runs_last, inner = run == len(shape) - 1, math.prod(shape[run + 1 :])
     side_by_side = max(1, moves.items // math.prod(in_packets[run + 1 :]))
     step = side_by_side * (moves.lanes if runs_last else 1)
