@@ -17,7 +17,7 @@ HEADLINES = [
         "decimate_recording 64×600000, Zen 5",
         "decimate_recording 64×600000, H200",
     ),
-    ("123 everyday calls, geometric mean", "Two Zen 3 cores", "H200"),
+    ("123 everyday calls, geometric mean", "Two Zen 3 cores", "H100"),
     ("1-D filter, 63 taps", "correlate 16777216 with 63", "correlate 67108864 with 63"),
     ("2-D filter, 7×7", "correlate 4096×4096 with 7×7", "correlate 8192×8192 with 7×7"),
     ("3-D filter, 5×5×5", "correlate 256×256×256 with 5×5×5", "correlate 400×400×400 with 5×5×5"),
@@ -41,7 +41,7 @@ def main():
     names, *columns = zip(*HEADLINES, strict=True)
     figure, panels = plt.subplots(1, 2, figsize=(9.5, 4.2), sharey=True, layout="constrained")
     for panel, machine, titles in zip(
-        panels, ("Two EPYC cores", "H100 or H200"), columns, strict=True
+        panels, ("Two EPYC cores", "H100; pipelines on an H200"), columns, strict=True
     ):
         values = [speed_up(title) for title in titles]
         colours = ["#2a6f97" if value >= 1 else "#a8b5bd" for value in values]
