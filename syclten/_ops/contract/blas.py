@@ -116,7 +116,7 @@ class LibraryProduct(Staged):
             out = None if has_foreign_memory(offered.array) else offered.array
         with np.errstate(all="ignore"):  # as our own kernels do
             if self.axes is None:
-                product = a @ b if out is None else library.matmul(a, b, out=out)
+                product = library.matmul(a, b, out=out)
             else:
                 product = library.tensordot(a, b, axes=(list(self.axes[0]), list(self.axes[1])))
         is_scalar = isinstance(product, np.generic)
