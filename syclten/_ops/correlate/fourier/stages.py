@@ -51,11 +51,12 @@ class FourierSum(Staged):
         stages = stages.keeping_in(device)
         held = [self._gather(stages)]
         passes = self._judge(stages, held[0])
-        if tuning.transforms_while_judging(device.engine.hardware) or passes():
+        is_hasty = tuning.transforms_while_judging(device.engine.hardware)
+        if is_hasty or passes():
             try:
                 convolved = device.describe(self._convolve(stages, device, held))
             finally:
-                has_passed = passes()
+                has_passed = not is_hasty or passes()
             if has_passed:
                 return stages.finish(Scattering(self.layout, stages.results[0]), convolved)
         held.clear()
