@@ -26,8 +26,9 @@ def test_one_filter_does_not_import_every_family():
     script = """
         import sys
         from syclten.ndimage import gaussian_filter
-        from syclten.signal import sosfilt
-        print({f"syclten._ops.{x}" for x in ("label", "rank", "stencil")} & set(sys.modules))
+        from syclten.signal import convolve, decimate, sosfilt
+        others = "_ops.label _ops.rank _ops.stencil _ops.reduce _lazy".split()
+        print({f"syclten.{name}" for name in others} & set(sys.modules))
     """
     assert run_python(script=script).stdout == "set()\n"
 

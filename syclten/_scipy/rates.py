@@ -10,13 +10,8 @@ from syclten._call.eager import begin
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
 from syclten._core.views import with_entry
-from syclten._dask.entry import as_operand
 from syclten._ops import arguments
-from syclten._ops.copy.operation import Copy
-from syclten._ops.polyphase.medians import LineMedians
 from syclten._ops.polyphase.operation import Polyphase, columns_of
-from syclten._ops.reduce import api as reductions
-from syclten._ops.reduce import moments
 from syclten._scipy import filter_arguments as read
 from syclten._scipy.signal_arguments import Host, filter_design, result_dtype
 
@@ -72,13 +67,3 @@ def polyphase(
     shape = with_entry(x.shape, axis, count)
     call = begin(None, x=x, taps=columns_of(taps.astype(dtype), *rate, offset, count))
     return call.run(Polyphase(axis, *rate, len(taps), offset, mode, fill, x.shape, shape))
-
-
-def backgrounds(x: Array, axis: int, name: str, dtype: DType) -> Array:
-    """One of `BACKGROUNDS`, of each line."""
-    if name == "median":
-        call = begin(None, x=x)
-        return call.run(LineMedians(axis, call.narrowed(dtype)))
-    reduce: Any = {"mean": moments.mean, "minimum": reductions.min, "maximum": reductions.max}[name]
-    call = begin(None, x=as_operand(reduce(x, axis, keepdims=True)))
-    return call.run(Copy(call.narrowed(dtype)))

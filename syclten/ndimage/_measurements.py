@@ -8,6 +8,7 @@ import numpy as np
 
 from syclten._arrays.placement import place
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 from syclten._dask.entry import as_operand, holds_dask
 from syclten._ops.reduce import api as reductions
 from syclten._ops.reduce import moments
@@ -318,8 +319,8 @@ def _of_one_group(
     elif holds_dask(x) or labels.size <= MOST_IN_A_STORED_MASK:
         mask = _is_picked(labels, index)
     else:
-        from syclten._tensor import lazy  # which would add a third to this module's import
-
+        with importing:
+            from syclten._tensor import lazy  # which would add a third to this module's import
         return reduction(x, where=_is_picked(lazy(labels), index), **options).eval()
     return reduction(as_operand(x), where=as_operand(mask), **options)
 

@@ -6,21 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from syclten._call.call import Deferred
 from syclten._call.eager import begin
 from syclten._call.operands import Operand
 from syclten._core.boundaries import CONSTANT
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 from syclten._core.views import ceil_div
-from syclten._dask.entry import as_operand, is_chunked
+from syclten._dask.entry import as_operand
 from syclten._ops.copy.operation import Copy
 from syclten._ops.operators import read_dtype
 from syclten._ops.polyphase.specs import MODES
 from syclten._public import exported, public
 from syclten._scipy import filter_arguments as read
-from syclten._scipy.rates import BACKGROUNDS, Rate, backgrounds, low_pass, polyphase, read_factor
+from syclten._scipy.rates import BACKGROUNDS, Rate, low_pass, polyphase, read_factor
 from syclten._scipy.signal_arguments import filter_design, floating, samples, vector
-from syclten._tensor import lazy
 from syclten.signal._recursive import filtfilt, lfilter, sosfilt, sosfiltfilt
 
 
@@ -131,11 +130,9 @@ def resample_poly(
     how = axis, taps, rate, (len(taps) - 1) // 2, count
     if padtype in MODES or not count:
         return polyphase(x, *how, MODES.get(padtype, CONSTANT), cval or 0, dtype)
-    level = backgrounds(x, axis, padtype, np.result_type(floating(x.dtype), np.float32))
-    whole = x.array if is_chunked(x) else lazy(x)
-    changed = polyphase(as_operand(whole - level), *how, CONSTANT, 0, dtype)
-    result = (changed + level).astype(changed.dtype)
-    return result if isinstance(x, Deferred) else result.eval()
+    with importing:  # late, as it needs the lazy layer and the reductions
+        from syclten.signal._backgrounds import about_background
+    return about_background(x, axis, padtype, lambda y: polyphase(y, *how, CONSTANT, 0, dtype))
 
 
 @exported
