@@ -169,6 +169,7 @@ def in_rounds(spec: WindowSpec) -> Kernel:
     row_distance, unit_step = tiling.row_distance, spec.stride == 1
     each_block, packets = unrolled if tiling.group_size > 1 else rolled, blocks * rows
     _, empty, _, merge, _ = accumulator(spec, tiling.entries_at_once)
+    prefetch_block, prefetches = block_prefetcher(tiling, operands.source), tiling.prefetch
 
     @kernel
     def window_in_rounds(
@@ -188,6 +189,7 @@ def in_rounds(spec: WindowSpec) -> Kernel:
         corner = unravel(group.get_group_id(0), tiles) * shape
         size = in_32_bits(clip(window.outputs - corner, 0, shape))
         step = replace(window.stride, -1, 1) if unit_step else window.stride
+        following = unravel(group.get_group_id(0) + 1, tiles) * shape * step + window.origin
 
         subtotals, totals = registers(packet, rows), registers(packet, packets)
         for block in each_block(blocks):
@@ -197,7 +199,8 @@ def in_rounds(spec: WindowSpec) -> Kernel:
         for n in rolled(volume(rounds.lattices * rounds.per_lattice)):
             which = unravel(n, rounds.lattices * rounds.per_lattice)
             turn = divide(which, rounds.lattices)
-            first = which - turn * rounds.lattices + turn * rounds.taps * rounds.period
+            lattice = which - turn * rounds.lattices
+            first = lattice + turn * rounds.taps * rounds.period
             taps = steps_before(window.taps - first, rounds.period, rounds.taps)
             extent = in_32_bits(size + (taps - 1) * rounds.spacing)
             start = window.origin + corner * step + first * window.dilation
@@ -214,9 +217,13 @@ def in_rounds(spec: WindowSpec) -> Kernel:
             await_copies()
             group_barrier(group)
 
+            # A stride spreads the next tile over a box for each lattice, so each fetches one.
+            ahead = following + lattice * shape
             for block in each_block(blocks):
                 z, y, x, live = find_block(worker, block, size)
                 if live:
+                    if prefetches:
+                        prefetch_block(source, ahead, (z, y, x))
                     top = z * plane + y * row_distance + x
                     accumulate(subtotals, tile, top, columns, count)
                     for r in unrolled(rows):
