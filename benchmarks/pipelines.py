@@ -12,19 +12,26 @@ import sys
 import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 MODULES = {"measure_nuclei": "ndimage", "prepare_scan": "ndimage", "decimate_recording": "signal"}
-RUNS = 3
+RUNS = 5
+
+# A virtual machine may hand idle memory back to its host, and must then fetch each page again.
+# Left to chance, that falls on one side and not on the other, so both cases are timed.
+MEMORY = {
+    "memory just used": lambda: np.ones(2**31, np.uint8),
+    "memory left idle": lambda: time.sleep(4),
+}
 
 
-def once(name, library, folder):
+def once(name, library, folder, memory):
     """In its own process. SciPy designs the recording's filters before the clock starts."""
-    arrays = list(np.load(folder / "data.npz").values())
+    arrays = list(np.load(f"{folder}/data.npz").values())
     if MODULES[name] == "signal":
         importlib.import_module("scipy.signal")
+    MEMORY[memory]()
     began = time.perf_counter()
     module = importlib.import_module(f"{library}.{MODULES[name]}")
     imported = time.perf_counter() - began
@@ -32,7 +39,7 @@ def once(name, library, folder):
     began = time.perf_counter()
     results = pipeline(*arrays, module)
     print(imported + time.perf_counter() - began)
-    np.savez(folder / f"{library}.npz", *results)
+    np.savez(f"{folder}/{library}.npz", *results)
 
 
 def check(ours, theirs):
@@ -41,14 +48,14 @@ def check(ours, theirs):
         assert float(error) < 1e-5, float(error)
 
 
-def on_cpu(name, arrays):
+def on_cpu(name, arrays, memory):
     with tempfile.TemporaryDirectory() as folder:
         np.savez(f"{folder}/data.npz", *arrays)
         compiled = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # as an installed package is
 
         def seconds(library):
             command = [sys.executable, "-m", __spec__.name, "--once", name, library, folder]
-            return float(subprocess.check_output(command, env=compiled))
+            return float(subprocess.check_output([*command, memory], env=compiled))
 
         seconds("syclten")  # which warms the cache
         times = [[seconds(library) for library in ("syclten", "scipy")] for _ in range(RUNS)]
@@ -86,14 +93,18 @@ class CupyWithHostArguments:
         return call
 
 
+def print_row(title, ours, theirs):
+    print(f"| {title} | {1e3 * ours:.1f} | {1e3 * theirs:.1f} | {theirs / ours:.2f}× |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.pipelines", description=__doc__)
     parser.add_argument("names", nargs="*", help="of the examples; by default, all three")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--once", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--once", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.once:
-        return once(*options.once[:2], Path(options.once[2]))
+        return once(*options.once)
     is_gpu = options.device == "cuda"
     peer = "CuPy" if is_gpu else "SciPy"
     print(f"| Pipeline | syclten, ms | {peer}, ms | Speed-up |\n|---|---|---|---|")
@@ -101,12 +112,12 @@ def main():
         arrays = importlib.import_module(f"examples.{name}").data(
             2 if is_gpu and MODULES[name] == "ndimage" else 1
         )
-        ours, theirs = (on_gpu if is_gpu else on_cpu)(name, arrays)
         title = f"{name} {'×'.join(map(str, arrays[0].shape))}"
-        print(
-            f"| {title} | {1e3 * ours:.1f} | {1e3 * theirs:.1f} | {theirs / ours:.2f}× |",
-            flush=True,
-        )
+        if is_gpu:
+            print_row(title, *on_gpu(name, arrays))
+        else:
+            for memory in MEMORY:
+                print_row(f"{title}, {memory}", *on_cpu(name, arrays, memory))
 
 
 if __name__ == "__main__":
