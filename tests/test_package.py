@@ -59,6 +59,39 @@ def test_docstring_examples(native, module, name):
     assert not failed
 
 
+@pytest.mark.wide
+def test_a_fork_would_wait_for_every_import_within_a_call(native):
+    pytest.importorskip("dask.array")
+    script = """
+        import doctest, sys, traceback
+        import llvmlite, numpy as np, syclten  # the first is also sought without being imported
+        from syclten import ndimage, signal
+        from syclten._core.forks import importing
+
+        class Watcher:
+            def find_spec(self, name, *_):
+                if not importing._is_owned():
+                    for frame, line in traceback.walk_stack(None):
+                        if (caller := frame.f_globals.get("__name__", "")).startswith("syclten"):
+                            return unguarded.append(f"{name} from {caller}:{line}")
+
+        unguarded = []
+        sys.meta_path.insert(0, Watcher())
+        for module in (ndimage, signal, syclten):
+            for name in sorted({*module.__all__} - {"devices"}):  # no child can use dpnp or CuPy
+                if callable(function := getattr(module, name)):
+                    finder = doctest.DocTestFinder(recurse=False)
+                    doctest.DocTestRunner().run(*finder.find(function, name, globs=globals()))
+
+        import dask.array
+        syclten.devices()
+        chunks = dask.array.ones((4, 4), chunks=2)
+        ndimage.mean(ndimage.sobel(chunks), ndimage.label(chunks)[0], [1])
+        print(*unguarded)
+    """
+    assert succeeds(script=script) == "\n"
+
+
 @pytest.mark.no_device
 def test_the_reference_builds_with_every_public_name(tmp_path):
     succeeds("-W", "error", "-m", "pdoc", "syclten", "--docformat", "numpy", "-o", tmp_path)

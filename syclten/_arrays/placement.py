@@ -117,5 +117,6 @@ def devices() -> list[Device]:
     >>> device.asarray([1, 2, 3]).shape
     (3,)
     """
-    found = cuda.devices() + sycl.devices() + native.devices()
+    with importing:
+        found = cuda.devices() + sycl.devices() + native.devices()
     return sorted(found, key=lambda device: device.kind != "gpu")

@@ -10,6 +10,7 @@ import numpy as np
 from syclten._call.call import Deferred
 from syclten._call.operands import Operand
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 
 
 def holds_dask(argument: Any) -> bool:
@@ -23,8 +24,8 @@ def as_operand(array: Array) -> Array:
     """What `begin` takes for an array of any kind."""
     if not holds_dask(array):
         return array
-    from syclten._dask.calls import Chunked
-
+    with importing:
+        from syclten._dask.calls import Chunked
     return Chunked(array)
 
 
@@ -33,8 +34,8 @@ def is_chunked(operand: Any) -> bool:
 
 
 def call_on_chunks(function: Callable[..., Array], args: Any, kwargs: Any) -> Array:
-    from syclten._dask.calls import Chunked, no_output
-
+    with importing:
+        from syclten._dask.calls import Chunked, no_output
     signature = inspect.signature(function)
     bound = signature.bind(*args, **kwargs)
     for name, argument in bound.arguments.items():

@@ -13,6 +13,7 @@ from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 from syclten._core.views import Shape
 
 Blocks = Any
@@ -29,8 +30,8 @@ def from_tasks(
     """`tasks` takes the name of the result, and then those of the inputs."""
     meta = meta_from_array(meta, len(chunks))
     if HAS_EXPRESSIONS:
-        from syclten._dask.expressions import OwnTasks
-
+        with importing:
+            from syclten._dask.expressions import OwnTasks
         return da.Array(OwnTasks(label, tasks, chunks, meta, *(x.expr for x in inputs)))
     name = f"{label}-{tokenize(tasks, chunks, *inputs)}"
     layer = tasks(name, *(x.name for x in inputs))

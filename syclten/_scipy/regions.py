@@ -11,6 +11,7 @@ from syclten._call.call import Deferred
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
+from syclten._core.forks import importing
 from syclten._core.views import Shape
 from syclten._dask.entry import as_operand, holds_dask
 from syclten._ops import arguments
@@ -109,8 +110,8 @@ def _apply(
     run = functools.partial(_on_tables, function, picks)
     if not any(map(holds_dask, tables)):
         return run(*tables)
-    from syclten._dask.tallies import of_tables
-
+    with importing:
+        from syclten._dask.tallies import of_tables
     return of_tables(run, tables, shape, dtype)
 
 

@@ -8,10 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.fft import fftfreq
 
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
 from syclten._core.dtypes import DType
+from syclten._core.forks import importing
 from syclten._core.sources import converted, filled_like, mapped, with_number
 from syclten._core.views import Source
 from syclten._ops.copy.operation import Evaluation
@@ -42,7 +44,7 @@ def multiply(
         if i == axis and n >= 0:
             frequencies = np.arange(count) / max(n, 1)
         else:
-            frequencies = np.fft.fftfreq(count) if count else np.zeros(0)
+            frequencies = fftfreq(count) if count else np.zeros(0)
         values = table(frequencies * float(read.number(length, name)))
         tables[f"table {i}"] = values.reshape(count, *[1] * (input.ndim - 1 - i))
     call = begin(output if read.is_array(output) else None, input=input, **tables)
@@ -132,10 +134,10 @@ def _disc(square: Source, r: Source, sine: Source, cosine: Source) -> Source:
 @functools.cache
 def _chebyshev_series() -> list[float]:
     """In the squared radius. It comes from the power series in fractions, as those terms cancel."""
-    from fractions import Fraction  # here, as these two imports take some milliseconds
+    with importing:
+        from fractions import Fraction  # here, as these two imports take some milliseconds
 
-    from numpy.polynomial.chebyshev import chebadd, chebmulx
-
+        from numpy.polynomial.chebyshev import chebadd, chebmulx
     series, scale = np.array([Fraction(0)]), Fraction(FAR) ** 2 / 8
     for k in range(2 * DEGREE, 0, -1):  # Horner's rule, in (r / 2)**2 = scale * (1 + x)
         series = -chebadd(series, chebmulx(series)) * scale / (k * (k + 1))

@@ -10,6 +10,7 @@ import numpy as np
 from syclten._call.call import Outs
 from syclten._call.eager import begin
 from syclten._core.buffers import Array
+from syclten._core.forks import importing
 from syclten._core.views import Shape
 from syclten._dask.entry import as_operand, holds_dask
 from syclten._ops.label.operations import Labelling, check_room
@@ -85,9 +86,9 @@ def _labelled(
 
 
 def _label_blocks(input: Array, links: np.ndarray[Any, Any], dtype: Any, out: Array) -> Any:
-    from syclten._dask.calls import ChunkedCall, no_output
-    from syclten._dask.components import Labeller, label_blocks
-
+    with importing:
+        from syclten._dask.calls import ChunkedCall, no_output
+        from syclten._dask.components import Labeller, label_blocks
     if out is not None:
         raise no_output("output")
     if not input.ndim or not input.size:

@@ -178,7 +178,7 @@ def test_a_warm_cache_spares_the_slow_imports(native):
         before = set(sys.modules)
         import syclten
         syclten.ndimage.gaussian_filter(numpy.ones((9, 9), "f4"), 1)
-        slow = {"importlib.metadata", "logging", "numba", "scipy", "syclten._compiler.child"}
+        slow = {"importlib.metadata", "numba", "scipy", "syclten._compiler.child"}
         print(slow & set(sys.modules) - before)
     """
     run_python(script=script)

@@ -218,15 +218,17 @@ def test_a_forked_child_has_a_pool_of_its_own():
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_fork_may_come_in_the_middle_of_a_first_call():
     script = """
-        import sys
+        import logging, sys
 
         class Dawdler:
             def find_spec(self, name, *_):
                 if name.endswith("native.loader") and not is_importing.is_set():
                     is_importing.set()
                     time.sleep(0.5)
+                    logging.getLogger("as SciPy's import does")
 
         is_importing = threading.Event()
+        sys.unraisablehook = lambda fault: print(fault.exc_type)
         sys.meta_path.insert(0, Dawdler())
         threading.Thread(target=works).start()
         assert is_importing.wait(100)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.fft import irfft
 
 from syclten._core.boundaries import CONSTANT, EDGE, WRAP
 from syclten._core.dtypes import DType
@@ -47,7 +48,7 @@ def response(order: int, result: DType) -> np.ndarray[Any, Any]:
     centre, near, far = SAMPLES[order]
     reach, angles = inverse_of_samples(order).warm_up(result), np.linspace(0, np.pi, 129)
     gains = centre + 2 * near * np.cos(angles) + 2 * far * np.cos(2 * angles)
-    side = np.fft.irfft(gains[0] / gains)[1 : reach + 1]
+    side = irfft(gains[0] / gains)[1 : reach + 1]
     return np.concatenate([side[::-1], [1 - 2 * side.sum()], side])  # which keeps a plateau
 
 

@@ -1,11 +1,11 @@
 """Makes an object file callable."""
 
 import ctypes
-import os
 
 from llvmlite import binding
 
 from syclten._compiler.cache import Binary
+from syclten._core import forks
 
 binding.initialize_native_target()
 binding.initialize_native_asmprinter()
@@ -13,12 +13,8 @@ binding.initialize_native_asmprinter()
 # Calls through this release the GIL.
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
-if hasattr(os, "register_at_fork"):
-    # A child must not inherit LLVM, or llvmlite's lock, in the middle of another thread's call.
-    _lock = binding.ffi.lib._lock._lock
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
-    )
+# A child must not inherit LLVM, or llvmlite's lock, in the middle of another thread's call.
+forks.awaited.append(binding.ffi.lib._lock._lock)
 
 
 class Kernel:

@@ -88,7 +88,8 @@ def _cover(footprint: Footprint, shape: Shape, dimension: int, table: list[Any])
     lengths, owners, lines = listed[:, 0], listed[:, 1], np.delete(listed, 1, axis=1)
     counts = np.bincount(owners)
     heads = np.column_stack([counts, np.argwhere(is_used) * shape])
-    owner, length = np.unique([owners, lengths], axis=1)
+    # Without the counts, NumPy would import its masked arrays.
+    (owner, length), _ = np.unique([owners, lengths], axis=1, return_counts=True)
     before = np.where(np.diff(owner, prepend=-1), 1, np.roll(length, 1))
     growths, most_lengths = np.ceil(np.log2(length / before)).sum(), np.bincount(owner).max()
     figures = len(table), len(heads), len(lines), counts.max(), most_lengths, growths
