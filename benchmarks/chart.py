@@ -10,12 +10,13 @@ PAGES = "performance.md", "everyday.md"
 
 # A bar's name, and its row in the CPU's table and in the GPU's.
 HEADLINES = [
-    ("Pipeline: measure nuclei", "measure_nuclei 64×500", "measure_nuclei 64×1000"),
-    ("Pipeline: prepare a scan", "prepare_scan 60×", "prepare_scan 240×"),
-    (
-        "Pipeline: decimate a recording",
-        "decimate_recording 64×600000, Zen 5",
-        "decimate_recording 64×600000, H200",
+    *(
+        (f"Pipeline: {name}", f"{on_cpu}, memory left idle", f"{on_gpu}, H100")
+        for name, on_cpu, on_gpu in [
+            ("measure nuclei", "measure_nuclei 64×500×500", "measure_nuclei 64×1000×1000"),
+            ("prepare a scan", "prepare_scan 60×256×256", "prepare_scan 240×256×256"),
+            ("decimate a recording", *["decimate_recording 64×600000"] * 2),
+        ]
     ),
     ("123 everyday calls, geometric mean", "Two Zen 3 cores", "H100"),
     ("1-D filter, 63 taps", "correlate 16777216 with 63", "correlate 67108864 with 63"),
@@ -40,9 +41,7 @@ def main():
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "syclten", "font.size": 10})
     names, *columns = zip(*HEADLINES, strict=True)
     figure, panels = plt.subplots(1, 2, figsize=(9.5, 4.2), sharey=True, layout="constrained")
-    for panel, machine, titles in zip(
-        panels, ("Two EPYC cores", "H100; pipelines on an H200"), columns, strict=True
-    ):
+    for panel, machine, titles in zip(panels, ("Two EPYC cores", "H100"), columns, strict=True):
         values = [speed_up(title) for title in titles]
         colours = ["#2a6f97" if value >= 1 else "#a8b5bd" for value in values]
         bars = panel.barh(names, values, color=colours)
