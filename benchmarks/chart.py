@@ -10,13 +10,20 @@ PAGES = "performance.md", "everyday.md"
 
 # A bar's name, and its row in the CPU's table and in the GPU's.
 HEADLINES = [
-    *(
-        (f"Pipeline: {name}", f"{on_cpu}, memory left idle", f"{on_gpu}, H100")
-        for name, on_cpu, on_gpu in [
-            ("measure nuclei", "measure_nuclei 64×500×500", "measure_nuclei 64×1000×1000"),
-            ("prepare a scan", "prepare_scan 60×256×256", "prepare_scan 240×256×256"),
-            ("decimate a recording", *["decimate_recording 64×600000"] * 2),
-        ]
+    (
+        "Pipeline: measure nuclei",
+        "measure_nuclei 64×500×500, memory left idle",
+        "measure_nuclei 64×1000×1000, H100",
+    ),
+    (
+        "Pipeline: prepare a scan",
+        "prepare_scan 60×256×256, memory left idle",
+        "prepare_scan 240×256×256, H100",
+    ),
+    (
+        "Pipeline: decimate a recording",
+        "decimate_recording 64×600000, memory left idle",
+        "decimate_recording 64×600000, H100",
     ),
     ("123 everyday calls, geometric mean", "Two Zen 3 cores", "H100"),
     ("1-D filter, 63 taps", "correlate 16777216 with 63", "correlate 67108864 with 63"),
